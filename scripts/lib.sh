@@ -1,0 +1,41 @@
+# shellcheck shell=bash
+# Sourced by the other scripts. All of them keep to bash 3.2, the version that macOS ships.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd -P)
+tools=$root/.tools
+
+# What install-deps has just installed is not yet on the caller's PATH.
+PATH=$tools/bin:$PATH:${CARGO_HOME:-${HOME:-}/.cargo}/bin
+if [[ $OSTYPE == darwin* ]]; then
+  for prefix in /opt/homebrew /usr/local; do
+    PATH=$PATH:$prefix/bin:$prefix/sbin:$prefix/opt/rustup/bin
+  done
+fi
+export PATH
+
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+# Exit code 2, as a11yfarm's own for wrong usage or settings: 1 would read as "findings".
+die() {
+  say "$@"
+  exit 2
+}
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# Prints the path of the first candidate, a name on PATH or a full path, that can be run.
+first_program() {
+  local candidate path
+  for candidate in "$@"; do
+    if path=$(command -v "$candidate") && [[ -f $path && -x $path ]]; then
+      printf '%s\n' "$path"
+      return 0
+    fi
+  done
+  return 1
+}
+
+# Debian's wrapper on PATH insists on the system's rabbitmq user, so the real script comes first.
+find_rabbitmq() {
+  first_program /usr/lib/rabbitmq/bin/rabbitmq-server "$tools/lib/rabbitmq/sbin/rabbitmq-server" rabbitmq-server
+}
