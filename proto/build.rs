@@ -1,0 +1,72 @@
+//! Generates the types, and gives those that users meet as JSON their serde form and schema.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+use prost::Message;
+
+const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest";
+const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules GuidedTestResult UnscannedFrame \
+    Timings Versions Failure Job ListFindingsResponse Finding FailedPage";
+
+const PATH: &str = r#"#[serde(default, deserialize_with = "crate::json::path")]
+    #[schemars(with = "crate::json::PathForm")]"#;
+const OPTIONAL: &str = r#"#[serde(default, deserialize_with = "crate::json::or_default")]"#;
+const OMITTED: &str = r#"#[serde(skip_serializing_if = "Option::is_none")]"#;
+const VIEWPORT: &str = "#[schemars(range(min = 1, max = crate::contract::MAX_VIEWPORT))]";
+
+#[rustfmt::skip]
+const FIELDS: &[(&str, &str)] = &[
+    ("AnalyzeRequest.selector AnalyzeRequest.modal_trigger_selector AnalyzeRequest.modal_selector Step.selector", PATH),
+    ("AnalyzeRequest.before AnalyzeRequest.cookies AnalyzeRequest.igt_tools AnalyzeRequest.include_selectors \
+      AnalyzeRequest.selected_ids AnalyzeRequest.headers", OPTIONAL),
+    ("AnalyzeRequest.exclude", r#"#[serde(default, deserialize_with = "crate::json::paths")]
+        #[schemars(with = "Vec<crate::json::PathForm>")]"#),
+    ("AnalyzeRequest.viewport_width AnalyzeRequest.viewport_height", VIEWPORT),
+    ("AnalyzeRequest.before", "#[schemars(length(max = crate::contract::MAX_STEPS))]"),
+    ("AnalyzeRequest.cookies", "#[schemars(length(max = crate::contract::MAX_COOKIES))]"),
+    ("AnalyzeRequest.session_id", r#"#[serde(rename = "sessionID")]"#),
+    ("AnalyzeRequest.selected_ids", r#"#[serde(rename = "selectedIDs")]"#),
+    ("AnalyzeRequest.chrome_path", "#[schemars(skip)]"),
+    ("AnalyzeRequest.standard", r#"#[schemars(extend("enum" = crate::contract::STANDARDS))]"#),
+    ("Step.action", r#"#[schemars(extend("enum" = crate::contract::ACTIONS))]"#),
+    ("Step.state", r#"#[schemars(extend("enum" = crate::contract::STATES))]"#),
+    ("Cookie.value", "#[schemars(required)]"),
+    ("ScreenshotOptions.format", r#"#[schemars(extend("enum" = crate::contract::IMAGE_FORMATS))]"#),
+    ("ListFindingsRequest.impact", r#"#[schemars(extend("enum" = crate::contract::IMPACTS))]"#),
+    ("Check.data", r#"#[serde(serialize_with = "crate::json::embedded")] #[schemars(with = "serde_json::Value")]"#),
+    ("Failure.code", r#"#[serde(serialize_with = "crate::json::failure_code")] #[schemars(with = "String")]"#),
+    ("Job.state", r#"#[serde(serialize_with = "crate::json::job_state")] #[schemars(with = "String")]"#),
+    ("Failure.step Failure.url Failure.field Failure.retry_after_seconds Job.error \
+      ListFindingsResponse.next_page_token", OMITTED),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo:rerun-if-changed=a11yfarm");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let api = protox::compile(["a11yfarm/v1/scanner.proto"], ["."])?;
+    fs::write(out.join("api.bin"), api.encode_to_vec())?;
+
+    let mut builder = tonic_prost_build::configure().btree_map(".");
+    for (messages, attributes) in [
+        (
+            INPUTS,
+            "#[derive(serde::Deserialize, schemars::JsonSchema)] #[serde(deny_unknown_fields, expecting = \"an object\")]",
+        ),
+        (OUTPUTS, "#[derive(serde::Serialize, schemars::JsonSchema)]"),
+    ] {
+        for message in messages.split_whitespace() {
+            let attributes = format!(r#"{attributes} #[serde(rename_all = "camelCase")]"#);
+            builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), attributes);
+        }
+    }
+    for (fields, attributes) in FIELDS {
+        for field in fields.split_whitespace() {
+            builder = builder.field_attribute(format!(".a11yfarm.v1.{field}"), attributes);
+        }
+    }
+    builder
+        .boxed(".a11yfarm.v1.SubmitJobRequest.work.analyze")
+        .boxed(".a11yfarm.v1.SubmitJobRequest.work.scan")
+        .compile_fds(protox::compile(["a11yfarm/v1/records.proto"], ["."])?)?;
+    Ok(())
+}

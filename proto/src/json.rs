@@ -1,0 +1,96 @@
+//! Where the JSON form of a message differs from its protobuf form.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, de::Error};
+use serde_json::Value;
+
+use crate::{Failure, FailureCode, JobState, Result, SelectorPath};
+
+/// Reads a tool's arguments. An error names the field but never quotes its value, which may be secret.
+pub fn from_arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+    serde_path_to_error::deserialize(arguments).map_err(|error| {
+        let (path, problem) = (error.path().to_string(), error.inner().to_string());
+        if let Some(missing) = problem.strip_prefix("missing field `") {
+            let field = format!("{path}.{}", missing.trim_end_matches('`'));
+            return Failure::invalid(field.trim_start_matches('.'), "is required");
+        }
+        let field = if path == "." { "arguments" } else { &path };
+        match problem.rsplit_once(", expected ") {
+            Some((start, known)) if start.starts_with("unknown field") => {
+                Failure::invalid(field, format!("is not a known field; expected {known}"))
+            }
+            Some((_, expected)) => Failure::invalid(field, format!("must be {}", in_plain_words(expected))),
+            None => Failure::invalid(field, problem),
+        }
+    })
+}
+
+fn in_plain_words(expected: &str) -> &str {
+    match expected {
+        "i32" | "u32" => "a whole number within its limits",
+        "f64" => "a number",
+        "a sequence" => "an array",
+        "a map" => "an object",
+        other => other,
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "must be a CSS selector, or an array of them that forms one path")]
+pub(crate) enum PathForm {
+    Css(String),
+    Path(#[schemars(length(min = 1, max = crate::contract::MAX_SEGMENTS))] Vec<String>),
+}
+
+impl PathForm {
+    fn segments(self) -> Vec<String> {
+        match self {
+            Self::Css(css) => vec![css],
+            Self::Path(segments) => segments,
+        }
+    }
+}
+
+pub(crate) fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    match Option::<PathForm>::deserialize(deserializer)?.map(PathForm::segments) {
+        // Protobuf cannot tell an empty path from none, which would mean the whole page.
+        Some(segments) if segments.is_empty() => Err(D::Error::custom("must have at least one segment")),
+        segments => Ok(segments.unwrap_or_default()),
+    }
+}
+
+pub(crate) fn paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<SelectorPath>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be an array of CSS selectors or of paths")]
+    enum Paths {
+        One(String),
+        Many(Vec<PathForm>),
+    }
+    let forms = match Option::<Paths>::deserialize(deserializer)? {
+        None => Vec::new(),
+        Some(Paths::One(css)) => vec![PathForm::Css(css)],
+        Some(Paths::Many(forms)) => forms,
+    };
+    Ok(forms.into_iter().map(|form| SelectorPath { segments: form.segments() }).collect())
+}
+
+/// Models often send `null` for an argument that they mean to leave out.
+pub(crate) fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Deserialize<'de> + Default,
+{
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+pub(crate) fn embedded<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::from_str::<Value>(json).unwrap_or_default().serialize(serializer)
+}
+
+pub(crate) fn failure_code<S: Serializer>(code: &i32, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&FailureCode::try_from(*code).unwrap_or_default().name())
+}
+
+pub(crate) fn job_state<S: Serializer>(state: &i32, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&JobState::try_from(*state).unwrap_or_default().name())
+}
