@@ -1,0 +1,207 @@
+//! Finds elements by selector path, through frames and shadow roots, and acts on them as a person would.
+
+use std::time::Duration;
+
+use a11yfarm_proto::keys::Chord;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::sleep;
+
+use crate::{Argument, Error, Handle, Page, Result, Script, World};
+
+const SCRIPT: Script = Script(include_str!("element.js"));
+const POLL: Duration = Duration::from_millis(40);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ElementState {
+    Visible,
+    Hidden,
+    Attached,
+    Detached,
+}
+
+pub enum Action<'a> {
+    WaitFor(ElementState),
+    Click,
+    Hover,
+    Focus,
+    Fill(&'a str),
+    /// Focuses the element first, if there is one.
+    Press(Chord),
+    Select(&'a str),
+    Check(bool),
+}
+
+/// A selector path cut into one part for each frame that it crosses.
+pub struct Scope {
+    pub frames: Vec<Vec<String>>,
+    pub has_match: bool,
+}
+
+/// The innermost frame of a path, and what is left of the path there.
+struct Place<'a> {
+    world: World,
+    rest: &'a [String],
+    /// Outermost first: each frame element, the world that holds it, and the part of the path to it.
+    frames: Vec<(World, Handle, &'a [String])>,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+/// Either done, or not yet and why.
+type Attempt<T = ()> = std::result::Result<T, String>;
+
+const NO_MATCH: &str = "no element matches";
+
+impl Page {
+    /// Resolves a path as the `selector` argument means it: plain CSS within each root.
+    pub async fn scope(&self, path: &[String]) -> Result<Scope> {
+        let place = self.place(path, false).await?;
+        let has_match = place.world.call(SCRIPT, "exists", vec![place.rest.into(), false.into()]).await?;
+        let parts = place.frames.iter().map(|(_, _, part)| *part).chain([place.rest]);
+        Ok(Scope { frames: parts.map(<[String]>::to_vec).collect(), has_match })
+    }
+
+    /// Tries until it works, across navigations, then follows any navigation that the action caused.
+    /// The caller bounds the wait; `obstacle` then says what it was waiting for.
+    pub async fn act(&self, path: &[String], action: &Action<'_>, obstacle: &mut String) -> Result<()> {
+        // Data that was fetched before may be fetched again because of this action.
+        self.events.state.send_modify(|state| state.asked_for.clear());
+        loop {
+            self.follow_navigation(obstacle).await?;
+            match self.attempt(path, action).await {
+                Ok(Ok(())) => break,
+                Ok(Err(reason)) => *obstacle = reason,
+                Err(Error::Gone) => {}
+                Err(error) => return Err(error),
+            }
+            sleep(POLL).await;
+        }
+        if !matches!(action, Action::WaitFor(_)) {
+            "the page did not respond to it".clone_into(obstacle);
+            done_if_gone(self.next_frame().await)?;
+            self.follow_navigation(obstacle).await?;
+        }
+        Ok(())
+    }
+
+    async fn follow_navigation(&self, obstacle: &mut String) -> Result<()> {
+        let before = std::mem::replace(obstacle, "the next page did not load".to_owned());
+        self.parsed().await?;
+        *obstacle = before;
+        Ok(())
+    }
+
+    async fn place<'a>(&self, path: &'a [String], deep: bool) -> Result<Place<'a>> {
+        let mut place = Place { world: self.world().await?, rest: path, frames: Vec::new() };
+        loop {
+            let length: usize = place.world.call(SCRIPT, "lengthToFrame", vec![place.rest.into(), deep.into()]).await?;
+            if length == 0 {
+                return Ok(place);
+            }
+            let (part, rest) = place.rest.split_at(length);
+            let frame =
+                place.world.handle(SCRIPT, "first", vec![part.into(), deep.into()]).await?.ok_or(Error::Gone)?;
+            let inner = place.world.inside(&frame).await?;
+            place.frames.push((std::mem::replace(&mut place.world, inner), frame, part));
+            place.rest = rest;
+        }
+    }
+
+    async fn attempt(&self, path: &[String], action: &Action<'_>) -> Result<Attempt> {
+        if let (Action::Press(chord), []) = (action, path) {
+            return done_if_gone(self.press(chord).await).map(Ok);
+        }
+        let place = self.place(path, true).await?;
+        if let Action::WaitFor(state) = action {
+            return has_state(&place, *state).await;
+        }
+        let Some(element) = place.world.handle(SCRIPT, "first", vec![place.rest.into(), true.into()]).await? else {
+            return Ok(Err(NO_MATCH.to_owned()));
+        };
+        let ask = async |function, detail: Argument<'_>| -> Result<Attempt> {
+            let obstacle: Option<String> =
+                place.world.call(SCRIPT, function, vec![Argument::Handle(&element), detail]).await?;
+            Ok(obstacle.map_or(Ok(()), Err))
+        };
+        let is_checked = async || place.world.call::<bool>(SCRIPT, "isChecked", vec![Argument::Handle(&element)]).await;
+
+        let prepared = match action {
+            Action::Check(wanted) if is_checked().await? == *wanted => return Ok(Ok(())),
+            Action::Click | Action::Hover | Action::Check(_) => {
+                ask("reveal", (!matches!(action, Action::Hover)).into()).await?
+            }
+            Action::Select(option) => return ask("select", (*option).into()).await,
+            Action::Fill(text) => {
+                if place.world.call(SCRIPT, "isPicker", vec![Argument::Handle(&element)]).await? {
+                    return ask("pick", (*text).into()).await;
+                }
+                ask("focus", true.into()).await?
+            }
+            _ => ask("focus", false.into()).await?,
+        };
+        if prepared.is_err() {
+            return Ok(prepared);
+        }
+        // From here on input is sent, so a replaced document must not make us send it again.
+        let sent = match action {
+            Action::Fill(text) => self.replace_selection(text).await,
+            Action::Press(chord) => self.press(chord).await,
+            Action::Click | Action::Hover | Action::Check(_) => match self.resting_point(&place, &element).await? {
+                Ok(point) if matches!(action, Action::Hover) => self.hover(point).await,
+                Ok(point) => self.click(point).await,
+                Err(obstacle) => return Ok(Err(obstacle)),
+            },
+            _ => Ok(()),
+        };
+        done_if_gone(sent)?;
+        if let Action::Check(wanted) = action {
+            done_if_gone(self.next_frame().await)?;
+            if is_checked().await.is_ok_and(|checked| checked != *wanted) {
+                return Err(Error::Refused("clicking the element did not change its state".to_owned()));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    /// Where the mouse hits the element, once it has stopped moving.
+    async fn resting_point(&self, place: &Place<'_>, element: &Handle) -> Result<Attempt<Point>> {
+        let before = point(place, element).await?;
+        self.next_frame().await?;
+        self.next_frame().await?;
+        let after = point(place, element).await?;
+        Ok(if after.is_ok() && after != before { Err("the element keeps moving".to_owned()) } else { after })
+    }
+}
+
+async fn has_state(place: &Place<'_>, state: ElementState) -> Result<Attempt> {
+    let (function, wanted, obstacle) = match state {
+        ElementState::Visible => ("isShown", true, "no visible element matches"),
+        ElementState::Hidden => ("isShown", false, "the element is still visible"),
+        ElementState::Attached => ("exists", true, NO_MATCH),
+        ElementState::Detached => ("exists", false, "the element is still there"),
+    };
+    let found: bool = place.world.call(SCRIPT, function, vec![place.rest.into(), true.into()]).await?;
+    Ok(if found == wanted { Ok(()) } else { Err(obstacle.to_owned()) })
+}
+
+async fn point(place: &Place<'_>, element: &Handle) -> Result<Attempt<Point>> {
+    let mut point: Attempt<Point> = place.world.call(SCRIPT, "hitPoint", vec![Argument::Handle(element)]).await?;
+    for (world, frame, _) in place.frames.iter().rev() {
+        let Ok(Point { x, y }) = point else { break };
+        point =
+            world.call(SCRIPT, "throughFrame", vec![Argument::Handle(frame), json!({ "x": x, "y": y }).into()]).await?;
+    }
+    Ok(point)
+}
+
+fn done_if_gone(outcome: Result<()>) -> Result<()> {
+    match outcome {
+        Err(Error::Gone) => Ok(()),
+        other => other,
+    }
+}

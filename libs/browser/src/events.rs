@@ -1,0 +1,201 @@
+//! Follows a page's events: keeps its state current, and answers whatever would block it.
+
+use std::sync::OnceLock;
+
+use chromiumoxide_cdp::cdp::{
+    browser_protocol::{
+        inspector, network,
+        page::{self, HandleJavaScriptDialogParams},
+        target::{CloseTargetParams, SetAutoAttachParams},
+    },
+    js_protocol::runtime::RunIfWaitingForDebuggerParams,
+};
+use serde_json::Value;
+use tokio::{sync::watch, time::Instant};
+
+use crate::{
+    Error,
+    connection::{Listener, Session, renderer_crashed},
+    credentials::Credentials,
+    state::{Document, Navigation, PageState, Request, RequestKind},
+};
+
+pub struct Events {
+    pub top_frame: String,
+    pub top_session: String,
+    pub state: watch::Sender<PageState>,
+    pub credentials: OnceLock<Credentials>,
+}
+
+/// Asks a page, or a frame in another process, for the events that we follow.
+pub fn subscribe(session: &Session) {
+    session.send(page::EnableParams::default());
+    session.send(inspector::EnableParams::default());
+    // We never read bodies back, so the browser need not keep them.
+    let buffers = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
+    session.send(buffers.max_post_data_size(2048).build());
+    session.send(SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) });
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+impl Listener for Events {
+    fn event(&self, session: &Session, method: &str, params: &Value) {
+        match method.split_once('.').unwrap_or_default() {
+            ("Fetch", name) => self.credentials.get().into_iter().for_each(|known| known.answer(session, name, params)),
+            ("Network", name) => self.state.send_modify(|state| self.network(state, name, params)),
+            ("Page", name) => self.state.send_modify(|state| self.page(state, session, name, params)),
+            ("Target", name) => self.state.send_modify(|state| self.target(state, session, name, params)),
+            ("Inspector", "targetCrashed") if self.is_top(session) => self.closed(renderer_crashed()),
+            _ => {}
+        }
+    }
+
+    fn closed(&self, error: Error) {
+        self.state.send_modify(|state| _ = state.fatal.get_or_insert(error));
+    }
+}
+
+impl Events {
+    fn is_top(&self, session: &Session) -> bool {
+        session.id.as_ref() == Some(&self.top_session)
+    }
+
+    fn page(&self, state: &mut PageState, session: &Session, name: &str, params: &Value) {
+        let in_top_frame = params["frameId"] == self.top_frame.as_str();
+        match name {
+            "javascriptDialogOpening" => {
+                let kind = text(&params["type"]);
+                // Declining a question does the least, but declining `beforeunload` would hold the page.
+                let accept = matches!(kind, "alert" | "beforeunload");
+                session.send(HandleJavaScriptDialogParams::new(accept));
+                let answer = if accept { "accepted" } else { "dismissed" };
+                state.note(format!("The page opened a dialog ({kind}), which was {answer}."));
+            }
+            "frameNavigated" if params["frame"]["id"] == self.top_frame.as_str() => {
+                let frame = &params["frame"];
+                let unreachable = frame["unreachableUrl"].as_str();
+                let is_requested = frame["loaderId"] == state.navigation.request_id.as_str();
+                state.document = Document {
+                    number: state.document.number + 1,
+                    url: unreachable
+                        .map_or_else(|| [text(&frame["url"]), text(&frame["urlFragment"])].concat(), Into::into),
+                    status: state.navigation.status.filter(|_| is_requested),
+                    mime_type: text(&frame["mimeType"]).to_owned(),
+                    is_unreachable: unreachable.is_some(),
+                    ..Document::default()
+                };
+                state.requests.clear();
+                state.asked_for.clear();
+                state.end_navigation();
+            }
+            "navigatedWithinDocument" if in_top_frame => {
+                state.document.url = text(&params["url"]).to_owned();
+                state.navigation_asked = None;
+            }
+            "frameRequestedNavigation" if in_top_frame && params["disposition"] == "currentTab" => {
+                state.navigation_asked = Some(Instant::now());
+            }
+            "frameScheduledNavigation" if in_top_frame && params["delay"].as_f64() == Some(0.0) => {
+                state.navigation_asked = Some(Instant::now());
+            }
+            "domContentEventFired" if self.is_top(session) => state.document.is_parsed = true,
+            "loadEventFired" if self.is_top(session) => state.document.is_loaded = true,
+            // `window.stop()` and an abandoned navigation both end loading without a load event.
+            "frameStoppedLoading" if in_top_frame => {
+                (state.document.is_parsed, state.document.is_loaded) = (true, true)
+            }
+            "frameDetached" if params["reason"] != "swap" => {
+                state.requests.retain(|_, request| params["frameId"] != request.frame.as_str());
+            }
+            _ => {}
+        }
+    }
+
+    fn network(&self, state: &mut PageState, name: &str, params: &Value) {
+        let id = text(&params["requestId"]);
+        let is_navigation = id == state.navigation.request_id;
+        match name {
+            "requestWillBeSent" => self.request(state, params),
+            "responseReceived" => {
+                let response = &params["response"];
+                if is_navigation {
+                    state.navigation.status = response["status"].as_u64().and_then(|status| status.try_into().ok());
+                } else if matches!(text(&response["mimeType"]), "text/event-stream" | "application/x-ndjson") {
+                    state.end_request(id);
+                }
+                if !matches!(text(&params["type"]), "XHR" | "Fetch" | "EventSource" | "Ping" | "Preflight") {
+                    state.last_asset = Instant::now();
+                }
+            }
+            "loadingFailed" if is_navigation => {
+                state.navigation.error = Some(text(&params["errorText"]).to_owned());
+                // Any other failure goes on to show an error page, which ends the navigation.
+                if params["canceled"] == true {
+                    state.end_navigation();
+                }
+            }
+            "loadingFinished" | "loadingFailed" => state.end_request(id),
+            _ => {}
+        }
+    }
+
+    fn request(&self, state: &mut PageState, params: &Value) {
+        let (id, url, frame) = (text(&params["requestId"]), text(&params["request"]["url"]), text(&params["frameId"]));
+        let kind = match text(&params["type"]) {
+            "Document" if frame == self.top_frame => {
+                let (request_id, url) = (id.to_owned(), url.to_owned());
+                state.navigation = Navigation { request_id, url, is_pending: true, ..Navigation::default() };
+                state.navigation_asked = None;
+                return;
+            }
+            "Document" => RequestKind::Data,
+            "XHR" | "Fetch" if state.asked_for.insert(subject(url, text(&params["request"]["postData"]))) => {
+                RequestKind::Data
+            }
+            // A worker's script has no loader, and its end is reported to the worker alone.
+            "Script" | "Stylesheet" if !text(&params["loaderId"]).is_empty() => RequestKind::Code,
+            _ => return,
+        };
+        state.last_request = Instant::now();
+        state.requests.insert(id.to_owned(), Request { kind, frame: frame.to_owned(), started: Instant::now() });
+    }
+
+    fn target(&self, state: &mut PageState, session: &Session, name: &str, params: &Value) {
+        let (info, child) = (&params["targetInfo"], text(&params["sessionId"]));
+        let target = text(&info["targetId"]);
+        match name {
+            "attachedToTarget" if child != self.top_session => {
+                let child_session = session.connection.session(child);
+                if info["type"] == "iframe" {
+                    state.frame_sessions.insert(target.to_owned(), child.to_owned());
+                    subscribe(&child_session);
+                }
+                if let Some(credentials) = self.credentials.get() {
+                    child_session.send(credentials.interception());
+                }
+                child_session.send(RunIfWaitingForDebuggerParams::default());
+            }
+            "detachedFromTarget" if child == self.top_session => {
+                let closed = a11yfarm_proto::FailureCode::NavigationFailed.because("The page closed its own window.");
+                state.fatal.get_or_insert(closed.into());
+            }
+            "detachedFromTarget" => state.frame_sessions.retain(|_, known| known != child),
+            "targetCreated" if info["type"] == "page" && target != self.top_frame && info["subtype"].is_null() => {
+                session.send(CloseTargetParams::new(target.to_owned()));
+                state.note("The page opened a popup, which was closed.".to_owned());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What a request asks for, without the numbers in its query that make each poll unique.
+fn subject(url: &str, body: &str) -> String {
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
+    let words = query.split(|character: char| !character.is_alphanumeric());
+    let is_stamp = |word: &&str| word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_digit());
+    [path, body].into_iter().chain(words.filter(|word| !is_stamp(word))).collect::<Vec<_>>().join(" ")
+}

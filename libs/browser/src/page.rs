@@ -1,0 +1,232 @@
+//! One tab in a context of its own, behind a guard of its own.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use a11yfarm_proto::{Cookie, Failure, FailureCode, HttpAuth};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromiumoxide_cdp::cdp::{
+    browser_protocol::{
+        browser::{BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams},
+        emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams},
+        network::{CookieParam, TimeSinceEpoch},
+        page::{CaptureScreenshotFormat, CaptureScreenshotParams, NavigateParams},
+        storage::SetCookiesParams,
+        target::{AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams},
+    },
+    js_protocol::runtime::EvaluateParams,
+};
+use serde::de::IgnoredAny;
+use tokio::{sync::watch, time::timeout};
+use url::Url;
+
+use crate::{
+    Document, Error, Result, World,
+    chromium::Chromium,
+    connection::Session,
+    credentials::Credentials,
+    events::{self, Events},
+    guard::{Guard, Network, Rule},
+    state::PageState,
+};
+
+const JPEG_QUALITY: i64 = 80;
+
+pub struct Page {
+    pub(crate) browser: Arc<Chromium>,
+    pub(crate) session: Session,
+    pub(crate) events: Arc<Events>,
+    context: BrowserContextId,
+    guard: Guard,
+}
+
+impl Page {
+    pub(crate) async fn open(browser: Arc<Chromium>, network: Arc<Network>) -> Result<Self> {
+        let guard =
+            Guard::start(network).await.map_err(|error| Error::Refused(format!("no loopback port: {error}")))?;
+        let root = browser.connection.browser();
+        let behind_guard = CreateBrowserContextParams {
+            proxy_server: Some(format!("socks5://{}", guard.address())),
+            // By default loopback would go around the proxy.
+            proxy_bypass_list: Some("<-loopback>".to_owned()),
+            ..CreateBrowserContextParams::default()
+        };
+        let context = root.call(behind_guard).await?.browser_context_id;
+        let in_context = Some(context.clone());
+        let no_downloads = SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny);
+        root.send(SetDownloadBehaviorParams { browser_context_id: in_context.clone(), ..no_downloads });
+        let blank = CreateTargetParams { browser_context_id: in_context, ..CreateTargetParams::new("about:blank") };
+        let target = root.call(blank).await?.target_id;
+        let attach = AttachToTargetParams { target_id: target.clone(), flatten: Some(true) };
+        let session_id: String = root.call(attach).await?.session_id.into();
+
+        let events = Arc::new(Events {
+            top_frame: target.into(),
+            top_session: session_id.clone(),
+            state: watch::Sender::new(PageState::new()),
+            credentials: OnceLock::new(),
+        });
+        browser.connection.listen(&session_id, events.clone());
+        browser.connection.listen(context.as_ref(), events.clone());
+        let session = browser.connection.session(&session_id);
+        events::subscribe(&session);
+        session.call(SetFocusEmulationEnabledParams::new(true)).await?;
+        Ok(Self { browser, session, events, context, guard })
+    }
+
+    pub(crate) async fn close(self) {
+        let _ = self.browser.connection.browser().call(DisposeBrowserContextParams::new(self.context.clone())).await;
+        self.browser.connection.forget(self.context.as_ref());
+    }
+
+    pub(crate) fn is_alive(&self) -> bool {
+        self.state().fatal.is_none()
+    }
+
+    pub(crate) fn state(&self) -> watch::Ref<'_, PageState> {
+        self.events.state.borrow()
+    }
+
+    pub fn browser_version(&self) -> &str {
+        &self.browser.version
+    }
+
+    pub fn document(&self) -> Document {
+        self.state().document.clone()
+    }
+
+    /// Where the page is, or is on its way to.
+    pub fn url(&self) -> String {
+        let state = self.state();
+        if state.navigation.is_pending { &state.navigation.url } else { &state.document.url }.clone()
+    }
+
+    /// Whether `document` has been replaced, or is about to be.
+    pub fn has_left(&self, document: &Document) -> bool {
+        let state = self.state();
+        state.document.number != document.number || state.is_navigating()
+    }
+
+    /// Dialogs answered, popups closed and requests refused so far.
+    pub fn notes(&self) -> Vec<String> {
+        self.state().notes.iter().cloned().chain(self.guard.note()).collect()
+    }
+
+    /// Lets this page reach these hosts too.
+    pub fn allow(&self, rules: Vec<Rule>) {
+        self.guard.allow(rules);
+    }
+
+    pub async fn set_viewport(&self, width: i32, height: i32) -> Result<()> {
+        let (width, height) = (i64::from(width), i64::from(height));
+        let metrics = SetDeviceMetricsOverrideParams::new(width, height, 1.0, false);
+        let screen =
+            SetDeviceMetricsOverrideParams { screen_width: Some(width), screen_height: Some(height), ..metrics };
+        self.session.call(screen).await.map(drop)
+    }
+
+    pub async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
+        let cookie = CookieParam {
+            domain: Some(cookie.domain.clone()),
+            path: Some(cookie.path.clone().unwrap_or_else(|| "/".to_owned())),
+            secure: cookie.secure,
+            http_only: cookie.http_only,
+            same_site: cookie.same_site().parse().ok(),
+            expires: cookie.expires.filter(|seconds| *seconds >= 0.0).map(TimeSinceEpoch::new),
+            ..CookieParam::new(&cookie.name, cookie.value())
+        };
+        let command = SetCookiesParams { cookies: vec![cookie], browser_context_id: Some(self.context.clone()) };
+        self.browser.connection.browser().call(command).await.map(drop)
+    }
+
+    /// Sends `headers` to the origin of `site`, and answers its challenges with `auth`.
+    pub async fn set_credentials(
+        &self,
+        site: Url,
+        headers: BTreeMap<String, String>,
+        auth: Option<HttpAuth>,
+    ) -> Result<()> {
+        let credentials = self.events.credentials.get_or_init(|| Credentials::new(site, headers, auth));
+        self.session.call(credentials.interception()).await.map(drop)
+    }
+
+    /// Returns once the new document has begun; see [`Page::ready`] for the rest.
+    pub async fn navigate(&self, url: &str) -> Result<()> {
+        let before = self.document().number;
+        let outcome = self.session.call(NavigateParams::new(url)).await?;
+        if outcome.is_download == Some(true) {
+            return Err(FailureCode::NotAPage.because("The address is a download, not a web page.").into());
+        }
+        match outcome.error_text {
+            Some(error) => Err(self.load_failure(&error).into()),
+            None => self.until(|state| state.document.number != before).await,
+        }
+    }
+
+    /// Explains why the top document did not load. The guard knows better than the browser, which
+    /// only saw its connection close.
+    pub(crate) fn load_failure(&self, error: &str) -> Failure {
+        let state = self.state();
+        if let Some(status) = state.navigation.status.filter(|status| *status >= 400) {
+            return FailureCode::HttpError
+                .because(format!("The server answered HTTP {status} with no page to scan ({error})."));
+        }
+        if state.navigation.status == Some(204) {
+            return FailureCode::NotAPage.because("The server answered HTTP 204, which has no content.");
+        }
+        let from_guard = Url::parse(&state.navigation.url).ok().and_then(|url| self.guard.failure_at(&url));
+        from_guard.unwrap_or_else(|| {
+            let hint = match error {
+                "net::ERR_CERT_AUTHORITY_INVALID" => {
+                    " If a private authority signed it, name its certificate in A11YFARM_CA_FILE."
+                }
+                "net::ERR_INVALID_AUTH_CREDENTIALS" => " The server answered HTTP 401: give or correct httpAuth.",
+                "net::ERR_UNSAFE_PORT" => " Browsers refuse this port: serve the page on another.",
+                "net::ERR_SSL_PROTOCOL_ERROR" => " Check whether the address should start with http://.",
+                _ => "",
+            };
+            let is_loop = error == "net::ERR_TOO_MANY_REDIRECTS";
+            let code = if is_loop { FailureCode::NavigationLoop } else { FailureCode::NavigationFailed };
+            code.because(format!("The page did not load: {error}.{hint}"))
+        })
+    }
+
+    /// Waits for `condition`, which may also depend on time, or for the page's end.
+    pub(crate) async fn until(&self, condition: impl Fn(&PageState) -> bool) -> Result<()> {
+        let mut changes = self.events.state.subscribe();
+        loop {
+            match &*changes.borrow_and_update() {
+                PageState { fatal: Some(error), .. } => return Err(error.clone()),
+                state if condition(state) => return Ok(()),
+                _ => {}
+            }
+            let _ = timeout(Duration::from_millis(100), changes.changed()).await;
+        }
+    }
+
+    /// Whether a script of the page keeps its thread busy.
+    pub async fn is_spinning(&self) -> bool {
+        // While a navigation waits for the server, the browser holds our commands back.
+        let probe = self.session.call_as::<IgnoredAny, _>(EvaluateParams::new("0"));
+        timeout(Duration::from_secs(1), probe).await.is_err() && !self.state().navigation.is_pending
+    }
+
+    /// Our isolated world in the top frame.
+    pub async fn world(&self) -> Result<World> {
+        World::enter(self.events.clone(), self.session.clone(), self.events.top_frame.clone()).await
+    }
+
+    /// The viewport as PNG or JPEG.
+    pub async fn screenshot(&self, jpeg: bool) -> Result<Vec<u8>> {
+        let capture = CaptureScreenshotParams {
+            format: Some(if jpeg { CaptureScreenshotFormat::Jpeg } else { CaptureScreenshotFormat::Png }),
+            quality: jpeg.then_some(JPEG_QUALITY),
+            ..CaptureScreenshotParams::default()
+        };
+        let image = self.session.call(capture).await?.data;
+        BASE64_STANDARD.decode(&image).map_err(|error| Error::Refused(error.to_string()))
+    }
+}

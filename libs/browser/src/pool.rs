@@ -1,0 +1,172 @@
+//! Keeps a browser warm, with one fresh page prepared ahead, and replaces it by age and memory.
+
+use std::{
+    ops::Deref,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use a11yfarm_proto::{FailureCode, Result};
+use tokio::{task::JoinHandle, time::timeout};
+use tokio_util::task::TaskTracker;
+
+use crate::{LaunchOptions, Page, chromium::Chromium, connection::browser_crashed, guard::Network, lock};
+
+const MAX_AGE: Duration = Duration::from_secs(30 * 60);
+const MAX_PROCESS_BYTES: u64 = 1 << 30;
+const PAGES_BETWEEN_MEASURES: u64 = 25;
+/// A browser that takes longer than this to open or close an empty tab is stuck.
+const TAB_LIMIT: Duration = Duration::from_secs(20);
+
+pub struct Pool {
+    options: LaunchOptions,
+    network: Arc<Network>,
+    /// Pages hold their browser, so one that is replaced lives until its last page closes.
+    current: tokio::sync::Mutex<Option<Arc<Chromium>>>,
+    spare: Mutex<Spare>,
+    closing: TaskTracker,
+    pages: AtomicU64,
+    restarts: AtomicU64,
+}
+
+#[derive(Default)]
+struct Spare {
+    wanted: bool,
+    page: Option<JoinHandle<Result<Page>>>,
+}
+
+impl Pool {
+    pub fn new(options: LaunchOptions, network: Network) -> Arc<Self> {
+        Arc::new(Self {
+            options,
+            network: Arc::new(network),
+            current: tokio::sync::Mutex::default(),
+            spare: Mutex::default(),
+            closing: TaskTracker::new(),
+            pages: AtomicU64::new(0),
+            restarts: AtomicU64::new(0),
+        })
+    }
+
+    /// From now on, prepares the next page before it is asked for.
+    pub fn keep_warm(self: &Arc<Self>) {
+        lock(&self.spare).wanted = true;
+        self.prepare_spare();
+    }
+
+    /// A page in a context that nothing has used.
+    pub async fn tab(self: &Arc<Self>) -> Result<Tab> {
+        let spare = lock(&self.spare).page.take();
+        let page = match spare {
+            Some(spare) => spare.await.ok().and_then(Result::ok).filter(Page::is_alive),
+            None => None,
+        };
+        let page = match page {
+            Some(page) => page,
+            None => self.open_shared().await?,
+        };
+        Ok(Tab { page: Some(page), pool: self.clone() })
+    }
+
+    /// A page in a browser of its own, where a crash hurts no other.
+    pub async fn tab_alone(self: &Arc<Self>) -> Result<Tab> {
+        let browser = Arc::new(Chromium::launch(&self.options, &self.network).await?);
+        Ok(Tab { page: Some(self.open(browser).await?), pool: self.clone() })
+    }
+
+    /// How many times the shared browser was replaced, after a crash or by age or memory.
+    pub fn restarts(&self) -> u64 {
+        self.restarts.load(Relaxed)
+    }
+
+    /// Returns once the browsers and their folders are gone.
+    pub async fn shut_down(&self) {
+        if let Some(spare) = std::mem::take(&mut *lock(&self.spare)).page {
+            spare.abort();
+        }
+        if let Some(browser) = self.current.lock().await.take() {
+            browser.kill().await;
+        }
+        self.closing.close();
+        self.closing.wait().await;
+    }
+
+    fn prepare_spare(self: &Arc<Self>) {
+        let mut spare = lock(&self.spare);
+        if spare.wanted && spare.page.is_none() {
+            let pool = self.clone();
+            spare.page = Some(tokio::spawn(async move { pool.open_shared().await }));
+        }
+    }
+
+    async fn open_shared(&self) -> Result<Page> {
+        let mut current = self.current.lock().await;
+        if current.take_if(|browser| browser.connection.is_closed() || browser.started.elapsed() > MAX_AGE).is_some() {
+            self.restarts.fetch_add(1, Relaxed);
+        }
+        let browser = match &*current {
+            Some(browser) => browser.clone(),
+            None => current.insert(Arc::new(Chromium::launch(&self.options, &self.network).await?)).clone(),
+        };
+        drop(current);
+        self.open(browser).await
+    }
+
+    async fn open(&self, browser: Arc<Chromium>) -> Result<Page> {
+        let opened = timeout(TAB_LIMIT, Page::open(browser.clone(), self.network.clone())).await;
+        if opened.is_err() {
+            browser.kill().await;
+        }
+        opened.unwrap_or_else(|_| Err(browser_crashed())).map_err(|error| error.or_named(FailureCode::BrowserCrashed))
+    }
+
+    async fn close(self: Arc<Self>, page: Page) {
+        let browser = page.browser.clone();
+        let is_stuck = timeout(TAB_LIMIT, page.close()).await.is_err();
+        let is_measured = (self.pages.fetch_add(1, Relaxed) + 1).is_multiple_of(PAGES_BETWEEN_MEASURES);
+        if (is_stuck || (is_measured && browser.largest_process_bytes().await > MAX_PROCESS_BYTES))
+            && self.current.lock().await.take_if(|current| Arc::ptr_eq(current, &browser)).is_some()
+        {
+            self.restarts.fetch_add(1, Relaxed);
+        }
+        if let Some(unused) = Arc::into_inner(browser) {
+            unused.kill().await;
+        }
+        self.prepare_spare();
+    }
+}
+
+/// A page on loan. Dropping it disposes of its context, which also stops a page that spins.
+pub struct Tab {
+    page: Option<Page>,
+    pool: Arc<Pool>,
+}
+
+impl Deref for Tab {
+    type Target = Page;
+
+    fn deref(&self) -> &Page {
+        self.page.as_ref().expect("the page is taken only on drop")
+    }
+}
+
+impl Drop for Tab {
+    fn drop(&mut self) {
+        if let Some(page) = self.page.take() {
+            self.pool.closing.spawn(self.pool.clone().close(page));
+        }
+    }
+}
+
+/// Two pages a core, since a page also waits, as far as memory goes. Both follow the cgroup's limits.
+pub fn default_concurrency() -> usize {
+    const BYTES_PER_PAGE: u64 = 512 << 20;
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let memory = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    (2 * cores).min((memory / BYTES_PER_PAGE) as usize).max(1)
+}

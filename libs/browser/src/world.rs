@@ -1,0 +1,147 @@
+//! Runs our scripts in a frame, in an isolated world: they share its DOM but none of its globals.
+
+use std::sync::Arc;
+
+use chromiumoxide_cdp::cdp::{
+    browser_protocol::{
+        dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams},
+        page::CreateIsolatedWorldParams,
+    },
+    js_protocol::runtime::{CallArgument, CallFunctionOnParams, EvaluateParams, ExecutionContextId},
+};
+use serde::{Deserialize, de::DeserializeOwned, de::IgnoredAny};
+use serde_json::Value;
+
+use crate::{Error, Result, connection::Session, events::Events};
+
+/// The source of a `.js` file that is one expression: an object of functions.
+#[derive(Clone, Copy)]
+pub struct Script(pub &'static str);
+
+/// An object that stays in the page.
+#[derive(Clone)]
+pub struct Handle(String);
+
+pub enum Argument<'a> {
+    Value(Value),
+    Handle(&'a Handle),
+}
+
+impl<T: Into<Value>> From<T> for Argument<'_> {
+    fn from(value: T) -> Self {
+        Self::Value(value.into())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Evaluation<T> {
+    result: T,
+    exception_details: Option<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Remote<T> {
+    value: Option<T>,
+    object_id: Option<String>,
+}
+
+impl<T> Evaluation<T> {
+    fn into_result(self) -> Result<T> {
+        let Some(details) = self.exception_details else { return Ok(self.result) };
+        let description = details["exception"]["description"].as_str().or(details["text"].as_str());
+        Err(Error::Refused(description.and_then(|text| text.lines().next()).unwrap_or("a script failed").to_owned()))
+    }
+}
+
+#[derive(Clone)]
+pub struct World {
+    events: Arc<Events>,
+    session: Session,
+    context: ExecutionContextId,
+}
+
+impl World {
+    pub(crate) async fn enter(events: Arc<Events>, session: Session, frame: String) -> Result<Self> {
+        let world =
+            CreateIsolatedWorldParams { world_name: Some("a11yfarm".into()), ..CreateIsolatedWorldParams::new(frame) };
+        let context = session.call(world).await?.execution_context_id;
+        Ok(Self { events, session, context })
+    }
+
+    /// The world inside a frame element of this one, whichever process it runs in.
+    pub async fn inside(&self, frame_element: &Handle) -> Result<Self> {
+        let described = self.describe(frame_element).await?;
+        let frame = described["frameId"].as_str().ok_or(Error::Gone)?;
+        let own_session = self.events.state.borrow().frame_sessions.get(frame).cloned();
+        let session = own_session.map_or_else(|| self.session.clone(), |id| self.session.connection.session(&id));
+        Self::enter(self.events.clone(), session, frame.to_owned()).await
+    }
+
+    /// Runs a library, for the globals that it defines.
+    pub async fn load(&self, source: &str) -> Result<()> {
+        let evaluate = EvaluateParams { context_id: Some(self.context), ..EvaluateParams::new(source) };
+        self.session.call_as::<Evaluation<IgnoredAny>, _>(evaluate).await?.into_result().map(drop)
+    }
+
+    /// Evaluates `expression` among the globals of the page's own scripts, which can tamper with it.
+    /// `node` is any node of this frame.
+    pub async fn evaluate_as_page(&self, node: &Handle, expression: &str) -> Result<Value> {
+        let id = self.describe(node).await?["backendNodeId"].as_i64().ok_or(Error::Gone)?;
+        let resolve = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(id)).build();
+        let resolved: Value = self.session.call_as(resolve).await?;
+        let call = CallFunctionOnParams {
+            object_id: resolved["object"]["objectId"].as_str().map(|id| id.to_owned().into()),
+            return_by_value: Some(true),
+            ..CallFunctionOnParams::new(format!("function () {{ return {expression} }}"))
+        };
+        let remote = self.session.call_as::<Evaluation<Remote<Value>>, _>(call).await?.into_result()?;
+        Ok(remote.value.unwrap_or_default())
+    }
+
+    async fn describe(&self, node: &Handle) -> Result<Value> {
+        let describe = DescribeNodeParams::builder().object_id(node.0.clone()).depth(0).build();
+        Ok(self.session.call_as::<Value, _>(describe).await?["node"].take())
+    }
+
+    /// Calls one function of `script` and reads what it returns or resolves to.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        script: Script,
+        function: &str,
+        arguments: Vec<Argument<'_>>,
+    ) -> Result<T> {
+        match self.invoke::<T>(script, function, arguments, true).await?.value {
+            Some(value) => Ok(value),
+            None => T::deserialize(Value::Null).map_err(|_| Error::Refused(format!("{function} returned nothing"))),
+        }
+    }
+
+    /// Like `call`, for a function that returns an object of the page, or null.
+    pub async fn handle(&self, script: Script, function: &str, arguments: Vec<Argument<'_>>) -> Result<Option<Handle>> {
+        Ok(self.invoke::<IgnoredAny>(script, function, arguments, false).await?.object_id.map(Handle))
+    }
+
+    async fn invoke<T: DeserializeOwned>(
+        &self,
+        script: Script,
+        function: &str,
+        arguments: Vec<Argument<'_>>,
+        by_value: bool,
+    ) -> Result<Remote<T>> {
+        let functions = script.0.trim_end().trim_end_matches(';');
+        let arguments = arguments.into_iter().map(|argument| match argument {
+            Argument::Value(value) => CallArgument::builder().value(value).build(),
+            Argument::Handle(handle) => CallArgument::builder().object_id(handle.0.clone()).build(),
+        });
+        let call = CallFunctionOnParams {
+            arguments: Some(arguments.collect()),
+            execution_context_id: Some(self.context),
+            return_by_value: Some(by_value),
+            await_promise: Some(true),
+            ..CallFunctionOnParams::new(format!("function (...given) {{ return ({functions}).{function}(...given); }}"))
+        };
+        self.session.call_as::<Evaluation<Remote<T>>, _>(call).await?.into_result()
+    }
+}

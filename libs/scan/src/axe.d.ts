@@ -1,0 +1,2 @@
+/** Loaded into our isolated world before axe.js runs. */
+declare const axe: typeof import("axe-core");

@@ -1,0 +1,120 @@
+//! Turns axe-core's results into issues: one for each rule and element.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use a11yfarm_proto::{Check, Issue, RelatedNode, Remediation};
+use chrono::{SecondsFormat, Utc};
+use regex::Regex;
+use ring::digest::{SHA256, digest};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    rules: Vec<Rule>,
+    pub omitted: u32,
+    pub crashed_rules: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Rule {
+    id: String,
+    description: String,
+    help: String,
+    help_url: String,
+    tags: Vec<String>,
+    impact: Option<String>,
+    needs_review: bool,
+    act_ids: Vec<String>,
+    nodes: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    html: String,
+    summary: String,
+    target: Vec<String>,
+    impact: Option<String>,
+    any: Vec<RawCheck>,
+    all: Vec<RawCheck>,
+    none: Vec<RawCheck>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct RawCheck {
+    id: String,
+    impact: Option<String>,
+    message: String,
+    data: String,
+    related_nodes: Vec<RawRelatedNode>,
+}
+
+#[derive(Deserialize)]
+struct RawRelatedNode {
+    html: String,
+    target: Vec<String>,
+}
+
+impl Report {
+    pub fn into_issues(self) -> Vec<Issue> {
+        let now = Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true);
+        let mut issues = Vec::new();
+        for mut rule in self.rules {
+            issues.extend(std::mem::take(&mut rule.nodes).into_iter().map(|node| issue(&rule, node, &now)));
+        }
+        issues
+    }
+}
+
+fn issue(rule: &Rule, node: Node, now: &str) -> Issue {
+    let impact = node.impact.or_else(|| rule.impact.clone());
+    let (impact, potential_impact) = if rule.needs_review { (None, impact) } else { (impact, None) };
+    Issue {
+        rule: rule.id.clone(),
+        description: rule.description.clone(),
+        help_text: rule.help.clone(),
+        help_url: rule.help_url.clone(),
+        tags: rule.tags.clone(),
+        source: node.html,
+        summary: node.summary,
+        selector: node.target,
+        impact,
+        potential_impact,
+        is_advanced: false,
+        is_needs_review: rule.needs_review,
+        is_best_practice: rule.tags.iter().any(|tag| tag == "best-practice"),
+        is_manual: false,
+        remediation: Some(Remediation { any: checks(node.any), all: checks(node.all), none: checks(node.none) }),
+        created_at: now.to_owned(),
+        fingerprint: String::new(),
+        act_ids: rule.act_ids.clone(),
+        rgaa_tests: rule.tags.iter().filter_map(|tag| Some(tag.strip_prefix("RGAA-")?.to_owned())).collect(),
+    }
+}
+
+fn checks(raw: Vec<RawCheck>) -> Vec<Check> {
+    let check = |RawCheck { id, impact, message, data, related_nodes }| {
+        let related_nodes =
+            related_nodes.into_iter().map(|RawRelatedNode { html, target }| RelatedNode { html, target });
+        Check { id, impact, message, data, related_nodes: related_nodes.collect() }
+    };
+    raw.into_iter().map(check).collect()
+}
+
+/// Names each issue by its rule and its markup, less what builds generate and the host that served
+/// it. Twins are numbered. It runs after redaction, so that no fingerprint is a secret's hash.
+pub fn add_fingerprints(issues: &mut [Issue]) {
+    static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
+        let attributes =
+            r"id|class|style|for|nonce|value|data-[^=\s]*|_ng[^=\s]*|aria-(?:labelledby|describedby|controls|owns)";
+        Regex::new(&format!(r#"\s(?:{attributes})="[^"]*"|https?://[^/"\s]*|\s+"#)).expect("a valid pattern")
+    });
+    let mut twins = HashMap::<String, u32>::new();
+    for issue in issues {
+        let identity = format!("{}\n{}", issue.rule, VOLATILE.replace_all(&issue.source, ""));
+        let number = twins.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
+        issue.fingerprint = hex::encode(&digest(&SHA256, format!("{identity}\n{number}").as_bytes()).as_ref()[..8]);
+    }
+}
