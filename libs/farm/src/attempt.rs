@@ -1,0 +1,206 @@
+//! The worker's side of a job: claim a task, keep its lease, and end it in exactly one way.
+
+use std::time::Duration;
+
+use a11yfarm_proto::{
+    AnalyzeRequest, AnalyzeResponse, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, Outcome, Page, PageResult,
+    Policy, Result,
+};
+use prost::Message;
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
+
+use crate::{
+    Farm, decode,
+    store::{Claim, Ending},
+    timing::MAX_ATTEMPTS,
+};
+
+/// A waiting caller's result goes through the store up to this size.
+const MAX_INLINE_BYTES: usize = 1 << 20;
+
+/// What to scan.
+pub struct Work {
+    pub request: AnalyzeRequest,
+    pub policy: Policy,
+    /// An earlier attempt crashed, so this one gets a browser of its own.
+    pub alone: bool,
+}
+
+/// One lease on one task.
+pub struct Attempt {
+    farm: Farm,
+    claim: Claim,
+    page: Page,
+    transient: bool,
+}
+
+impl Farm {
+    /// `None` if the message is stale or a copy, or if the task could be settled without running.
+    pub async fn claim(&self, task: &str) -> Option<(Attempt, Work)> {
+        let claim = self.until_stored(|| self.store.claim(task)).await?;
+        let open = |sealed| self.seal.open(&claim.organisation, sealed);
+        let opened = open(&claim.record).and_then(|record| {
+            Ok((
+                decode(&record, |record: &JobRecord| record.format_version)?,
+                decode::<Page>(&open(&claim.page)?, |_| 0)?,
+            ))
+        });
+        let (record, page) = opened.clone().unwrap_or_default();
+        let request = record.request.unwrap_or_default().for_page(&page);
+        let work = Work { request, policy: record.policy.unwrap_or_default(), alone: claim.alone };
+        let attempt = Attempt { farm: self.clone(), claim, page, transient: record.transient };
+        match opened {
+            Err(failure) if failure == crate::too_new() => _ = attempt.requeue(self.timing.lease(), true, false).await,
+            Err(failure) => _ = attempt.commit(PageResult { error: Some(failure), ..PageResult::default() }).await,
+            Ok(_) if attempt.claim.attempt > MAX_ATTEMPTS => {
+                let lost = format!(
+                    "{MAX_ATTEMPTS} attempts ended with their worker lost. See whether workers run out of memory."
+                );
+                let error = Some(FailureCode::WorkerLost.because(lost));
+                attempt.commit(PageResult { url: work.request.url, error, ..PageResult::default() }).await;
+            }
+            Ok(_) => return Some((attempt, work)),
+        }
+        None
+    }
+
+    /// An outage of the store delays a worker's step but never fails it.
+    async fn until_stored<T, F: Future<Output = Result<T>>>(&self, step: impl Fn() -> F) -> T {
+        loop {
+            match step().await {
+                Ok(value) => return value,
+                Err(error) => tracing::warn!(%error, "waiting for the store"),
+            }
+            sleep(self.timing.tick).await;
+        }
+    }
+}
+
+impl Attempt {
+    pub fn job_id(&self) -> &str {
+        &self.claim.job
+    }
+
+    pub fn organisation(&self) -> &str {
+        &self.claim.organisation
+    }
+
+    pub fn page_index(&self) -> u32 {
+        self.claim.index
+    }
+
+    pub fn number(&self) -> u32 {
+        self.claim.attempt
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.claim.kind
+    }
+
+    /// Renews the lease and passes on `phase`. Returns once the task is cancelled or another worker's.
+    pub async fn hold(&self, mut phase: watch::Receiver<String>) {
+        let (tick, is_watched) = (self.farm.timing.tick, self.kind() == Job::ANALYZE);
+        loop {
+            if !is_watched || timeout(tick, phase.changed()).await.is_ok_and(|changed| changed.is_err()) {
+                sleep(tick).await;
+            }
+            let phase = if is_watched { phase.borrow_and_update().clone() } else { String::new() };
+            if self.farm.store.heartbeat(&self.claim.task, self.claim.token, &phase).await == Ok(false) {
+                return;
+            }
+        }
+    }
+
+    /// Gives the task to another worker, at the cost of no attempt.
+    pub async fn hand_back(&self) {
+        self.requeue(Duration::ZERO, true, false).await;
+    }
+
+    /// Ends the task with this result, or queues it again after a fault of the farm. Returns the
+    /// failure if there is one, and whether this attempt's word was final.
+    pub async fn commit(&self, mut result: PageResult) -> (Option<FailureCode>, bool) {
+        (result.index, result.name) = (self.claim.index, self.page.name.clone());
+        if let Some(analysis) = &mut result.analysis {
+            analysis.job_id = self.claim.job.clone();
+        }
+        let is_retried = |result: &PageResult| {
+            result
+                .error
+                .as_ref()
+                .map(Failure::code)
+                .filter(|code| code.is_retried() && self.claim.attempt < MAX_ATTEMPTS)
+        };
+        let mut outcome = Outcome { format_version: FORMAT_VERSION, result: Some(result), ..Outcome::default() };
+        if outcome.result.as_ref().and_then(is_retried).is_none() {
+            self.move_to_artifacts(&mut outcome).await;
+        }
+        if let Some(code) = outcome.result.as_ref().and_then(is_retried) {
+            let delay = if code.is_crash() { Duration::ZERO } else { self.farm.timing.retry(self.claim.attempt) };
+            self.requeue(delay, false, code.is_crash()).await;
+            return (Some(code), false);
+        }
+        let bytes = outcome.encode_to_vec();
+        let PageResult { error, findings, .. } = outcome.result.unwrap_or_default();
+        let is_final = self.end(&Ending::Ended { outcome: bytes, failed: error.is_some(), findings }).await;
+        (error.as_ref().map(Failure::code), is_final)
+    }
+
+    async fn requeue(&self, delay: Duration, is_free: bool, alone: bool) -> bool {
+        self.end(&Ending::Requeued { delay, is_free, alone }).await
+    }
+
+    async fn end(&self, ending: &Ending) -> bool {
+        let Claim { task, token, .. } = &self.claim;
+        let released = self.farm.until_stored(|| self.farm.store.finish(task, *token, ending)).await;
+        self.farm.publish(released.as_deref().unwrap_or_default()).await;
+        released.is_some()
+    }
+
+    /// Leaves in `outcome` only what belongs in the store.
+    async fn move_to_artifacts(&self, outcome: &mut Outcome) {
+        let Some(analysis) = outcome.result.as_mut().and_then(|result| result.analysis.as_mut()) else { return };
+        let mut is_down = false;
+        if let Some(screenshot) = &mut analysis.screenshot {
+            match self
+                .upload(&format!("screenshot.{}", screenshot.extension()), std::mem::take(&mut screenshot.data))
+                .await
+            {
+                Ok(key) => outcome.screenshot_key = Some(key),
+                Err(failure) => {
+                    lose_screenshot(analysis, &failure);
+                    is_down = true;
+                }
+            }
+        }
+        if is_down || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES) {
+            return;
+        }
+        let uploaded = self.upload("result.pb", outcome.encode_to_vec()).await;
+        let result = outcome.result.get_or_insert_default();
+        match uploaded {
+            Ok(key) => (outcome.result_key, result.analysis) = (Some(key), None),
+            // One page's findings fit in the store; those of a whole scan would not.
+            Err(_) if self.kind() == Job::ANALYZE => {}
+            Err(failure) => (result.error, result.analysis, result.findings) = (Some(failure), None, 0),
+        }
+    }
+
+    async fn upload(&self, name: &str, bytes: Vec<u8>) -> Result<String> {
+        let Claim { organisation, job, index, token, .. } = &self.claim;
+        let key = format!("{organisation}/{job}/{token}/{index}-{name}");
+        // Listed first, so that even a lost attempt's upload is deleted with its job.
+        if !self.farm.until_stored(|| self.farm.store.list_artifact(job, &key)).await {
+            return Err(FailureCode::Cancelled.because("The job has ended."));
+        }
+        let stored = self.farm.artifacts.put(&key, bytes).await;
+        stored.inspect_err(|error| tracing::warn!(%error, "artifact not stored")).map(|()| key)
+    }
+}
+
+pub(crate) fn lose_screenshot(analysis: &mut AnalyzeResponse, failure: &Failure) {
+    analysis.screenshot = None;
+    analysis.messages.push(format!("Screenshot capture failed: {}", failure.message));
+}

@@ -1,0 +1,126 @@
+//! The caller's side of a job: submit, read, cancel. Every call names the organisation, and another
+//! organisation's job is as unknown as one that never was.
+
+use std::time::Duration;
+
+use a11yfarm_proto::{Failure, FailureCode, Job, JobRecord, JobState, Outcome, Page, PageResult, Result};
+use prost::Message;
+use ring::digest::{SHA256, digest};
+
+use crate::{
+    Changes, Farm, decode,
+    store::{Admission, NewJob},
+    timing::{LIFETIME, TRANSIENT_LIFETIME, TRANSIENT_RETENTION},
+};
+
+pub struct Submission {
+    pub organisation: String,
+    /// `Job::ANALYZE` goes first and at once; `Job::SCAN` is released a window at a time.
+    pub kind: &'static str,
+    pub record: JobRecord,
+    pub pages: Vec<Page>,
+    /// The caller's key, and the request without its secrets, to tell a repeat from a reuse.
+    pub idempotency: Option<(String, Vec<u8>)>,
+    pub windows: crate::store::Windows,
+    pub retention: Duration,
+}
+
+fn hash(bytes: &[u8]) -> String {
+    hex::encode(&digest(&SHA256, bytes).as_ref()[..16])
+}
+
+fn host_of(page: &Page) -> String {
+    url::Url::parse(&page.url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default()
+}
+
+impl Farm {
+    /// Returns the job's id once the store has it.
+    pub async fn submit(&self, mut submission: Submission) -> Result<String> {
+        submission.record.transient &= !self.keeps_everything;
+        let Submission { organisation, kind, record, pages, idempotency, windows, retention } = submission;
+        let seal = |message| self.seal.seal(&organisation, message);
+        let (lifetime, retention) = if record.transient {
+            (TRANSIENT_LIFETIME, retention.min(TRANSIENT_RETENTION))
+        } else {
+            (LIFETIME, retention)
+        };
+        let job = NewJob {
+            id: uuid::Uuid::new_v4().simple().to_string(),
+            record: seal(record.encode_to_vec()),
+            pages: pages.into_iter().map(|page| (host_of(&page), seal(page.encode_to_vec()))).collect(),
+            idempotency: idempotency.map(|(key, request)| (hash(key.as_bytes()), hash(&request))),
+            organisation,
+            kind,
+            windows,
+            lifetime,
+            retention,
+        };
+        let (id, pages) = (job.id.clone(), job.pages.len());
+        match self.store.submit(job).await? {
+            Admission::Accepted(tickets) => {
+                self.publish(&tickets).await;
+                Ok(id)
+            }
+            Admission::Repeat(first) => Ok(first),
+            Admission::Conflict => Err(FailureCode::IdempotencyConflict
+                .because("This idempotency key was used for another request. Use a new key for each new job.")),
+            Admission::Full { waiting } => {
+                let limit = windows.max_waiting;
+                // About the time that one busy worker needs to make that much room.
+                let seconds = (waiting.saturating_add(pages as u32).saturating_sub(limit) / 2).clamp(5, 600);
+                let message = format!(
+                    "The organisation has {waiting} pages waiting, and {pages} more would pass its limit of {limit} \
+                     (maxWaitingPages). Retry in {seconds} s, or cancel a job."
+                );
+                Err(FailureCode::BacklogFull.because(message).retry_after(seconds))
+            }
+        }
+    }
+
+    pub async fn job(&self, organisation: &str, id: &str) -> Result<Job> {
+        // Ids become file names and parts of keys.
+        let is_well_formed = id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let found = if is_well_formed { self.store.job(id).await? } else { None };
+        let (_, mut job) = found.filter(|(owner, _)| owner == organisation).ok_or_else(not_found)?;
+        if job.state() == JobState::Failed {
+            job.error = self.outcomes(&job, 0, 1).await?.pop().and_then(|outcome| outcome.result?.error);
+        }
+        Ok(job)
+    }
+
+    pub async fn cancel(&self, organisation: &str, id: &str) -> Result<Job> {
+        self.job(organisation, id).await?;
+        self.publish(&self.store.cancel(id).await?).await;
+        self.job(organisation, id).await
+    }
+
+    pub fn changes(&self, id: &str) -> Changes {
+        self.store.wakers().subscribe(id, self.timing.tick)
+    }
+
+    /// The pages that have ended, in that order, from position `from`.
+    pub async fn outcomes(&self, job: &Job, from: u32, count: u32) -> Result<Vec<Outcome>> {
+        let stored = self.store.outcomes(&job.job_id, from, count).await?;
+        stored.iter().map(|bytes| decode(bytes, |outcome: &Outcome| outcome.format_version)).collect()
+    }
+
+    /// The whole result of a page. A screenshot that cannot be fetched costs only a message.
+    pub async fn result(&self, outcome: Outcome) -> Result<PageResult> {
+        let result = match &outcome.result_key {
+            Some(key) => decode(&self.artifacts.get(key).await?, |outcome: &Outcome| outcome.format_version)?.result,
+            None => outcome.result,
+        };
+        let mut result = result.unwrap_or_default();
+        if let (Some(key), Some(analysis)) = (&outcome.screenshot_key, &mut result.analysis) {
+            match self.artifacts.get(key).await {
+                Ok(image) => analysis.screenshot.get_or_insert_default().data = image,
+                Err(failure) => crate::attempt::lose_screenshot(analysis, &failure),
+            }
+        }
+        Ok(result)
+    }
+}
+
+fn not_found() -> Failure {
+    FailureCode::JobNotFound.because("There is no such job. It may have expired: submit it again.")
+}

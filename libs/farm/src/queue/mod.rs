@@ -1,0 +1,52 @@
+//! Tells workers which task to claim next. Messages may be lost or repeated: the store decides.
+
+mod memory;
+mod rabbit;
+
+use a11yfarm_proto::Result;
+use async_trait::async_trait;
+use futures::future::BoxFuture;
+use tokio_util::sync::CancellationToken;
+
+pub use memory::Memory;
+pub use rabbit::Rabbit;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    Interactive,
+    Batch,
+}
+
+impl Lane {
+    /// In the order in which a worker looks at them.
+    pub const ALL: [Self; 2] = [Self::Interactive, Self::Batch];
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ticket {
+    pub task: String,
+    pub lane: Lane,
+}
+
+pub struct Delivery {
+    pub task: String,
+    acknowledgement: BoxFuture<'static, ()>,
+}
+
+impl Delivery {
+    pub async fn acknowledge(self) {
+        self.acknowledgement.await;
+    }
+}
+
+#[async_trait]
+pub trait Queue: Send + Sync {
+    async fn publish(&self, tickets: &[Ticket]) -> Result<()>;
+
+    /// The next task, interactive ones first, or `None` once `stop` is set. Call it only with a slot
+    /// free, one call at a time: no message ever waits in a busy worker while another is idle.
+    async fn next(&self, stop: &CancellationToken) -> Option<Delivery>;
+
+    /// Connects if need be. The number changes whenever messages may have been lost.
+    async fn connection_number(&self) -> Result<u64>;
+}
