@@ -1,0 +1,61 @@
+//! A job's findings, a few at a time. A token is `PAGE-ISSUE`: a place in the ended pages, and in that page.
+
+use a11yfarm_farm::Farm;
+use a11yfarm_proto::{
+    FailedPage, Failure, Finding, Job, ListFindingsRequest, ListFindingsResponse, Outcome, Result,
+    contract::{IMPACTS, severity},
+};
+
+use crate::validate::{one_of, page_url};
+
+const DEFAULT_SIZE: u32 = 25;
+const MAX_SIZE: u32 = 500;
+/// Bounds one call's work when a filter matches little. The token then says to go on.
+const MAX_PAGES_READ: u32 = 200;
+
+pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
+    let size = request.page_size.unwrap_or(DEFAULT_SIZE) as usize;
+    if !(1..=MAX_SIZE as usize).contains(&size) {
+        return Err(Failure::invalid("pageSize", format!("must be from 1 to {MAX_SIZE}")));
+    }
+    let (mut place, mut skip) = read_token(request.page_token())?;
+    let floor = request.impact.as_deref().map(|impact| one_of("impact", impact, IMPACTS)).transpose()?;
+    let url = request.url.as_deref().map(|url| page_url("url", url)).transpose()?;
+
+    let mut response = ListFindingsResponse::default();
+    let is_full = |response: &ListFindingsResponse| response.findings.len() + response.failed_pages.len() >= size;
+    'pages: for outcome in farm.outcomes(job, place, MAX_PAGES_READ).await? {
+        if is_full(&response) {
+            break;
+        }
+        let page = outcome.result.clone().unwrap_or_default();
+        let is_wanted = url.as_ref().is_none_or(|url| url.as_str() == page.url);
+        if is_wanted && page.error.is_some() {
+            response.failed_pages.push(FailedPage { url: page.url, error: page.error });
+        } else if is_wanted && page.findings > 0 {
+            let analysis = farm.result(Outcome { screenshot_key: None, ..outcome }).await?.analysis.unwrap_or_default();
+            for issue in analysis.issues.into_iter().skip(skip) {
+                if is_full(&response) {
+                    break 'pages;
+                }
+                skip += 1;
+                let is_of_rule = request.rule.as_ref().is_none_or(|rule| *rule == issue.rule);
+                if is_of_rule && severity(issue.impact.as_deref()) >= severity(floor.as_deref()) {
+                    response.findings.push(Finding { url: page.url.clone(), issue: Some(issue) });
+                }
+            }
+        }
+        (place, skip) = (place + 1, 0);
+    }
+    response.next_page_token =
+        (place < job.ended_pages() || !job.state().has_ended()).then(|| format!("{place}-{skip}"));
+    Ok(response)
+}
+
+fn read_token(token: &str) -> Result<(u32, usize)> {
+    if token.is_empty() {
+        return Ok((0, 0));
+    }
+    let read = token.split_once('-').and_then(|(page, issue)| Some((page.parse().ok()?, issue.parse().ok()?)));
+    read.ok_or_else(|| Failure::invalid("pageToken", "must be the nextPageToken of an earlier answer"))
+}

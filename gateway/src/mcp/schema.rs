@@ -1,0 +1,35 @@
+//! Tool schemas from our types, in the plain form that every client's validator and model takes.
+
+use std::sync::Arc;
+
+use rmcp::model::{JsonObject, Tool};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use serde_json::Value;
+
+pub fn tool<Input: JsonSchema, Output: JsonSchema>(name: &'static str, title: &str, description: &'static str) -> Tool {
+    let input = SchemaSettings::draft2020_12().for_deserialize().with_transform(RecursiveTransform(without_null));
+    Tool::new(name, description, schema::<Input>(input))
+        .with_title(title)
+        .with_raw_output_schema(schema::<Output>(SchemaSettings::draft2020_12().for_serialize()))
+}
+
+fn schema<T: JsonSchema>(settings: SchemaSettings) -> Arc<JsonObject> {
+    let settings = settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
+    let mut schema = settings.with_transform(RecursiveTransform(tidy)).into_generator().into_root_schema_for::<T>();
+    schema.remove("title");
+    schema.remove("description");
+    Arc::new(std::mem::take(schema.ensure_object()))
+}
+
+/// Formats such as `uint32` are Rust's, and validators warn of them.
+fn tidy(schema: &mut Schema) {
+    schema.remove("format");
+    schema.remove("default");
+}
+
+/// An optional argument is better left out than null, and some models refuse a list of types.
+fn without_null(schema: &mut Schema) {
+    if let Some(kind @ Value::Array(_)) = schema.get_mut("type") {
+        *kind = kind[0].take();
+    }
+}

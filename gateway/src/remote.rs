@@ -1,0 +1,162 @@
+//! A farm elsewhere, reached over gRPC. Every call is safe to repeat, so it outlasts a gateway's death.
+
+use std::{sync::Arc, time::Duration};
+
+use a11yfarm_proto::{
+    Failure, FailureCode, GetOrganisationRequest, Job, JobEvent, JobRequest, ListFindingsRequest, ListFindingsResponse,
+    Organisation, PageResult, Result, SubmitJobRequest, WatchJobRequest, scanner_client::ScannerClient,
+};
+use async_trait::async_trait;
+use futures::stream;
+use hyper_util::client::{
+    legacy::connect::{HttpConnector, proxy::Tunnel},
+    proxy::matcher::Matcher,
+};
+use tokio::time::{Instant, sleep};
+use tonic::{
+    Request, Response, Status, Streaming,
+    metadata::AsciiMetadataValue,
+    transport::{Certificate, Channel, ClientTlsConfig, Endpoint},
+};
+use url::Url;
+
+use crate::{Api, api::Events, watch::OUTAGE_LIMIT};
+
+/// For a call that starts something: a wrong address should be reported soon.
+const PATIENCE: Duration = Duration::from_secs(3);
+const PAUSE: Duration = Duration::from_millis(400);
+const ANSWER_LIMIT: Duration = Duration::from_secs(60);
+const PING: Duration = Duration::from_secs(5);
+/// A tall screenshot with a page's worth of findings.
+const MAX_ANSWER_BYTES: usize = 256 << 20;
+
+pub struct Remote {
+    client: ScannerClient<Channel>,
+    authorization: Option<AsciiMetadataValue>,
+}
+
+impl Remote {
+    /// `ca` is a private authority's certificates, in PEM.
+    pub fn new(url: &Url, credential: Option<&str>, ca: Option<&str>) -> Result<Self> {
+        let wrong =
+            |error: tonic::transport::Error| Failure::invalid("AXE_SERVER_URL", a11yfarm_farm::root_cause(&error));
+        let mut endpoint = Endpoint::from_shared(url.origin().ascii_serialization())
+            .map_err(wrong)?
+            .connect_timeout(PING * 2)
+            .timeout(ANSWER_LIMIT)
+            .http2_keep_alive_interval(PING)
+            .keep_alive_timeout(PING * 2);
+        if url.scheme() == "https" {
+            let tls = ClientTlsConfig::new().with_native_roots().ca_certificates(ca.map(Certificate::from_pem));
+            endpoint = endpoint.tls_config(tls).map_err(wrong)?;
+        }
+        let channel =
+            match Matcher::from_env().intercept(endpoint.uri()).filter(|_| url.host_str() != Some("localhost")) {
+                Some(proxy) => {
+                    let tunnel = Tunnel::new(proxy.uri().clone(), HttpConnector::new());
+                    endpoint.connect_with_connector_lazy(
+                        proxy.basic_auth().into_iter().cloned().fold(tunnel, Tunnel::with_auth),
+                    )
+                }
+                None => endpoint.connect_lazy(),
+            };
+        let mut authorization: Option<AsciiMetadataValue> =
+            credential.map(|credential| format!("Bearer {credential}").parse()).transpose().map_err(|_| {
+                Failure::invalid("AXE_API_KEY", "the credential holds a character that no key or token has")
+            })?;
+        authorization.iter_mut().for_each(|value| value.set_sensitive(true));
+        Ok(Self { client: ScannerClient::new(channel).max_decoding_message_size(MAX_ANSWER_BYTES), authorization })
+    }
+
+    async fn call<M: Clone, R, F: Future<Output = Result<Response<R>, Status>>>(
+        &self,
+        patience: Duration,
+        message: M,
+        rpc: impl Fn(ScannerClient<Channel>, Request<M>) -> F,
+    ) -> Result<R> {
+        let started = Instant::now();
+        loop {
+            let mut request = Request::new(message.clone());
+            if let Some(authorization) = &self.authorization {
+                request.metadata_mut().insert("authorization", authorization.clone());
+            }
+            match rpc(self.client.clone(), request).await.map_err(Failure::from) {
+                Err(failure) if failure.code() == FailureCode::Unavailable && started.elapsed() < patience => {}
+                outcome => return outcome.map(Response::into_inner),
+            }
+            sleep(PAUSE).await;
+        }
+    }
+
+    /// The next event, from whichever gateway answers.
+    async fn resume(&self, request: &WatchJobRequest, open: &mut Option<Streaming<JobEvent>>) -> Result<JobEvent> {
+        let mut broken_since = None;
+        loop {
+            let events = match open {
+                Some(events) => events,
+                None => open.insert(
+                    self.call(OUTAGE_LIMIT, request.clone(), async |mut client, request| {
+                        client.watch_job(request).await
+                    })
+                    .await?,
+                ),
+            };
+            match events.message().await.map_err(Failure::from) {
+                Ok(Some(event)) => return Ok(event),
+                Err(failure) if failure.code() != FailureCode::Unavailable => return Err(failure),
+                Err(failure) if broken_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE_LIMIT => {
+                    return Err(failure);
+                }
+                _ => *open = None,
+            }
+            sleep(PAUSE).await;
+        }
+    }
+}
+
+fn about(id: &str) -> JobRequest {
+    JobRequest { job_id: id.to_owned() }
+}
+
+#[async_trait]
+impl Api for Remote {
+    async fn submit(&self, mut request: SubmitJobRequest, _transient: bool) -> Result<String> {
+        if request.idempotency_key.is_empty() {
+            request.idempotency_key = uuid::Uuid::new_v4().to_string();
+        }
+        Ok(self.call(PATIENCE, request, async |mut client, request| client.submit_job(request).await).await?.job_id)
+    }
+
+    async fn job(&self, id: &str) -> Result<Job> {
+        self.call(PATIENCE, about(id), async |mut client, request| client.get_job(request).await).await
+    }
+
+    async fn cancel(&self, id: &str) -> Result<Job> {
+        self.call(PATIENCE, about(id), async |mut client, request| client.cancel_job(request).await).await
+    }
+
+    async fn watch(self: Arc<Self>, request: WatchJobRequest) -> Result<Events> {
+        Ok(Box::pin(stream::try_unfold(Some((self, request, None)), async |state| {
+            let Some((remote, mut request, mut open)) = state else { return Ok(None) };
+            let event = remote.resume(&request, &mut open).await?;
+            request.cursor = event.cursor;
+            let rest = (!event.is_last()).then_some((remote, request, open));
+            Ok(Some((event, rest)))
+        })))
+    }
+
+    async fn result(&self, id: &str) -> Result<PageResult> {
+        self.call(OUTAGE_LIMIT, about(id), async |mut client, request| client.get_result(request).await).await
+    }
+
+    async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
+        self.call(PATIENCE, request, async |mut client, request| client.list_findings(request).await).await
+    }
+
+    async fn organisation(&self) -> Result<Organisation> {
+        self.call(PATIENCE, GetOrganisationRequest {}, async |mut client, request| {
+            client.get_organisation(request).await
+        })
+        .await
+    }
+}

@@ -1,0 +1,85 @@
+//! What the command line and the stdio server scan with: the embedded mode, or the farm at `AXE_SERVER_URL`.
+
+use std::{num::NonZeroUsize, sync::Arc};
+
+use a11yfarm_browser::guard::{AddressClass, Rule, classify, fixed_addresses, parse_host};
+use a11yfarm_gateway::{Api, Caller, DEFAULT_ORGANISATION, IsLocal, Remote, Screenshots, Split, page_url};
+use a11yfarm_worker::Worker;
+use anyhow::Result;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    settings::{Settings, names},
+    wiring::{Callers, WEB, rules},
+};
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "With AXE_SERVER_URL")]
+pub struct Placement {
+    /// Scan these hosts here instead of on the farm, like loopback: host, *.domain or CIDR range
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    local_hosts: Vec<String>,
+    /// Send every page to the farm
+    #[arg(long, conflicts_with = "local_hosts")]
+    no_local: bool,
+}
+
+pub struct Client {
+    pub caller: Caller,
+    pub is_local: IsLocal,
+    pub worker: Arc<Worker>,
+    stop: CancellationToken,
+    running: JoinHandle<()>,
+}
+
+impl Client {
+    /// No browser starts until a page needs one.
+    pub fn start(settings: &Settings, placement: &Placement, concurrency: Option<NonZeroUsize>) -> Result<Self> {
+        // Half a farm's settings is a mistake wherever it shows, and a whole farm's deserves a word.
+        let server = settings.url(names::SERVER_URL, WEB)?;
+        if settings.services()?.is_some() && server.is_none() {
+            tracing::warn!("scanning in this process; to use the farm, set AXE_SERVER_URL to its gateway");
+        }
+        let farm = settings.embedded_farm();
+        let local = settings.service(farm.clone())?;
+        let (api, is_local): (Arc<dyn Api>, IsLocal) = match server {
+            None => (local.session(DEFAULT_ORGANISATION)?, Arc::new(|_| true)),
+            Some(url) => {
+                let credential = settings.text(names::API_KEY).or(settings.text(names::ACCESS_TOKEN));
+                let remote = Arc::new(Remote::new(&url, credential, settings.ca()?.as_deref())?);
+                let patterns = match &placement.local_hosts[..] {
+                    [] => rules(names::LOCAL_HOSTS.variable, settings.list(names::LOCAL_HOSTS))?,
+                    given => rules("--local-hosts", given.iter().map(String::as_str))?,
+                };
+                let no_local = placement.no_local;
+                let is_local =
+                    Arc::new(move |url: &str| !no_local && is_out_of_farms_sight(url, &patterns) == Some(true));
+                (Arc::new(Split { remote, local, is_local: is_local.clone() }), is_local)
+            }
+        };
+        let caller = Caller::new(api, Screenshots::anywhere(settings.screenshot_dir()?), &settings.file.limits);
+        let (worker, stop) =
+            (settings.worker(farm.clone(), Callers::ThisUser, None, concurrency)?, CancellationToken::new());
+        let work = worker.clone().run(stop.clone());
+        let running = tokio::spawn(async move {
+            tokio::select! { () = work => {}, () = farm.maintain() => {} }
+        });
+        Ok(Self { caller, is_local, worker, stop, running })
+    }
+
+    /// Returns once the browser and its folder are gone.
+    pub async fn close(self) {
+        self.caller.flush().await;
+        self.stop.cancel();
+        let _ = self.running.await;
+    }
+}
+
+fn is_out_of_farms_sight(url: &str, patterns: &[Rule]) -> Option<bool> {
+    let url = page_url("url", url).ok()?;
+    let (host, port) = (parse_host(url.host_str()?)?, url.port_or_known_default()?);
+    let address = fixed_addresses(&host).and_then(|addresses| addresses.first().copied());
+    let is_loopback = address.map(classify) == Some(AddressClass::Loopback);
+    Some(is_loopback || patterns.iter().any(|pattern| pattern.matches(&host, address, port)))
+}

@@ -1,0 +1,88 @@
+//! `a11yfarm analyze`.
+
+use std::{io::Write, path::PathBuf};
+
+use a11yfarm_proto::{AnalyzeRequest, FailureCode, PageResult};
+use a11yfarm_report::{
+    json::{Analysis, Failed},
+    text,
+};
+use anyhow::{Result, ensure};
+
+use super::{
+    Exit, example,
+    options::{Format, Options},
+    unless_reader_left,
+};
+use crate::{
+    client::{Client, Placement},
+    settings::Settings,
+    wiring::stop_signal,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = super::EXIT_CODES)]
+pub struct Arguments {
+    /// The page, such as https://example.org or localhost:3000
+    url: Option<String>,
+    /// Scan a small built-in page that has faults
+    #[arg(long, conflicts_with = "url")]
+    example: bool,
+    /// Save a screenshot of the viewport to this file or folder
+    #[arg(long, value_name = "PATH")]
+    screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+    #[command(flatten)]
+    placement: Placement,
+}
+
+async fn request(arguments: &Arguments) -> Result<AnalyzeRequest> {
+    let mut request = arguments.options.request()?;
+    request.url =
+        if arguments.example { example::serve().await? } else { arguments.url.clone().unwrap_or(request.url) };
+    ensure!(!request.url.is_empty(), "give the page's url, or --example to try a built-in one");
+    if let Some(path) = &arguments.screenshot {
+        let is_jpeg =
+            path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jpg") || end.eq_ignore_ascii_case("jpeg"));
+        let screenshot = request.screenshot.get_or_insert_default();
+        screenshot.format = screenshot.format.take().or(is_jpeg.then(|| "jpeg".to_owned()));
+        screenshot.save_to = Some(std::path::absolute(path)?.display().to_string());
+    }
+    // A terminal cannot show an image, so one that was asked for is saved.
+    if let Some(screenshot) = &mut request.screenshot {
+        screenshot.save = Some(true);
+    }
+    Ok(request)
+}
+
+async fn analyze(arguments: &Arguments, settings: &Settings) -> Result<PageResult> {
+    let request = request(arguments).await?;
+    let (client, stop) = (Client::start(settings, &arguments.placement, None)?, stop_signal()?);
+    let result = stop.run_until_cancelled(client.caller.analyze(request)).await;
+    client.close().await;
+    Ok(result.unwrap_or_else(|| Err(FailureCode::Cancelled.because("The scan was interrupted.")))?)
+}
+
+pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
+    let PageResult { analysis, error, .. } = match analyze(&arguments, settings).await {
+        Ok(result) => result,
+        Err(error) => PageResult { error: Some(error.downcast()?), ..PageResult::default() },
+    };
+    let analysis = analysis.unwrap_or_default();
+    let written = match (arguments.options.format, &error) {
+        (Format::Json, Some(error)) => print_json(&Failed { error, messages: &analysis.messages }),
+        (Format::Json, None) => print_json(&Analysis::from(&analysis)),
+        (Format::Text, None) => text::analysis(&mut anstream::stdout().lock(), &analysis),
+        (Format::Text, Some(_)) => analysis
+            .messages
+            .iter()
+            .try_for_each(|message| writeln!(anstream::stderr(), "note: {}", text::plain(message))),
+    };
+    unless_reader_left(written)?;
+    error.map_or(Ok(arguments.options.exit(&analysis)), |failure| Err(failure.into()))
+}
+
+fn print_json(value: &impl serde::Serialize) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(value)?)
+}

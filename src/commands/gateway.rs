@@ -1,0 +1,99 @@
+//! `a11yfarm gateway`.
+
+use std::sync::Arc;
+
+use a11yfarm_gateway::{
+    Gateway,
+    auth::{Authenticator, Issuer},
+};
+use anyhow::{Context, Result, bail};
+use rustls::{
+    ServerConfig,
+    pki_types::{PrivateKeyDer, pem::PemObject},
+};
+use tokio::{net::TcpListener, time::sleep};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::Exit;
+use crate::{
+    admin::Admin,
+    settings::{Settings, names, read_text},
+    wiring::{Callers, certificates, stop_signal},
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Where to serve MCP and gRPC. Beyond loopback it needs an API key or an OAuth issuer
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// Where to serve /healthz, /readyz and /metrics, with no credential
+    #[arg(long, value_name = "ADDR")]
+    admin_listen: Option<String>,
+}
+
+pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
+    let (stop, drain, services) = (stop_signal()?, settings.drain()?, settings.services()?);
+    let farm = settings.farm(services.as_ref()).await?;
+    let (service, tls, public_urls) = (settings.service(farm.clone())?, tls(settings)?, public_urls(settings)?);
+    // With no services there is no other process to take the jobs.
+    let worker = services.is_none().then(|| settings.worker(farm.clone(), Callers::Network, None, None)).transpose()?;
+    let issuer = settings
+        .file
+        .oauth
+        .clone()
+        .map(|oauth| settings.http_client().map(|http| Issuer::new(oauth, http)))
+        .transpose()?;
+
+    let listen = &arguments.listen;
+    let listener = TcpListener::bind(listen).await.with_context(|| format!("--listen: cannot listen on {listen}"))?;
+    let address = listener.local_addr()?;
+    let authenticator = Authenticator::new(farm.store.clone(), issuer, address.ip().is_loopback()).await?;
+    Admin { farm: farm.clone(), worker: worker.clone(), stop: stop.clone() }
+        .start(arguments.admin_listen.as_deref())
+        .await?;
+    tracing::info!(%address, tls = tls.is_some(), mode = if worker.is_some() { "embedded" } else { "farm" }, "listening");
+
+    let calls_ended = CancellationToken::new();
+    let working = worker.map(|worker| {
+        worker.pool.keep_warm();
+        tokio::spawn(worker.run(calls_ended.clone()))
+    });
+    let gateway = Gateway { service, authenticator, screenshot_dir: settings.screenshot_dir()?, public_urls, tls };
+    tokio::select! {
+        served = gateway.serve(listener, stop.clone()) => served?,
+        () = async { stop.cancelled().await; sleep(drain).await } => tracing::warn!("calls outlasted the drain"),
+        () = farm.maintain() => {}
+    }
+    calls_ended.cancel();
+    if let Some(working) = working {
+        working.await?;
+    }
+    tracing::info!("stopped");
+    Ok(Exit::Clean)
+}
+
+fn public_urls(settings: &Settings) -> Result<Vec<Url>> {
+    let read = |text: &str| Url::parse(text).ok().filter(|url| url.scheme().starts_with("http"));
+    let urls: Option<_> = settings.list(names::PUBLIC_URL).map(read).collect();
+    urls.context("A11YFARM_PUBLIC_URL must list addresses such as https://a11y.example.org")
+}
+
+fn tls(settings: &Settings) -> Result<Option<Arc<ServerConfig>>> {
+    let (chain, key) = match (settings.path(names::TLS_CERT_FILE), settings.path(names::TLS_KEY_FILE)) {
+        (Some(chain), Some(key)) => (read_text(&chain)?, read_text(&key)?),
+        (None, None) => return Ok(None),
+        _ => bail!("TLS needs both A11YFARM_TLS_CERT_FILE and A11YFARM_TLS_KEY_FILE"),
+    };
+    let chain = certificates(&chain).context("A11YFARM_TLS_CERT_FILE must hold a certificate chain in PEM")?;
+    let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
+        .ok()
+        .context("A11YFARM_TLS_KEY_FILE must hold an unencrypted key in PEM")?;
+    let provider = rustls::crypto::CryptoProvider::get_default().context("no TLS provider is installed")?.clone();
+    let builder =
+        ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?.with_no_client_auth();
+    let mut config =
+        builder.with_single_cert(chain, key).context("A11YFARM_TLS_KEY_FILE does not fit the certificate")?;
+    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    Ok(Some(Arc::new(config)))
+}

@@ -1,0 +1,38 @@
+//! A file for each subcommand, and what they share.
+
+pub mod analyze;
+pub mod doctor;
+mod example;
+pub mod gateway;
+pub mod keys;
+pub mod mcp;
+mod options;
+pub mod scan;
+pub mod worker;
+
+use std::io;
+
+use a11yfarm_proto::Failure;
+
+pub const EXIT_CODES: &str =
+    "Exit codes: 0 clean, 1 findings at or above --fail-on, 2 wrong usage or settings, 3 a page could not be scanned.";
+
+/// A higher one outranks a lower one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Clean = 0,
+    Findings = 1,
+    WrongUsage = 2,
+    NotScanned = 3,
+}
+
+impl Exit {
+    pub fn of_failure(failure: &Failure) -> Self {
+        if failure.code().is_wrong_usage() { Self::WrongUsage } else { Self::NotScanned }
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn unless_reader_left(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,57 @@
+//! `a11yfarm.toml`.
+
+use std::{collections::BTreeMap, path::Path};
+
+use a11yfarm_gateway::{Limits, OrganisationSettings, auth::OAuthSettings};
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+use toml::Value;
+
+use super::{names, read_text};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct File {
+    pub limits: Limits,
+    pub oauth: Option<OAuthSettings>,
+    #[serde(alias = "organizations")]
+    pub organisations: BTreeMap<String, OrganisationSettings>,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+impl File {
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = read_text(path)?;
+        // The parser's own message would quote the line, and with it a misplaced secret.
+        toml::from_str(&text).map_err(|error: toml::de::Error| {
+            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+            anyhow!("{}, line {line}: {}", path.display(), error.message())
+        })
+    }
+
+    /// The single-valued settings, by variable, as that variable would hold them.
+    pub fn values(&self) -> Result<BTreeMap<&'static str, String>> {
+        let value = |(key, value): (&String, &Value)| {
+            let name = names::ALL.iter().find(|name| name.key == Some(key)).with_context(|| {
+                let known: Vec<_> = names::ALL.iter().filter_map(|name| name.key).collect();
+                format!(
+                    "{key} is not a setting. Scan options go under [organisations.default], and secrets in the \
+                     environment. The other settings are [limits], [oauth], {}",
+                    known.join(", ")
+                )
+            })?;
+            Ok((name.variable, as_text(key, value)?))
+        };
+        self.others.iter().map(value).collect()
+    }
+}
+
+fn as_text(key: &str, value: &Value) -> Result<String> {
+    Ok(match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(|item| as_text(key, item)).collect::<Result<Vec<_>>>()?.join(","),
+        Value::Table(_) => bail!("{key} takes a value, not a table"),
+        other => other.to_string(),
+    })
+}

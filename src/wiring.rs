@@ -1,0 +1,197 @@
+//! Builds the parts of the product from the settings.
+
+use std::{
+    num::{NonZeroU32, NonZeroUsize},
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
+
+use a11yfarm_browser::{
+    LaunchOptions, Pool, default_concurrency,
+    guard::{Network, Policy, PrivateCa, Rule, parse_host},
+};
+use a11yfarm_farm::{Farm, Seal, Services, timing::Timing};
+use a11yfarm_gateway::{Service, preset};
+use a11yfarm_scan::Scanner;
+use a11yfarm_worker::{Metrics, Worker};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use etcetera::BaseStrategy;
+use rustls::pki_types::{CertificateDer, pem::PemObject};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio_util::sync::CancellationToken;
+
+use crate::settings::{Settings, names, read_text};
+
+const DEFAULT_DRAIN_SECONDS: u64 = 25;
+pub const WEB: [&str; 2] = ["http", "https"];
+
+/// Who gives a worker its pages, which decides whether they may reach private addresses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Callers {
+    ThisUser,
+    Network,
+}
+
+/// Set by SIGINT or SIGTERM. A second signal ends the process at once.
+pub fn stop_signal() -> Result<CancellationToken> {
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let stop = CancellationToken::new();
+    let signalled = stop.clone();
+    tokio::spawn(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        signalled.cancel();
+        interrupt.recv().await;
+        std::process::exit(130);
+    });
+    Ok(stop)
+}
+
+pub fn rules<'a>(setting: &str, items: impl IntoIterator<Item = &'a str>) -> Result<Vec<Rule>> {
+    items.into_iter().map(|item| item.parse().map_err(|problem| anyhow!("{setting}: {problem}"))).collect()
+}
+
+pub fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
+    CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>().ok().filter(|found| !found.is_empty())
+}
+
+impl Settings {
+    pub fn state_dir(&self) -> PathBuf {
+        let of_user = || etcetera::choose_base_strategy().ok()?.state_dir();
+        self.path(names::STATE_DIR).unwrap_or_else(|| of_user().unwrap_or_else(std::env::temp_dir).join("a11yfarm"))
+    }
+
+    pub fn screenshot_dir(&self) -> Result<Option<PathBuf>> {
+        Ok(self.path(names::SCREENSHOT_DIR).map(std::path::absolute).transpose()?)
+    }
+
+    pub fn drain(&self) -> Result<Duration> {
+        Ok(Duration::from_secs(
+            self.parse(names::DRAIN_SECONDS, "a number of seconds")?.unwrap_or(DEFAULT_DRAIN_SECONDS),
+        ))
+    }
+
+    /// The private authority's certificates, in PEM.
+    pub fn ca(&self) -> Result<Option<String>> {
+        let Some(path) = self.path(names::CA_FILE) else { return Ok(None) };
+        let convert =
+            "A11YFARM_CA_FILE must hold certificates in PEM; `openssl x509 -inform der` converts a binary one";
+        let pem = read_text(&path).context(convert)?;
+        certificates(&pem).context(convert)?;
+        Ok(Some(pem))
+    }
+
+    /// It follows `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY` by itself.
+    pub fn http_client(&self) -> Result<reqwest::Client> {
+        let roots = self.ca()?.map(|pem| reqwest::Certificate::from_pem_bundle(pem.as_bytes())).transpose()?;
+        let builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(5));
+        Ok(roots.into_iter().flatten().fold(builder, |builder, root| builder.add_root_certificate(root)).build()?)
+    }
+
+    /// `None` if no service is named.
+    pub fn services(&self) -> Result<Option<Services>> {
+        let all = [names::AMQP_URL, names::REDIS_URL, names::S3_ENDPOINT, names::S3_BUCKET];
+        let missing: Vec<_> = all.iter().filter(|name| self.text(**name).is_none()).map(|name| name.variable).collect();
+        if missing.len() == all.len() {
+            return Ok(None);
+        }
+        let (Some(amqp), Some(redis), Some(s3_endpoint), Some(bucket)) = (
+            self.url(names::AMQP_URL, ["amqp", "amqps"])?,
+            self.url(names::REDIS_URL, ["redis", "rediss"])?,
+            self.url(names::S3_ENDPOINT, WEB)?,
+            self.text(names::S3_BUCKET),
+        ) else {
+            bail!("a farm needs RabbitMQ, Redis and S3: also set {}, or unset the others", missing.join(", "));
+        };
+        let owned = |name| self.text(name).map(str::to_owned);
+        let keys = owned(names::S3_ACCESS_KEY).zip(owned(names::S3_SECRET_KEY));
+        Ok(Some(Services {
+            amqp,
+            redis,
+            s3_endpoint,
+            s3_bucket: bucket.to_owned(),
+            s3_region: self.text(names::S3_REGION).unwrap_or("us-east-1").to_owned(),
+            s3_keys: keys.map(|(access, secret)| (access, secret, owned(names::S3_SESSION_TOKEN))),
+            ca: self.ca()?,
+            http: self.http_client()?,
+        }))
+    }
+
+    pub fn embedded_farm(&self) -> Farm {
+        Farm::embedded(&self.state_dir(), Timing::default())
+    }
+
+    pub async fn farm(&self, services: Option<&Services>) -> Result<Farm> {
+        let Some(services) = services else { return Ok(self.embedded_farm()) };
+        let seal = self.text(names::SEAL_KEY).and_then(Seal::from_keys).context(
+            "A11YFARM_SEAL_KEY must be 32 bytes in base64, the same on every gateway and worker; \
+             make one with `openssl rand -base64 32`",
+        )?;
+        Ok(Farm::on_services(services, seal, Timing::default()).await?)
+    }
+
+    fn browser_timeout_ms(&self) -> Result<Option<u32>> {
+        Ok(self
+            .parse::<NonZeroU32>(names::BROWSER_TIMEOUT_MS, "a number of milliseconds above 0")?
+            .map(NonZeroU32::get))
+    }
+
+    pub fn service(&self, farm: Farm) -> Result<Arc<Service>> {
+        let organisation = |(name, settings): (&String, &a11yfarm_gateway::OrganisationSettings)| {
+            let organisation = settings.clone().into_organisation(name)?;
+            rules(
+                &format!("organisations.{name}.allowedHosts"),
+                organisation.allowed_hosts.iter().map(String::as_str),
+            )?;
+            Ok((name.clone(), organisation))
+        };
+        rules(names::EGRESS_ALLOW.variable, self.list(names::EGRESS_ALLOW))?;
+        Ok(Arc::new(Service {
+            farm,
+            limits: self.file.limits.clone(),
+            organisations: self.file.organisations.iter().map(organisation).collect::<Result<_>>()?,
+            allowed_hosts: self.list(names::EGRESS_ALLOW).map(str::to_owned).collect(),
+            browser_timeout_ms: self.browser_timeout_ms()?,
+            advanced_rules: self
+                .text(names::ADVANCED_RULES)
+                .map(|given| preset("AXE_ADVANCED_RULES", given))
+                .transpose()?,
+        }))
+    }
+
+    pub fn launch_options(&self) -> Result<LaunchOptions> {
+        Ok(LaunchOptions { path: self.path(names::CHROME_PATH), no_sandbox: self.is_on(names::NO_SANDBOX)? })
+    }
+
+    /// `services` are kept out of its pages' reach.
+    pub fn worker(
+        &self,
+        farm: Farm,
+        callers: Callers,
+        services: Option<&Services>,
+        concurrency: Option<NonZeroUsize>,
+    ) -> Result<Arc<Worker>> {
+        let allowed = rules(names::EGRESS_ALLOW.variable, self.list(names::EGRESS_ALLOW))?;
+        let policy = Policy { allows_private: callers == Callers::ThisUser, allowed };
+        let endpoints = services.into_iter().flat_map(Services::endpoints);
+        let endpoints = endpoints.filter_map(|(host, port)| Some((parse_host(&host)?, port))).collect();
+        let authority = self.ca()?.as_deref().and_then(certificates).map(|roots| PrivateCa::new(&roots)).transpose();
+        let network = Network::new(policy, endpoints, authority.map_err(|error| anyhow!("A11YFARM_CA_FILE: {error}"))?);
+
+        let concurrency = concurrency.or(self.parse(names::CONCURRENCY, "a number above 0")?);
+        let concurrency = concurrency.map_or_else(default_concurrency, NonZeroUsize::get);
+        ensure!(concurrency <= 1024, "a worker runs at most 1024 pages at a time: add workers instead");
+        Ok(Arc::new(Worker {
+            farm,
+            pool: Pool::new(self.launch_options()?, network),
+            scanner: Scanner {
+                browser_timeout_ms: self.browser_timeout_ms()?,
+                versions_dir: self.path(names::AXE_VERSIONS_DIR),
+            },
+            concurrency,
+            // A command's own worker has nobody to finish its pages for.
+            drain: if callers == Callers::ThisUser { Duration::ZERO } else { self.drain()? },
+            metrics: Metrics::default(),
+        }))
+    }
+}
