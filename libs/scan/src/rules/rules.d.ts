@@ -1,0 +1,22 @@
+/** What a rule says of one element. `confidence` is the share of such findings expected to be real faults. */
+interface Suspicion {
+  key: string;
+  confidence: number;
+  /** Replaces the ACT ids of the rule's catalogue entry. */
+  act?: string[];
+  related?: Element[];
+  [measurement: string]: string | number | string[] | Element[] | undefined;
+}
+
+interface RuleSettings {
+  thorough: boolean;
+}
+
+/** Looks at the whole frame once. The first suspicion given for an element stands. */
+type Judge = (settings: RuleSettings) => Iterable<[Element, Suspicion]>;
+
+/** axe-core's helpers for custom rules, most of which its own declarations leave out. */
+interface AxeInternals {
+  commons: Record<"aria" | "dom" | "text" | "table" | "standards" | "color", Record<string, (...given: any[]) => any>>;
+  utils: Record<string, (...given: any[]) => any>;
+}
