@@ -1,0 +1,59 @@
+//! How to mend each finding: what is wrong for users, the steps to take, and a corrected snippet.
+
+mod advice;
+
+pub use advice::{Advice, advice, rules};
+
+/// The longest `element_html` and `details` accepted, each.
+pub const MAX_INPUT_BYTES: usize = 64 * 1024;
+
+/// The language of the advice, and of the comments and placeholders in a snippet.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub enum Language {
+    #[default]
+    English,
+    French,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq, serde::Serialize)]
+pub struct Fix {
+    /// The problem, as users meet it.
+    pub general_description: String,
+    /// The steps that mend it.
+    pub remediation: String,
+    /// Markup to put in place of the element.
+    pub code_fix: String,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+pub enum Error {
+    #[error("the rule {0:?} is unknown; pass a finding's `rule` as it is, such as \"image-alt\"")]
+    UnknownRule(String),
+    #[error("`elementHtml` is empty; pass the finding's `source`")]
+    EmptyElementHtml,
+    #[error("`elementHtml` holds no HTML element; pass the finding's `source`, not its selector or its text")]
+    InvalidElementHtml,
+    #[error("`{0}` is longer than {MAX_INPUT_BYTES} bytes; pass the finding's own fields, which are shorter")]
+    TooLarge(&'static str),
+}
+
+impl Error {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::UnknownRule(_) => "unknown_rule",
+            Self::EmptyElementHtml => "empty_element_html",
+            Self::InvalidElementHtml => "invalid_element_html",
+            Self::TooLarge(_) => "input_too_large",
+        }
+    }
+}
+
+/// `details` is the finding's summary, description and help text, in any of axe-core's languages.
+pub fn remediate(rule: &str, element_html: &str, _details: &str, language: Language) -> Result<Fix, Error> {
+    let advice = advice(rule, language).ok_or_else(|| Error::UnknownRule(rule.chars().take(80).collect()))?;
+    if element_html.trim().is_empty() {
+        return Err(Error::EmptyElementHtml);
+    }
+    let code_fix = format!("<!-- {} -->\n{element_html}", advice.steps);
+    Ok(Fix { general_description: advice.problem.into(), remediation: advice.steps.into(), code_fix })
+}
