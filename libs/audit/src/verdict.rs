@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_rgaa::{CriterionId, Evidence, Impact, Status, Text};
+use a11yfarm_rgaa::{CriterionId, Evidence, Impact, Locale, Status, Text};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// The shape of a [`Text`].
+type Bilingual = BTreeMap<Locale, String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -14,6 +17,7 @@ pub struct PageAudit {
     pub title: String,
     pub logged_in: bool,
     /// What kept the scan from covering the whole page. Any of these rules out a favourable verdict.
+    #[schemars(with = "Vec<Bilingual>")]
     pub gaps: Vec<Text>,
     /// The criteria of the audit type, in numeric order.
     pub criteria: Vec<Verdict>,
@@ -21,9 +25,11 @@ pub struct PageAudit {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Verdict {
+    #[schemars(with = "String")]
     pub id: CriterionId,
     pub status: Status,
     /// Never quotes the page.
+    #[schemars(with = "Bilingual")]
     pub reason: Text,
     /// The kinds of evidence that were gathered, beyond the page's source.
     pub evidence: Vec<Evidence>,
@@ -56,8 +62,10 @@ pub struct Fault {
     /// Names the kind of fault. With `test`, it is the same on every page and in every run.
     pub check: String,
     /// Never quotes the page.
+    #[schemars(with = "Bilingual")]
     pub title: Text,
     /// What to change, in a sentence.
+    #[schemars(with = "Bilingual")]
     pub fix: Text,
     pub impact: Impact,
     /// The rule whose remediation also applies.
@@ -71,6 +79,7 @@ pub struct Fault {
 #[serde(rename_all = "camelCase")]
 pub struct Question {
     pub test: String,
+    #[schemars(with = "Bilingual")]
     pub question: Text,
     /// Whether a check suspects the material of failing the test.
     pub suspected: bool,
