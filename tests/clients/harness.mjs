@@ -59,11 +59,17 @@ export async function listen(handler) {
   };
 }
 
-const page = (body) => `<!doctype html><html lang="en"><title>Fixture</title><main><h1>Fixture</h1>${body}</main></html>`;
+const page = (body) =>
+  `<!doctype html><html lang="en"><title>Fixture</title><main><h1>Fixture</h1>${body}</main></html>`;
 const CLEAN = page("<p>Nothing is wrong here.</p>");
-const FAULTY = page(`<img id="logo" src="data:,"><p><button id="go" style="padding: 1em"></button><p><input id="city">`);
+const FAULTY = page(
+  `<img id="logo" src="data:,"><p><button id="go" style="padding: 1em"></button><p><input id="city">`,
+);
 
-/** What is wrong with the faulty page, as `named` gives it. */
+/** Settings for tests that count findings, so that a new rule of ours does not change what they expect. */
+export const AXE_ONLY = { AXE_ADVANCED_RULES: "disabled" };
+
+/** What axe-core finds on the faulty page, as `named` gives it. */
 export const FAULTS = ["button-name #go", "image-alt #logo", "label #city"];
 
 /** Issues as sorted lines of rule and element. */
@@ -72,6 +78,12 @@ export const named = (issues) => issues.map(({ rule, selector }) => `${rule} ${s
 /** Owns what tests start. `close` ends it all, the newest first. */
 export class Harness {
   #endings = [];
+  #settings;
+
+  /** `settings` apply to every run of the binary. */
+  constructor(settings = {}) {
+    this.#settings = settings;
+  }
 
   defer(ending) {
     this.#endings.push(ending);
@@ -80,7 +92,9 @@ export class Harness {
   async close() {
     const errors = [];
     for (const ending of this.#endings.splice(0).reverse()) {
-      await Promise.resolve().then(ending).catch((error) => errors.push(error));
+      await Promise.resolve()
+        .then(ending)
+        .catch((error) => errors.push(error));
     }
     if (errors.length > 0) throw new AggregateError(errors);
   }
@@ -94,13 +108,16 @@ export class Harness {
   /** Where and with what the binary runs: none of the developer's own settings, proxies or state. */
   async surroundings(settings = {}) {
     const cwd = await this.folder();
-    const inherited = ["PATH", "HOME", "TMPDIR", "AXE_CHROME_PATH", "A11YFARM_NO_SANDBOX"].filter((name) => process.env[name]);
+    const inherited = ["PATH", "HOME", "TMPDIR", "AXE_CHROME_PATH", "A11YFARM_NO_SANDBOX"].filter(
+      (name) => process.env[name],
+    );
     const env = {
       ...Object.fromEntries(inherited.map((name) => [name, process.env[name]])),
       A11YFARM_STATE_DIR: cwd,
       A11YFARM_EGRESS_ALLOW: "127.0.0.1",
       ARA_BASE_URL: "http://127.0.0.1:9",
       BROWSER_TIMEOUT_MS,
+      ...this.#settings,
       ...settings,
     };
     return { cwd, env };
@@ -176,7 +193,7 @@ export class Harness {
     };
   }
 
-  /** Pages to scan. One from `hold()` gets no answer until it is released, and tells when it is asked for and dropped. */
+  /** Pages to scan. One from `hold()` is answered only once released, and tells when it is asked for and dropped. */
   async site() {
     const routes = new Map([
       ["/clean", (response) => response.end(CLEAN)],

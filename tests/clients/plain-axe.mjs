@@ -13,8 +13,14 @@ function atRest(quietMs) {
   return new Promise((done) => {
     let lastChange = performance.now();
     const changed = () => (lastChange = performance.now());
-    new MutationObserver(changed).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-    const willEnd = (animation) => animation.playState === "running" && Number.isFinite(animation.effect.getComputedTiming().endTime);
+    new MutationObserver(changed).observe(document, {
+      subtree: true,
+      childList: true,
+      attributes: true,
+      characterData: true,
+    });
+    const willEnd = (animation) =>
+      animation.playState === "running" && Number.isFinite(animation.effect.getComputedTiming().endTime);
     const look = () => {
       if (document.fonts.status === "loading" || document.getAnimations().some(willEnd)) changed();
       if (performance.now() - lastChange >= quietMs) done();

@@ -22,7 +22,8 @@ const TYPES = {
 };
 
 /** The start of an outside address that a browser would fetch: in `src`, a `link`, `url()` or `@import`. */
-const OUTSIDE = /(\b(?:src|srcset|poster)=["']|<link\b[^>]*?\bhref=["']|url\(\s*["']?|@import\s*["'])(?:https?:)?\/\//gi;
+const OUTSIDE =
+  /(\b(?:src|srcset|poster)=["']|<link\b[^>]*?\bhref=["']|url\(\s*["']?|@import\s*["'])(?:https?:)?\/\//gi;
 /** Stops what rewriting cannot see, such as an address that a script puts together. */
 const POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:";
 
@@ -38,11 +39,18 @@ export async function serveRealPages() {
   const files = new Map();
   const server = await listen(async (request, response) => {
     const [path] = request.url.split("?");
-    if (!files.has(path)) files.set(path, read(path).catch(() => null));
+    if (!files.has(path))
+      files.set(
+        path,
+        read(path).catch(() => null),
+      );
     const body = await files.get(path);
     if (!body) return response.writeHead(404, { "content-type": "text/plain" }).end("Not found");
     const type = TYPES[extname(path)] ?? "application/octet-stream";
     response.writeHead(200, { "content-type": type, "content-security-policy": POLICY }).end(body);
   });
-  return { ...server, urls: lines.filter((line) => line && !line.startsWith("#")).map((line) => `${server.origin}/${line}`) };
+  return {
+    ...server,
+    urls: lines.filter((line) => line && !line.startsWith("#")).map((line) => `${server.origin}/${line}`),
+  };
 }
