@@ -4,12 +4,16 @@
 
 const { commons, utils } = /** @type {AxeInternals} */ (/** @type {unknown} */ (axe));
 
-/** @type {Map<string, Judge>} */
+/** @type {Map<string, { judge: Judge, preload: boolean }>} */
 const judges = new Map();
 
-/** @param {string} name The id, without "advanced/". @param {Judge} judge */
-function defineRule(name, judge) {
-  judges.set(`advanced/${name}`, judge);
+/**
+ * @param {string} name The id, without "advanced/".
+ * @param {Judge} judge
+ * @param {boolean} preload Whether to wait for the metadata of media.
+ */
+function defineRule(name, judge, preload = false) {
+  judges.set(`advanced/${name}`, { judge, preload });
 }
 
 /** What is known of the page during one run. The next may follow a resize or a click, so it starts afresh. */
@@ -34,10 +38,10 @@ function remembered(compute) {
   };
 }
 
-/** @param {{ id: string, tags: string[], impact: import("axe-core").ImpactValue }[]} wanted @param {RuleSettings} settings */
+/** @param {{ id: string, tags: string[], impact: string }[]} wanted @param {RuleSettings} settings */
 function installRules(wanted, settings) {
   for (const { id, tags, impact } of wanted) {
-    const judge = judges.get(id);
+    const { judge, preload } = judges.get(id) ?? {};
     if (!judge) continue;
     const suspicions = perRun(() => {
       /** @type {Map<Element, Suspicion>} */
@@ -58,7 +62,7 @@ function installRules(wanted, settings) {
       return true;
     };
     // axe-core looks up "*" once for all rules, and each judge knows for itself what is hidden.
-    const rule = { id, tags, impact, matches, selector: "*", excludeHidden: false, none: [id] };
+    const rule = { id, tags, impact, matches, preload, selector: "*", excludeHidden: false, none: [id] };
     axe.configure(
       /** @type {any} */ ({
         checks: [{ id, evaluate, metadata: { impact, messages: { pass: id, fail: id } } }],

@@ -1,14 +1,12 @@
 // What the rules ask of the page. Every answer is worked out once a run.
 /* global commons, utils, perRun, remembered */
-/* exported all, parentOf, childNodesOf, childrenOf, within, styleOf, boxOf, textBoxOf, isRendered, isExposed, isSeen,
-   roleOf, nameOf, textOf, textNodesIn, seenTextNodes, blockOf, isInline, referenced, isTopDocument, groupBy, tidy,
-   excerpt, CONTROLS, HEADINGS */
+/* exported roots, all, parentOf, childNodesOf, childrenOf, within, styleOf, boxOf, textBoxOf, isRendered, isExposed,
+   isSeen, roleOf, isInline, referenced, isTopDocument, groupBy, hintsOf, isBold, fontSizeOf, CONTROLS, HEADINGS */
 
 const CONTROLS =
   "a[href], button, input, select, textarea, summary, [role=button], [role=link], [role=tab], [role=option], " +
   "[role^=menuitem], [role=checkbox], [role=radio], [role=switch], [role=treeitem], [role=combobox]";
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
-const NOT_TEXT = new Set(["script", "style", "noscript", "template", "head", "title", "desc", "iframe", "textarea"]);
 
 /** The document and its open shadow roots. */
 const roots = perRun(() => {
@@ -90,48 +88,25 @@ const isSeen = (element) => isRendered(element) && commons.dom.isVisibleOnScreen
 /** @type {(element: Element) => string | null} */
 const roleOf = remembered((element) => (utils.getNodeFromTree(element) ? commons.aria.getRole(element) : null));
 
-/** @param {string | null | undefined} text */
-const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+/** @type {(element: Element) => boolean} */
+const isInline = remembered((element) => /^(inline|contents$|ruby)/.test(styleOf(element).display));
 
-/** @param {string} text */
-const excerpt = (text) => (text.length > 80 ? `${text.slice(0, 79)}…` : text);
+/** @param {Element} element */
+const fontSizeOf = (element) => parseFloat(styleOf(element).fontSize);
+/** @param {Element} element */
+const isBold = (element) => Number(styleOf(element).fontWeight) >= 600;
 
-/** The accessible name. @type {(element: Element) => string} */
-const nameOf = remembered((element) => {
-  // Plain text is by far the commonest case, and the full computation is slow.
-  const isPlain = element.childElementCount === 0 && !element.shadowRoot && element.matches(PLAINLY_NAMED);
-  return (isPlain && tidy(element.textContent)) || tidy(commons.text.accessibleText(element));
-});
-const PLAINLY_NAMED = ":is(a, h1, h2, h3, h4, h5, h6, button:not([id])):not([aria-label], [aria-labelledby], [role])";
-
-/** The rendered text nodes that are not blank, in reading order. @param {Element} element @returns {Text[]} */
-function textNodesIn(element, found = /** @type {Text[]} */ ([])) {
-  if (NOT_TEXT.has(element.localName)) return found;
-  for (const node of childNodesOf(element)) {
-    if (node instanceof Element) textNodesIn(node, found);
-    else if (node instanceof Text && /\S/.test(node.data) && isRendered(element)) found.push(node);
-  }
-  return found;
-}
-
-const seenTextNodes = perRun(() => (document.body ? textNodesIn(document.body) : []));
-
-const textOf = remembered((/** @type {Element} */ element) =>
-  tidy(textNodesIn(element).map((node) => node.data).join(" ")),
-);
-
-const isInline = remembered((/** @type {Element} */ element) => /^(inline|contents|ruby)$/.test(styleOf(element).display));
-
-/** The element whose lines this one is laid out in: itself, unless it is inline. @type {(element: Element) => Element} */
-const blockOf = remembered((element) => {
-  const parent = parentOf(element);
-  return parent && isInline(element) ? blockOf(parent) : element;
-});
+/** What the author calls an element, in lower-case words. @param {Element} element */
+const hintsOf = (element) =>
+  `${element.getAttribute("id") ?? ""} ${element.getAttribute("class") ?? ""}`
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[^a-z]+/gi, " ")
+    .toLowerCase();
 
 /** The elements that an attribute names by id. @param {Element} element @param {string} attribute */
 function referenced(element, attribute) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  return tidy(element.getAttribute(attribute)).split(" ").flatMap((id) => (id && root.getElementById(id)) || []);
+  return (element.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
 }
 
 const isTopDocument = () => window === window.top && /html/.test(document.contentType) && document.body !== null;

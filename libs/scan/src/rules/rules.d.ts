@@ -20,3 +20,12 @@ interface AxeInternals {
   commons: Record<"aria" | "dom" | "text" | "table" | "standards" | "color", Record<string, (...given: any[]) => any>>;
   utils: Record<string, (...given: any[]) => any>;
 }
+
+/** Text that is laid out as one run of lines: a block's own text, up to a line break or a nested block. */
+interface Passage {
+  block: Element;
+  nodes: Text[];
+  text: string;
+  /** Its place in reading order. */
+  at: number;
+}

@@ -1,0 +1,88 @@
+// Ways past the blocks that open a page. One page cannot show what a site repeats: its navigation is taken to be.
+/* global defineRule, perRun, all, within, isRendered, isExposed, isSeen, isTopDocument, passages, passageOf, holderOf,
+   nameOf, wordsOf, roleOf, HEADINGS */
+
+const SITE_BLOCKS = "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=search], header:not(:is(main, article, section) *)";
+const MAIN = "main, [role=main]";
+
+/** @param {Element} link */
+function leadsToOtherPage(link) {
+  const url = URL.parse(link.getAttribute("href") ?? "", document.baseURI);
+  return url !== null && url.origin === location.origin && url.pathname + url.search !== location.pathname + location.search;
+}
+
+/** @param {Node} first @param {Node} second */
+const comesBefore = (first, second) => (first.compareDocumentPosition(second) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
+
+/** The blocks that open the page and the content after them, or null if the page does not open with any. */
+const opening = perRun(() => {
+  if (!isTopDocument() || all("dialog:modal, [aria-modal=true]").some(isRendered)) return null;
+  const links = all("a[href]").filter((link) => isRendered(link) && leadsToOtherPage(link));
+  const menus = new Set(links.map((link) => within(link, "ul, ol")));
+  /** @param {Passage} passage */
+  const isSiteWide = ({ nodes, text }) => {
+    const holder = holderOf(nodes[0]);
+    if (within(holder, MAIN)) return false;
+    const list = within(holder, "ul, ol");
+    const isMenuEntry = list !== null && menus.has(list) && text.length < 50;
+    return isMenuEntry || within(holder, SITE_BLOCKS) || nodes.every((node) => within(holderOf(node), "a, button, [role=link], [role=button], label"));
+  };
+  const own = passages().filter((passage) => !isSiteWide(passage) && !within(passage.block, "footer, [role=contentinfo]"));
+  // A site's name or motto may come before its menu, so the content starts at the first real text.
+  const isSubstantial = (/** @type {Passage} */ { text, block }) => text.length >= 50 || within(block, `${MAIN}, ${HEADINGS}`);
+  const content = own.find(isSubstantial);
+  if (!content) return null;
+  const isOwn = new Set(own);
+  const last = passages().slice(0, content.at).findLast((passage) => !isOwn.has(passage) && within(passage.block, `${SITE_BLOCKS}, ul, ol`));
+  const count = links.filter((link) => comesBefore(link, content.nodes[0])).length;
+  // Order cannot be compared across shadow roots.
+  const isComparable = last && last.nodes[0].getRootNode() === document && content.nodes[0].getRootNode() === document;
+  return last && count > 0 && isComparable ? { last, content, own: isOwn, count } : null;
+});
+
+const waysPast = perRun(() => {
+  const found = opening();
+  if (!found) return null;
+  const { last, content, own, count } = found;
+  const [end, start] = [last.nodes[last.nodes.length - 1], content.nodes[0]];
+  const isAfter = (/** @type {Element} */ element) => comesBefore(end, element) && isExposed(element);
+  const controls = all("a[href], button, summary, [role=link], [role=button], [onclick], input[type=button]").filter(
+    (control) => comesBefore(control, start) && isRendered(control),
+  );
+  const isSkip = (/** @type {Element} */ control) => {
+    const [, id] = control.getAttribute("href")?.match(/#(.+)/) ?? [];
+    // Where a script leads cannot be seen, so its name is believed.
+    if (!id || control.hasAttribute("onclick")) return /\b(skip|jump|main content|contenu|passer|eviter)\b/.test(wordsOf(nameOf(control)).join(" "));
+    const target = document.getElementById(id) ?? document.getElementsByName(id)[0] ?? document.querySelector(":target");
+    return target && !leadsToOtherPage(control) && (comesBefore(end, target) || target.matches(MAIN));
+  };
+  const isContentHeading = (/** @type {Element} */ heading) => {
+    const passage = passageOf(heading);
+    return passage && !heading.querySelector("a") ? own.has(passage) : !within(heading, SITE_BLOCKS);
+  };
+  return {
+    count,
+    link: controls.some(isSkip),
+    heading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading)),
+    landmark: all(MAIN).some(isExposed) || all("section, form, [role=region], [role=form]").some((region) => isAfter(region) && nameOf(region)),
+    toggle: controls.some((control) => control.matches(":not(a[href]), [href='#'], [onclick], [aria-expanded]")),
+    // Screen reader users do reach a heading that is off screen.
+    hiddenHeading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading)),
+  };
+});
+
+/** @param {NonNullable<ReturnType<typeof waysPast>>} ways */
+const hasNoWayPast = ({ link, hiddenHeading, landmark, toggle }) => !(link || hiddenHeading || landmark || toggle);
+
+defineRule("bypass-blocks", function* () {
+  const ways = waysPast();
+  if (ways && hasNoWayPast(ways)) yield [document.documentElement, { key: "none", confidence: ways.count >= 4 ? 0.8 : 0.6, count: ways.count }];
+});
+
+for (const [name, way] of /** @type {const} */ ([["bypass-link", "link"], ["bypass-heading", "heading"], ["bypass-landmark", "landmark"]])) {
+  defineRule(name, function* () {
+    const ways = waysPast();
+    if (!ways || ways[way] || hasNoWayPast(ways)) return;
+    yield [document.documentElement, { key: "missing", confidence: ways.count >= 4 ? 0.8 : 0.6, count: ways.count }];
+  });
+}
