@@ -1,0 +1,90 @@
+//! The RGAA in our own words, compiled in from `data/`.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{AuditType, CriterionId, Evidence, Text};
+
+macro_rules! topic_files {
+    ($($name:literal)*) => { [$(include_str!(concat!("../data/", $name, ".toml"))),*] };
+}
+
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
+    let files = topic_files!("01" "02" "03" "04" "05" "06" "07" "08" "09" "10" "11" "12" "13");
+    Catalogue { topics: files.map(|file| toml::from_str(file).expect("the tests read the same catalogue")).into() }
+});
+
+pub fn catalogue() -> &'static Catalogue {
+    &CATALOGUE
+}
+
+#[derive(Debug)]
+pub struct Catalogue {
+    pub topics: Vec<Topic>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Topic {
+    pub number: u8,
+    pub name: Text,
+    pub criteria: Vec<Criterion>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Criterion {
+    pub id: CriterionId,
+    pub title: Text,
+    /// WCAG success criteria, such as `1.1.1`.
+    pub wcag: Vec<String>,
+    pub level: Level,
+    pub audits: Vec<AuditType>,
+    /// What a verdict needs beyond the page's source.
+    pub evidence: Vec<Evidence>,
+    pub evidence_reason: Option<Text>,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Level {
+    A,
+    AA,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Test {
+    /// Such as `1.1.5`.
+    pub id: String,
+    #[serde(flatten)]
+    pub text: Text,
+}
+
+impl Test {
+    /// The last part of the id.
+    pub fn number(&self) -> &str {
+        self.id.rsplit('.').next().unwrap_or_default()
+    }
+}
+
+impl Catalogue {
+    /// Every criterion, in numeric order.
+    pub fn criteria(&self) -> impl Iterator<Item = &Criterion> {
+        self.topics.iter().flat_map(|topic| &topic.criteria)
+    }
+
+    pub fn criterion(&self, id: CriterionId) -> &Criterion {
+        &self.topic_of(id).criteria[usize::from(id.number()) - 1]
+    }
+
+    pub fn topic_of(&self, id: CriterionId) -> &Topic {
+        &self.topics[usize::from(id.topic()) - 1]
+    }
+
+    /// The test with an id such as `1.1.5`, and its criterion.
+    pub fn test(&self, id: &str) -> Option<(&Criterion, &Test)> {
+        let criterion = self.criterion(id.rsplit_once('.')?.0.parse().ok()?);
+        Some((criterion, criterion.tests.iter().find(|test| test.id == id)?))
+    }
+}

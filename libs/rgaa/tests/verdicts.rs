@@ -1,0 +1,46 @@
+use a11yfarm_rgaa::evidence::{self, Claim};
+use a11yfarm_rgaa::rate::{self, Stored, Tally};
+use a11yfarm_rgaa::{AuditType, CriterionId, Evidence, Status};
+use proptest::{prelude::*, sample::select, test_runner::RngSeed};
+
+#[test]
+fn rates_round_as_in_ara() {
+    let cases = [(23, 40), (46, 80), (1, 8), (0, 0), (7, 7)];
+    assert_eq!(cases.map(|(compliant, applicable)| rate::percent(compliant, applicable)), [57, 57, 13, 0, 100]);
+}
+
+#[test]
+fn a_verdict_needs_every_kind_of_evidence_and_other_statuses_none() {
+    let claim = |status, evidence| Claim { page_id: 4, criterion: CriterionId::of(10, 7), status, evidence };
+    let passing = [claim(Status::Compliant, &Evidence::ALL), claim(Status::NotApplicable, &[])];
+    assert_eq!(evidence::check(passing), Ok(()));
+    let failing = [claim(Status::Compliant, &[Evidence::Keyboard]), claim(Status::NotCompliant, &[])];
+    let refusal = evidence::check(failing).unwrap_err().to_string();
+    assert!(refusal.starts_with("Verdict refusé sur 2 critère(s)"), "{refusal}");
+    assert!(refusal.contains("- 10.7 (page 4) : il manque rendu\n- 10.7 (page 4) : il manque clavier, rendu\n"));
+}
+
+fn stored() -> impl Strategy<Value = Stored> {
+    (select(CriterionId::all().collect::<Vec<_>>()), select(Status::ALL.to_vec()), any::<bool>())
+        .prop_map(|(criterion, status, is_transverse)| Stored { criterion, status, is_transverse })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_rate_follows_aras_definitions(
+        audit_type in select(AuditType::ALL.to_vec()),
+        results in prop::collection::vec(stored(), 0..300),
+    ) {
+        let (mut applicable, mut compliant) = (0u32, 0u32);
+        for id in audit_type.criteria() {
+            let counted = |result: &&Stored| !(result.is_transverse && result.status == Status::NotTested);
+            let has = |status| results.iter().filter(counted).any(|r| r.criterion == id && r.status == status);
+            applicable += u32::from(has(Status::Compliant) || has(Status::NotCompliant));
+            compliant += u32::from(has(Status::Compliant) && !has(Status::NotCompliant) && !has(Status::NotTested));
+        }
+        let share = if applicable == 0 { 0.0 } else { f64::from(compliant) / f64::from(applicable) };
+        prop_assert_eq!(f64::from(Tally::of(audit_type, results).rate()), (share * 100.0 + 0.5).floor());
+    }
+}
