@@ -1,0 +1,55 @@
+//! Links that do something when followed.
+//!
+//! An action is named in a few words, and an article about it in many: that is how the two are told apart.
+
+use url::Url;
+
+use super::Skip;
+use crate::{address::parts, text::words};
+
+pub fn of(url: &Url, text: &str) -> Option<Skip> {
+    let (parts, text) = (parts(url), words(text));
+    // Rails and others log out at `/session/destroy`.
+    let ends_session = regex!(r"\b(sessions? (end|destroy|close|kill)|(end|destroy|close|kill) ?session)\b");
+    if parts.iter().chain([&text]).any(|phrase| logs_out(phrase)) || ends_session.is_match(&parts.join(" ")) {
+        return Some(Skip::LogsOut);
+    }
+    // A link that carries a token against request forgery is an action by the site's own account.
+    let token = regex!(r"(?i)^_*(wpnonce|sesskey|csrf.*|xsrf.*|authenticity_token|add[-_]to[-_]cart)$");
+    let is_destructive = url.query_pairs().any(|(name, _)| token.is_match(&name))
+        || parts.iter().any(|part| length(part) <= 2 && (destroys(part) || cancels(part)))
+        || (length(&text) <= 4 && text.split(' ').take(2).any(destroys) && !text.starts_with("comment "))
+        || regex!("^(add to (cart|basket)|ajouter au panier|vider (le|mon) panier)$").is_match(&text);
+    is_destructive.then_some(Skip::Destructive)
+}
+
+fn length(phrase: &str) -> usize {
+    phrase.split(' ').filter(|word| word.contains(char::is_alphabetic)).count()
+}
+
+fn logs_out(phrase: &str) -> bool {
+    let anywhere = regex!(concat!(
+        r"\b((do|user|sso|saml|admin|account)?(log|sign) ?(me )?(out|off)(user|action)?[0-9]*",
+        r"|(se)?deconne(xion|ction|cter|ctez|cte)|(fermer|quitter|terminer) (la|ma|votre) session|fin de session",
+        r"|abmelden|abmeldung|ausloggen|cerrar (la )?sesion|desconectar(se)?|disconnetti(ti)?|uitloggen|afmelden",
+        r"|(terminar|encerrar) sessao|wyloguj|logga ut|logg ut|log ud|выйти)\b|ログアウト|退出登录|登出|로그아웃"
+    ));
+    let alone = regex!("^(disconnect|deco|exit|quit|quitter|salir|sair|esci|выход|退出)$");
+    // "Le droit à la déconnexion" is a subject.
+    let is_subject = phrase.contains("la deconnexion");
+    alone.is_match(phrase) || (length(phrase) <= 6 && anywhere.is_match(phrase) && !is_subject)
+}
+
+fn destroys(phrase: &str) -> bool {
+    let verbs = regex!(concat!(
+        r"\b(delete|remove|destroy|erase|purge|revoke|deactivate|unsubscribe",
+        r"|supprimer|effacer|desactiver|revoquer|resilier|desabonner|desinscrire|desinscription|desabonnement",
+        r"|loe?schen|entfernen|abbestellen|eliminar|borrar|excluir|elimina|cancella|verwijderen)\b"
+    ));
+    verbs.is_match(phrase)
+}
+
+/// Only in an address: as text, these mostly lead back to the previous page.
+fn cancels(part: &str) -> bool {
+    regex!("^(cancel|annuler|disable|trash|del|suppr|suppression|retirer|vider)$").is_match(part)
+}

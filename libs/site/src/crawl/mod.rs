@@ -1,0 +1,78 @@
+//! Which links a crawl follows.
+
+mod action;
+mod shape;
+
+use std::collections::HashMap;
+
+pub use shape::{Shape, shape};
+use url::{Origin, Url};
+
+use crate::{
+    Robots, Scope,
+    address::{MAX_URL_BYTES, hash_route},
+    not_a_page,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Link<'a> {
+    pub url: &'a Url,
+    /// Its accessible name: the text, or the label of an icon.
+    pub text: &'a str,
+    /// Whether it has a `download` attribute.
+    pub download: bool,
+    pub rel: &'a str,
+}
+
+/// Why a link is not followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum Skip {
+    #[error("not an http or https address")]
+    NotWeb,
+    #[error("on another origin")]
+    OtherOrigin,
+    #[error("longer than 8 KB")]
+    TooLong,
+    #[error("left out by the include and exclude patterns")]
+    OutOfScope,
+    #[error("{0}, not a web page")]
+    NotAPage(&'static str),
+    #[error("looks like a log-out link")]
+    LogsOut,
+    #[error("looks like a link that changes or deletes something")]
+    Destructive,
+    #[error("marked nofollow")]
+    NoFollow,
+    #[error("forbidden by robots.txt")]
+    Robots,
+    #[error("its path repeats itself, as in an endless chain of relative links")]
+    Repeats,
+}
+
+/// The address to visit: rewritten by any `FROM=TO`, without its anchor. `Robots::default()` allows everything.
+pub fn follow(link: &Link, origin: &Origin, scope: &Scope, robots: &Robots) -> Result<Url, Skip> {
+    let unless = |applies: bool, reason| if applies { Err(reason) } else { Ok(()) };
+    unless(!matches!(link.url.scheme(), "http" | "https"), Skip::NotWeb)?;
+    let mut url = scope.rewritten_link(link.url);
+    if hash_route(&url).is_none() {
+        url.set_fragment(None);
+    }
+    unless(url.origin() != *origin, Skip::OtherOrigin)?;
+    unless(url.as_str().len() > MAX_URL_BYTES, Skip::TooLong)?;
+    unless(!scope.allows(&url), Skip::OutOfScope)?;
+    not_a_page(&url).or(link.download.then_some("a download")).map(Skip::NotAPage).map_or(Ok(()), Err)?;
+    action::of(&url, link.text).map_or(Ok(()), Err)?;
+    unless(link.rel.split_whitespace().any(|rel| rel.eq_ignore_ascii_case("nofollow")), Skip::NoFollow)?;
+    unless(!robots.allows(&url), Skip::Robots)?;
+    unless(repeats(&url), Skip::Repeats)?;
+    Ok(url)
+}
+
+/// Whether a segment comes three times. Numbers get more room, for the likes of `/2001/01/01/01`.
+fn repeats(url: &Url) -> bool {
+    let mut counts = HashMap::new();
+    url.path().split('/').skip(1).any(|segment| {
+        let count = counts.entry(segment).and_modify(|count| *count += 1).or_insert(1);
+        *count >= if segment.bytes().all(|byte| byte.is_ascii_digit()) { 5 } else { 3 }
+    })
+}

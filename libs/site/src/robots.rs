@@ -1,0 +1,54 @@
+//! What a site asks of crawlers: robots.txt (RFC 9309) and `Retry-After`.
+
+use std::time::{Duration, SystemTime};
+
+use texting_robots::Robot;
+use url::{Position, Url};
+
+use crate::text::uniform_escapes;
+
+const AGENT: &str = "a11yfarm";
+/// RFC 9309 asks crawlers to read at least 500 KiB.
+const MAX_BYTES: usize = 512 * 1024;
+
+/// The rules of one origin for the agent `a11yfarm`. The default allows everything, as a missing file does.
+#[derive(Debug, Default)]
+pub struct Robots(Option<Robot>);
+
+impl Robots {
+    /// Lines that cannot be read are ignored, as the RFC asks.
+    pub fn new(bytes: &[u8]) -> Self {
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(MAX_BYTES)]);
+        // Half a rule would forbid more than the whole one.
+        let end = if bytes.len() > MAX_BYTES { text.rfind(['\r', '\n']).unwrap_or(0) } else { text.len() };
+        let text = uniform_escapes(&text[..end]);
+        let read = |text: &str| Robot::new(AGENT, text.as_bytes()).ok();
+        // The crate refuses the whole file over one rule that is too long to compile.
+        Self(read(&text).or_else(|| {
+            read(&text.split(['\r', '\n']).filter(|line| read(line).is_some()).collect::<Vec<_>>().join("\n"))
+        }))
+    }
+
+    pub fn allows(&self, url: &Url) -> bool {
+        self.0.as_ref().is_none_or(|robot| robot.allowed(&uniform_escapes(&url[..Position::AfterQuery])))
+    }
+
+    /// The `Sitemap:` lines as written; some sites give relative addresses.
+    pub fn sitemaps(&self) -> &[String] {
+        self.0.as_ref().map_or(&[], |robot| &robot.sitemaps)
+    }
+
+    /// As the site states it, however long.
+    pub fn crawl_delay(&self) -> Option<Duration> {
+        Duration::try_from_secs_f32(self.0.as_ref()?.delay?).ok().filter(|delay| !delay.is_zero())
+    }
+}
+
+/// The wait that a `Retry-After` header asks for, in seconds or as a date, however long. A past date gives zero.
+pub fn retry_after(header: &str, now: SystemTime) -> Option<Duration> {
+    let header = header.trim();
+    if regex!(r"^[0-9]+(\.[0-9]+)?$").is_match(header) {
+        return Some(Duration::from_secs_f64(header.parse::<f64>().ok()?.min(u32::MAX.into())));
+    }
+    Some(httpdate::parse_http_date(header).ok()?.duration_since(now).unwrap_or_default())
+}
