@@ -89,7 +89,7 @@ impl Builder {
         if [written, name.unwrap_or_default()].iter().any(|text| text.contains('\u{fffd}')) {
             return Err(Error(format!("{place} {NOT_UTF8}")));
         }
-        let name = name.map(|name| name.split_whitespace().collect::<Vec<_>>().join(" "));
+        let name = name.map(|name| regex!(r"[\s\p{Cc}]+").replace_all(name, " ").trim().to_owned());
         self.add(place, url.to_string(), Entry::Page { url, name: name.filter(|name| !name.is_empty()) });
         Ok(())
     }
