@@ -1,0 +1,35 @@
+# One image for the gateway, the worker and the command line. See docs/operating.md.
+
+FROM node:22-bookworm-slim AS engine
+WORKDIR /engine
+COPY libs/scan/package.json libs/scan/package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+
+FROM rust:1.95-slim-bookworm AS build
+COPY --from=engine /engine/node_modules/axe-core /axe-core
+ENV A11YFARM_AXE_CORE_DIR=/axe-core
+WORKDIR /source
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/source/target \
+    cargo build --release --locked --bin a11yfarm && cp target/release/a11yfarm /usr/local/bin/
+
+FROM debian:bookworm-slim
+# Text without a font has no size, which misleads the rules that measure it. curl is for compose.yaml.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends \
+        ca-certificates chromium-headless-shell curl fonts-liberation fonts-noto-cjk fonts-noto-color-emoji tini \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp a11yfarm
+COPY --from=build /usr/local/bin/a11yfarm /usr/local/bin/
+COPY LICENSE NOTICE.md /usr/share/doc/a11yfarm/
+COPY --from=engine /engine/node_modules/axe-core/LICENSE /usr/share/doc/a11yfarm/LICENSE.axe-core
+
+# A number, so that Kubernetes can verify runAsNonRoot. Everything is written under /tmp.
+USER 10001:10001
+ENV HOME=/tmp LANG=C.UTF-8
+WORKDIR /tmp
+EXPOSE 8080 9090
+# tini reaps the processes that a killed browser leaves without a parent.
+ENTRYPOINT ["tini", "--", "a11yfarm"]
+CMD ["--help"]
