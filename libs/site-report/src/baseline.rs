@@ -1,0 +1,196 @@
+//! Reads an earlier JSON report, a page at a time.
+
+use std::{
+    collections::HashMap,
+    fmt,
+    io::{self, BufReader, Read},
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{Error as _, SeqAccess, Visitor},
+};
+use serde_json::error::Category;
+
+use crate::{
+    Earlier, FORMAT_VERSION, Options, Versions, Viewport,
+    identity::{Address, Identity},
+    spool::{Slot, Spool},
+    words::{clip, plain},
+};
+
+#[derive(Debug, thiserror::Error)]
+pub enum BaselineError {
+    #[error("the baseline cannot be read: {0}")]
+    Io(#[from] io::Error),
+    #[error(
+        "the baseline has format version {0}, and this a11yfarm reads up to {FORMAT_VERSION}: \
+         upgrade a11yfarm, or write the baseline again with this one"
+    )]
+    Newer(u64),
+    #[error("the baseline is not a JSON report of a11yfarm ({0}); write one with `scan --format json --output FILE`")]
+    NotAReport(String),
+}
+
+#[derive(Debug)]
+pub struct Baseline {
+    pub(crate) options: Options,
+    pub(crate) versions: Option<Versions>,
+    pub(crate) pages: Pages,
+    pub(crate) from_analyze: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pages {
+    pub spool: Spool,
+    pub entries: Vec<Entry>,
+    /// Places in `entries`: one for each host that has the page.
+    pub places: HashMap<Identity, Vec<usize>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub host: String,
+    pub findings: usize,
+    pub slot: Slot,
+}
+
+/// As much of a page as a comparison needs.
+#[derive(Serialize, Deserialize, Default)]
+#[serde(rename_all = "camelCase", expecting = "a page")]
+pub(crate) struct EarlierPage {
+    url: String,
+    name: Option<String>,
+    viewport: Option<Viewport>,
+    pub page_url: Option<String>,
+    pub http_status: Option<u32>,
+    #[serde(default)]
+    pub selector: Vec<String>,
+    pub data: Vec<Earlier>,
+    #[serde(default)]
+    unchecked: Vec<Earlier>,
+}
+
+/// The output of `scan`, or from `data` on, that of `analyze`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "a report")]
+struct Saved {
+    #[serde(default, rename = "formatVersion", deserialize_with = "readable_version")]
+    _format_version: (),
+    summary: Option<SavedSummary>,
+    pages: Option<Pages>,
+    data: Option<Analysed>,
+    page_url: Option<String>,
+    http_status: Option<u32>,
+    standard: Option<String>,
+    advanced_rules: Option<Preset>,
+    versions: Option<Versions>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct SavedSummary {
+    options: Options,
+    versions: Option<Versions>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`data` is not a list of issues with fingerprints")]
+enum Analysed {
+    Issues(Vec<Earlier>),
+    WithGuidedTests { axe: Vec<Earlier> },
+}
+
+#[derive(Deserialize)]
+struct Preset {
+    value: String,
+}
+
+/// Marks the error that stops the reading before pages of an unknown shape are met.
+const NEWER: &str = "newer format ";
+
+fn readable_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    match u64::deserialize(deserializer)? {
+        version if version > FORMAT_VERSION.into() => Err(D::Error::custom(format!("{NEWER}{version}"))),
+        _ => Ok(()),
+    }
+}
+
+impl Baseline {
+    /// Takes the JSON of `scan` or `analyze`, in UTF-8 or, with a byte-order mark, UTF-16.
+    pub fn read(reader: impl Read) -> Result<Self, BaselineError> {
+        let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(reader);
+        let saved: Saved = serde_json::from_reader(BufReader::new(text)).map_err(refusal)?;
+        match (saved.pages, saved.data, saved.page_url) {
+            (Some(pages), ..) => {
+                let SavedSummary { options, versions } = saved.summary.unwrap_or_default();
+                Ok(Self { options, versions, pages, from_analyze: false })
+            }
+            (None, Some(Analysed::Issues(data) | Analysed::WithGuidedTests { axe: data }), Some(url)) => {
+                let mut pages = Pages::new()?;
+                pages.add(EarlierPage { page_url: Some(url.clone()), url, data, http_status: saved.http_status, ..EarlierPage::default() })?;
+                let standard = saved.standard.unwrap_or_default();
+                let advanced_rules = saved.advanced_rules.map(|preset| preset.value);
+                let options = Options { standard, advanced_rules, ..Options::default() };
+                Ok(Self { options, versions: saved.versions, pages, from_analyze: true })
+            }
+            _ => Err(BaselineError::NotAReport("it has no `pages`".into())),
+        }
+    }
+}
+
+fn refusal(error: serde_json::Error) -> BaselineError {
+    let text = error.to_string();
+    if let Some(version) = text.strip_prefix(NEWER).and_then(|rest| rest.split(' ').next()?.parse().ok()) {
+        return BaselineError::Newer(version);
+    }
+    BaselineError::NotAReport(match error.classify() {
+        Category::Io => return BaselineError::Io(error.into()),
+        Category::Eof => "it is empty or cut short".into(),
+        Category::Syntax => format!("it is not JSON in UTF-8, or in UTF-16 with a byte-order mark: {text}"),
+        Category::Data if text.contains("\"@{") || text.contains("System.Object[]") => {
+            "ConvertTo-Json flattened it; give that -Depth 100".into()
+        }
+        Category::Data => clip(&plain(&text), 200),
+    })
+}
+
+impl Pages {
+    fn new() -> io::Result<Self> {
+        Ok(Self { spool: Spool::new()?, entries: Vec::new(), places: HashMap::new() })
+    }
+
+    fn add(&mut self, mut page: EarlierPage) -> io::Result<()> {
+        page.data.append(&mut page.unchecked);
+        self.places.entry(Identity::new(&page.url, &page.name, page.viewport)).or_default().push(self.entries.len());
+        let findings = page.data.iter().filter(|finding| finding.counts()).count();
+        self.entries.push(Entry { host: Address::of(&page.url).host, findings, slot: self.spool.put(&page)? });
+        Ok(())
+    }
+}
+
+impl<'de> Deserialize<'de> for Pages {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::new().map_err(D::Error::custom)?)
+    }
+}
+
+impl<'de> Visitor<'de> for Pages {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a list of pages")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut pages: A) -> Result<Self, A::Error> {
+        while let Some(page) = pages.next_element::<EarlierPage>()? {
+            // Elsewhere a wrong letter is harmless; here it would make every finding of the page new.
+            if page.name.iter().chain([&page.url]).any(|text| text.contains('\u{fffd}')) {
+                return Err(A::Error::custom("a page's name or address is not in UTF-8: save the file as UTF-8"));
+            }
+            self.add(page).map_err(A::Error::custom)?;
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,201 @@
+//! Takes pages as they end, in any order, and judges them once all are there.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io,
+};
+
+use chrono::{DateTime, SecondsFormat, Utc};
+
+use crate::{
+    Baseline, Change, Changes, Counts, Failure, Issue, Options, Page, Report, Skipped, Status, Summary, Versions,
+    Viewport, Waiver, WaiverUse,
+    compare::Comparison,
+    identity::{Address, Identity},
+    report::{Fault, Group, GroupKey, PageLine, Picture, Standing},
+    spool::{Slot, Spool},
+};
+
+/// What is known of the scan as a whole.
+#[derive(Default)]
+pub struct Scan<'a> {
+    /// Also decides which waivers have expired.
+    pub started_at: DateTime<Utc>,
+    pub options: Options,
+    pub versions: Option<Versions>,
+    /// Pages that were meant to be scanned, skipped ones aside. Matters only if some were never added.
+    pub pages: usize,
+    pub partial: bool,
+    pub messages: Vec<String>,
+    pub baseline: Option<&'a Baseline>,
+    pub waivers: &'a [Waiver],
+}
+
+/// `K` orders the pages; address, name and viewport break its ties.
+pub struct Builder<K> {
+    spool: Spool,
+    pictures: Spool,
+    pages: Vec<Added<K>>,
+    skipped: BTreeSet<Skipped>,
+}
+
+struct Added<K> {
+    order: (K, String, Option<String>, Option<Viewport>),
+    slot: Slot,
+    picture: Option<Picture>,
+}
+
+impl<K: Ord> Builder<K> {
+    pub fn new() -> io::Result<Self> {
+        Ok(Self { spool: Spool::new()?, pictures: Spool::new()?, pages: Vec::new(), skipped: BTreeSet::new() })
+    }
+
+    /// A page with an `error` has failed, and whatever was found on it is dropped.
+    pub fn add(&mut self, key: K, mut page: Page) -> io::Result<()> {
+        if page.error.is_some() || page.status == Status::Failed {
+            page.status = Status::Failed;
+            page.error.get_or_insert_with(|| Failure { code: "unknown".into(), ..Failure::default() });
+            page.data.clear();
+        }
+        if page.page_url.is_empty() {
+            page.page_url.clone_from(&page.url);
+        }
+        // A page may come from a report that was judged before.
+        (page.fixed, page.unchecked) = Default::default();
+        for issue in &mut page.data {
+            (issue.baseline, issue.waiver) = (None, None);
+            issue.rect.take_if(|rect| !(rect.x + rect.y + rect.width + rect.height).is_finite());
+        }
+        let picture = match page.screenshot.take().filter(|_| page.data.iter().any(|issue| issue.rect.is_some())) {
+            Some(shot) => {
+                Some(Picture { slot: self.pictures.put_bytes(&shot.jpeg)?, width: shot.width, height: shot.height })
+            }
+            None => None,
+        };
+        let slot = self.spool.put(&page)?;
+        self.pages.push(Added { order: (key, page.url, page.name, page.viewport), slot, picture });
+        Ok(())
+    }
+
+    pub fn skip(&mut self, url: impl Into<String>, reason: impl Into<String>) {
+        self.skipped.insert(Skipped { url: url.into(), reason: reason.into() });
+    }
+
+    pub fn finish(mut self, scan: Scan) -> io::Result<Report> {
+        self.pages.sort_by(|a, b| a.order.cmp(&b.order));
+        let identify = |Added { order: (_, url, name, viewport), .. }: &Added<K>| {
+            (Address::of(url).host, Identity::new(url, name, *viewport))
+        };
+        let identities: Vec<_> = self.pages.iter().map(identify).collect();
+        let mut comparison = scan.baseline.map(|baseline| Comparison::new(baseline, &scan.options, &identities));
+        let viewports: BTreeSet<_> = identities.iter().map(|(_, identity)| identity.viewport).collect();
+        let mut report = Report {
+            summary: Summary {
+                pages: scan.pages.max(self.pages.len()),
+                skipped: self.skipped.len(),
+                baseline: scan.baseline.map(|_| Changes::default()),
+                partial: scan.partial,
+                started_at: scan.started_at.to_rfc3339_opts(SecondsFormat::Secs, true),
+                options: scan.options.clone(),
+                versions: scan.versions,
+                ..Summary::default()
+            },
+            messages: scan.messages,
+            skipped: self.skipped.into_iter().collect(),
+            waivers: scan.waivers.iter().map(|waiver| WaiverUse::new(waiver, scan.started_at.date_naive())).collect(),
+            hosts: identities.into_iter().map(|(host, _)| host).collect(),
+            several_viewports: viewports.len() > 1,
+            pages: Vec::new(),
+            groups: BTreeMap::new(),
+            notes: BTreeMap::new(),
+            spool: Spool::new()?,
+            pictures: self.pictures,
+        };
+        for added in self.pages {
+            let mut page: Page = self.spool.get(added.slot)?;
+            for waiver in &mut report.waivers {
+                waiver.apply(&mut page);
+            }
+            if let Some(comparison) = &mut comparison {
+                comparison.judge(&mut page)?;
+            }
+            report.take(page, added.picture)?;
+        }
+        if let Some((comparison, changes)) = comparison.zip(report.summary.baseline.as_mut()) {
+            changes.unchecked = comparison.unchecked();
+            report.messages.extend(comparison.messages(report.summary.versions.as_ref()));
+        }
+        Ok(report)
+    }
+}
+
+impl Report {
+    fn take(&mut self, page: Page, picture: Option<Picture>) -> io::Result<()> {
+        let (mut counts, mut open) = (Counts::default(), Counts::default());
+        for issue in &page.data {
+            let standing = Standing::of(issue);
+            self.count(standing, issue);
+            self.group(standing, issue)?;
+            if standing <= Standing::Known {
+                counts.add(issue.level());
+            }
+            if standing == Standing::Open {
+                open.add(issue.level());
+            }
+        }
+        for earlier in &page.fixed {
+            self.group(Standing::Fixed, &earlier.into())?;
+        }
+        if let Some(changes) = &mut self.summary.baseline {
+            changes.fixed += page.fixed.len();
+        }
+        *(if page.error.is_some() { &mut self.summary.failed } else { &mut self.summary.scanned }) += 1;
+        self.summary.omitted += page.omitted_issues as usize;
+        for message in page.messages.iter().collect::<BTreeSet<_>>() {
+            self.notes.entry(message.clone()).or_default().push(self.pages.len() as u32);
+        }
+        let slot = self.spool.put(&page)?;
+        let Page { url, name, title, viewport, error, .. } = page;
+        self.pages.push(PageLine { url, name, title, viewport, error, counts, open, slot, picture });
+        Ok(())
+    }
+
+    fn count(&mut self, standing: Standing, issue: &Issue) {
+        let summary = &mut self.summary;
+        summary.findings += usize::from(!issue.is_needs_review);
+        match standing {
+            Standing::Review => summary.needs_review += 1,
+            Standing::Waived => summary.waived += usize::from(!issue.is_needs_review),
+            _ => {
+                summary.by_impact.add(issue.level());
+                if let Some(changes) = &mut summary.baseline {
+                    *(if issue.baseline == Some(Change::Known) { &mut changes.known } else { &mut changes.new }) += 1;
+                }
+            }
+        }
+    }
+
+    /// Enters an issue of the page that is being taken.
+    fn group(&mut self, standing: Standing, issue: &Issue) -> io::Result<()> {
+        let page = self.pages.len() as u32;
+        let group = self.groups.entry(GroupKey::new(standing, issue)).or_insert_with(|| Group {
+            rule: issue.clone(),
+            findings: 0,
+            pages: 0,
+            last_page: None,
+            faults: Vec::new(),
+            places: Default::default(),
+        });
+        group.findings += 1;
+        group.pages += usize::from(group.last_page.replace(page) != Some(page));
+        let key = Fault::key(issue);
+        match group.places.get(&key) {
+            Some(place) => group.faults[*place].pages.push(page),
+            None => {
+                group.places.insert(key, group.faults.len());
+                group.faults.push(Fault { sample: self.spool.put(issue)?, pages: vec![page] });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! A scan in a few KB, whatever its size, for an agent.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{
+    Counts, Impact, Report, Summary,
+    report::Standing,
+    words::{clip, plain},
+};
+
+const RULES: usize = 10;
+const PAGES: usize = 5;
+const TEXT_BYTES: usize = 200;
+
+#[derive(Serialize, JsonSchema, Debug)]
+#[serde(rename_all = "camelCase")]
+pub struct Digest {
+    pub summary: Summary,
+    /// The worst rules. With a baseline, only new findings count here and in worstPages.
+    pub top_rules: Vec<RuleCount>,
+    /// Rules that topRules leaves out.
+    pub more_rules: usize,
+    pub worst_pages: Vec<PageCount>,
+    /// The first few; summary.failed counts all.
+    pub failed_pages: Vec<FailedPage>,
+    pub messages: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema, Debug)]
+#[serde(rename_all = "camelCase")]
+pub struct RuleCount {
+    pub rule: String,
+    pub impact: Impact,
+    pub help_text: String,
+    pub findings: usize,
+    /// Distinct elements: one in a shared header counts once.
+    pub elements: usize,
+    pub pages: usize,
+}
+
+#[derive(Serialize, JsonSchema, Debug)]
+pub struct PageCount {
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub viewport: Option<crate::Viewport>,
+    pub findings: Counts,
+}
+
+#[derive(Serialize, JsonSchema, Debug)]
+pub struct FailedPage {
+    pub url: String,
+    pub error: String,
+}
+
+fn brief(text: &str) -> String {
+    let text = plain(text);
+    clip(&text, text[..text.floor_char_boundary(TEXT_BYTES)].chars().count())
+}
+
+impl Report {
+    pub fn digest(&self) -> Digest {
+        let rules = self.groups(Standing::Open).take(RULES).map(|group| RuleCount {
+            rule: brief(&group.rule.rule),
+            impact: group.rule.level(),
+            help_text: brief(&group.rule.help_text),
+            findings: group.findings,
+            elements: group.faults.len(),
+            pages: group.pages,
+        });
+        let worst = self.worst_pages().into_iter().map(|place| &self.pages[place]).take(PAGES);
+        let worst = worst.filter(|line| line.open.total() > 0).map(|line| PageCount {
+            url: brief(&line.url),
+            name: line.name.as_deref().map(brief),
+            viewport: line.viewport.filter(|_| self.several_viewports),
+            findings: line.open,
+        });
+        let failed = self.failures().take(PAGES);
+        let failed = failed.map(|(line, error)| FailedPage { url: brief(&line.url), error: brief(&error.sentence()) });
+        let warnings = self.warnings();
+        let more = (warnings.len() > PAGES).then(|| format!("The report has {} more.", warnings.len() - PAGES));
+        Digest {
+            summary: self.summary.clone(),
+            top_rules: rules.collect(),
+            more_rules: self.groups(Standing::Open).count().saturating_sub(RULES),
+            worst_pages: worst.collect(),
+            failed_pages: failed.collect(),
+            messages: warnings.iter().take(PAGES).map(|message| brief(message)).chain(more).collect(),
+        }
+    }
+}

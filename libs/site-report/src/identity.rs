@@ -1,0 +1,51 @@
+//! What makes a page the same page in another scan.
+
+use url::{Position, Url};
+
+use crate::Viewport;
+
+/// The viewport of a page that names none.
+const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1000, height: 1080 };
+
+pub struct Address {
+    /// With the port, unless that is the scheme's own.
+    pub host: String,
+    pub path: String,
+    /// Path, query and hash route.
+    pub route: String,
+}
+
+impl Address {
+    pub fn of(address: &str) -> Self {
+        let parse = |address: &str| Url::parse(address).ok().filter(Url::has_host);
+        // As on the command line, http is assumed.
+        let Some(url) = parse(address).or_else(|| parse(&format!("http://{address}"))) else {
+            return Self { host: String::new(), path: address.into(), route: address.into() };
+        };
+        let is_route = url.fragment().is_some_and(|hash| hash.starts_with('!') || hash.contains('/'));
+        let end = if is_route { Position::AfterFragment } else { Position::AfterQuery };
+        Self {
+            host: url[Position::BeforeHost..Position::AfterPort].into(),
+            path: url.path().into(),
+            route: url[Position::BeforePath..end].into(),
+        }
+    }
+}
+
+/// Without scheme and host, so that staging compares with production.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Identity {
+    pub route: String,
+    pub name: Option<String>,
+    pub viewport: Option<Viewport>,
+}
+
+impl Identity {
+    pub fn new(url: &str, name: &Option<String>, viewport: Option<Viewport>) -> Self {
+        Self {
+            route: Address::of(url).route,
+            name: name.clone().filter(|name| !name.is_empty()),
+            viewport: viewport.filter(|viewport| *viewport != DEFAULT_VIEWPORT),
+        }
+    }
+}

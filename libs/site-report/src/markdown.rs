@@ -1,0 +1,142 @@
+//! A comment for a pull request. Whatever a page wrote goes in a code span, where nothing is a link or a mention.
+
+use std::io::{self, Write};
+
+use crate::{
+    Impact, Issue, Report,
+    report::{Group, Standing},
+    words::{clip, counted, plain, web_link},
+};
+
+/// In bytes, so that it holds however characters are counted. GitHub takes 65,536.
+const LIMIT: usize = 59_000;
+/// So that the first rules leave room for the others.
+const FAULTS_PER_RULE: [usize; 4] = [20, 5, 1, 0];
+const MAX_PAGES: usize = 10;
+const MAX_LINES: usize = 10;
+const CUT: &str = "\n**This report was cut to fit a comment.** The JSON and HTML reports have the rest.\n";
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut text = String::new();
+    for faults in FAULTS_PER_RULE {
+        text = render(report, faults)?;
+        if text.len() <= LIMIT {
+            break;
+        }
+    }
+    if text.len() > LIMIT {
+        // No construct spans lines, so any line's end is a safe place.
+        let end = text[..text.floor_char_boundary(LIMIT)].rfind('\n').unwrap_or(0);
+        text.replace_range(end.., &format!("\n{CUT}"));
+    }
+    out.write_all(text.as_bytes())
+}
+
+fn render(report: &Report, faults: usize) -> io::Result<String> {
+    let summary = &report.summary;
+    let mut text = format!("## Accessibility report\n\n{}\n\n", summary.sentence());
+    if let Some(changes) = &summary.baseline {
+        text += &format!("**{}**\n\n", changes.sentence());
+    }
+    let counts = Impact::WORST_FIRST.map(|impact| summary.by_impact.of(impact).to_string());
+    text += &format!("| Critical | Serious | Moderate | Minor |\n|--:|--:|--:|--:|\n| {} |\n", counts.join(" | "));
+
+    let failures = report.failures().map(|(line, error)| pair(&report.short_label(line), &error.sentence()));
+    let notes = report.notes.iter().map(|(note, places)| format!("{} {}", code(note), pages(report, places)));
+    let mut cut = list(&mut text, "Not scanned", failures);
+    cut |= list(&mut text, "Notes", report.warnings().iter().map(|warning| code(warning)).chain(notes));
+
+    let sections = [
+        (Standing::Open, if summary.baseline.is_some() { "New since the baseline" } else { "Findings" }),
+        (Standing::Fixed, "Fixed since the baseline"),
+        (Standing::Review, "To review"),
+        (Standing::Known, "Known from the baseline"),
+        (Standing::Waived, "Waived"),
+    ];
+    for (standing, title) in sections {
+        for (place, group) in report.groups(standing).enumerate() {
+            if place == 0 {
+                text += &format!("\n### {title}\n\n");
+            }
+            text += &heading(group, standing);
+            if standing != Standing::Known {
+                cut |= elements(report, &mut text, group, faults)?;
+            }
+        }
+    }
+    cut |= list(&mut text, "Skipped", report.skipped.iter().map(|skipped| pair(&skipped.url, &skipped.reason)));
+    Ok(text + if cut { CUT } else { "" } + "\nAutomatic rules see only part of what can be wrong.\n")
+}
+
+/// Says whether items were left out.
+fn list(text: &mut String, title: &str, mut items: impl Iterator<Item = String>) -> bool {
+    for (place, item) in items.by_ref().take(MAX_LINES).enumerate() {
+        if place == 0 {
+            *text += &format!("\n### {title}\n\n");
+        }
+        *text += &format!("- {item}\n");
+    }
+    more(text, "", items.count())
+}
+
+fn more(text: &mut String, indent: &str, count: usize) -> bool {
+    if count > 0 {
+        *text += &format!("{indent}- and {count} more\n");
+    }
+    count > 0
+}
+
+fn heading(group: &Group, standing: Standing) -> String {
+    let rule = &group.rule;
+    let label = if standing == Standing::Review { "needs review" } else { rule.level().name() };
+    let name = match web_link(&rule.help_url).filter(|url| !url.contains(['<', '>', '`', '\\', '@'])) {
+        Some(url) => format!("[{}](<{url}>)", code(&rule.rule)),
+        None => code(&rule.rule),
+    };
+    let (elements, pages) = (counted(group.faults.len(), "element"), counted(group.pages, "page"));
+    format!("- **{label}** {name}: {} ({elements} on {pages})\n", prose(&rule.help_text))
+}
+
+/// Says whether elements were left out.
+fn elements(report: &Report, text: &mut String, group: &Group, limit: usize) -> io::Result<bool> {
+    for place in group.widest_first().into_iter().take(limit) {
+        let fault = &group.faults[place];
+        let issue: Issue = report.spool.get(fault.sample)?;
+        *text += &format!("  - {} {}\n", code(&issue.path()), pages(report, &fault.pages));
+        *text += &match &issue.waiver {
+            Some(reason) => format!("    - {}\n", prose(reason)),
+            None => format!("    - {}\n", code(&clip(&plain(&issue.source), 160))),
+        };
+    }
+    Ok(more(text, "  ", group.faults.len().saturating_sub(limit)))
+}
+
+fn pages(report: &Report, places: &[u32]) -> String {
+    let label = |place: &u32| code(&report.short_label(&report.pages[*place as usize]));
+    let labels = places.iter().take(MAX_PAGES).map(label).collect::<Vec<_>>().join(", ");
+    match places.len() {
+        1 => format!("on {labels}"),
+        count @ ..=MAX_PAGES => format!("on {count} pages: {labels}"),
+        count => format!("on {count} pages: {labels} and {} more", count - MAX_PAGES),
+    }
+}
+
+fn pair(subject: &str, what: &str) -> String {
+    format!("{}: {}", code(subject), code(what))
+}
+
+fn code(text: &str) -> String {
+    let text = clip(&plain(text), 300);
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let (fence, space) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
+    format!("{fence}{space}{text}{space}{fence}")
+}
+
+/// As it is if nothing in it could mean anything to Markdown or to a forge, else as code.
+fn prose(text: &str) -> String {
+    let text = clip(&plain(text), 300);
+    let is_inert = text.starts_with(char::is_alphabetic)
+        && text.chars().all(|character| !character.is_ascii_punctuation() || ",.;'\"()-".contains(character))
+        && !text.to_lowercase().contains("www.");
+    if is_inert { text } else { code(&text) }
+}

@@ -1,0 +1,248 @@
+//! A finished scan, from which every format is written.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, HashMap},
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{self, BufWriter, Write},
+    str::FromStr,
+};
+
+use percent_encoding::percent_decode_str;
+
+use crate::{
+    Change, Counts, FORMAT_VERSION, Failure, Impact, Issue, Page, Skipped, Summary, Viewport, WaiverUse, html,
+    identity::Address,
+    junit, markdown, sarif,
+    spool::{Slot, Spool, ascii_json},
+    summary::Document,
+    text,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// With ANSI styles, which the caller's stream removes where they do not belong.
+    Text,
+    Json,
+    Sarif,
+    Junit,
+    Markdown,
+    Html,
+}
+
+impl Format {
+    pub const ALL: [Self; 6] = [Self::Text, Self::Json, Self::Sarif, Self::Junit, Self::Markdown, Self::Html];
+
+    pub fn name(self) -> &'static str {
+        ["text", "json", "sarif", "junit", "markdown", "html"][self as usize]
+    }
+
+    pub fn extension(self) -> &'static str {
+        ["txt", "json", "sarif", "xml", "md", "html"][self as usize]
+    }
+
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Text => "text/plain; charset=utf-8",
+            Self::Json => "application/json",
+            Self::Sarif => "application/sarif+json",
+            Self::Junit => "application/xml",
+            Self::Markdown => "text/markdown; charset=utf-8",
+            Self::Html => "text/html; charset=utf-8",
+        }
+    }
+}
+
+impl FromStr for Format {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let format = Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
+        format.ok_or_else(|| format!("{name:?} is not a format: use {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+pub struct Report {
+    pub(crate) summary: Summary,
+    pub(crate) messages: Vec<String>,
+    pub(crate) skipped: Vec<Skipped>,
+    pub(crate) waivers: Vec<WaiverUse>,
+    pub(crate) hosts: BTreeSet<String>,
+    pub(crate) several_viewports: bool,
+    pub(crate) pages: Vec<PageLine>,
+    pub(crate) groups: BTreeMap<GroupKey, Group>,
+    /// Each message of a page, with the pages that have it.
+    pub(crate) notes: BTreeMap<String, Vec<u32>>,
+    pub(crate) spool: Spool,
+    pub(crate) pictures: Spool,
+}
+
+pub(crate) struct PageLine {
+    pub url: String,
+    pub name: Option<String>,
+    pub title: Option<String>,
+    pub viewport: Option<Viewport>,
+    pub error: Option<Failure>,
+    /// Open and known findings.
+    pub counts: Counts,
+    pub open: Counts,
+    pub slot: Slot,
+    pub picture: Option<Picture>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Picture {
+    pub slot: Slot,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// Only what is open can fail a run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Open,
+    Known,
+    Review,
+    Waived,
+    Fixed,
+}
+
+impl Standing {
+    pub fn of(issue: &Issue) -> Self {
+        match issue {
+            Issue { waiver: Some(_), .. } => Self::Waived,
+            Issue { is_needs_review: true, .. } => Self::Review,
+            Issue { baseline: Some(Change::Known), .. } => Self::Known,
+            _ => Self::Open,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct GroupKey(pub Standing, Reverse<Impact>, String);
+
+impl GroupKey {
+    pub fn new(standing: Standing, issue: &Issue) -> Self {
+        Self(standing, Reverse(issue.level()), issue.rule.clone())
+    }
+}
+
+/// The findings of one rule that have one impact and one standing.
+pub(crate) struct Group {
+    /// The first of them, for what it says of the rule.
+    pub rule: Issue,
+    pub findings: usize,
+    pub pages: usize,
+    pub last_page: Option<u32>,
+    /// In the order of the pages.
+    pub faults: Vec<Fault>,
+    /// Places in `faults`, by `Fault::key`.
+    pub places: HashMap<u64, usize>,
+}
+
+impl Group {
+    /// Places in `faults`, beginning with the one whose fix mends the most pages.
+    pub fn widest_first(&self) -> Vec<usize> {
+        let mut places: Vec<_> = (0..self.faults.len()).collect();
+        places.sort_by_key(|place| Reverse(self.faults[*place].pages.len()));
+        places
+    }
+}
+
+/// One element's fault, which a shared header puts on many pages.
+pub(crate) struct Fault {
+    /// The issue as the first of these pages has it.
+    pub sample: Slot,
+    pub pages: Vec<u32>,
+}
+
+impl Fault {
+    pub fn key(issue: &Issue) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (&issue.fingerprint, &issue.waiver).hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+impl Report {
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Whether a finding of this impact or worse is neither known, nor waived, nor in need of review.
+    pub fn fails(&self, threshold: Impact) -> bool {
+        self.groups(Standing::Open).any(|group| group.rule.level() >= threshold)
+    }
+
+    /// What is said of the scan as a whole: its messages, and waivers that are unused or have expired.
+    pub fn warnings(&self) -> Vec<String> {
+        self.messages.iter().cloned().chain(self.waivers.iter().filter_map(WaiverUse::warning)).collect()
+    }
+
+    /// The pages in order, as the JSON report has them.
+    pub fn pages(&self) -> impl Iterator<Item = io::Result<Page>> {
+        self.pages.iter().map(|line| self.spool.get(line.slot))
+    }
+
+    pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        let out = &mut BufWriter::with_capacity(1 << 16, out);
+        match format {
+            Format::Text => text::write(self, out),
+            Format::Json => self.json(out),
+            Format::Sarif => sarif::write(self, out),
+            Format::Junit => junit::write(self, out),
+            Format::Markdown => markdown::write(self, out),
+            Format::Html => html::write(self, out),
+        }?;
+        out.flush()
+    }
+
+    fn json(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Self { summary, messages, skipped, waivers, .. } = self;
+        let document = Document { format_version: FORMAT_VERSION, summary, messages, skipped, waivers, pages: &[] };
+        let head = ascii_json(&document)?;
+        out.write_all(&head[..head.len() - "]}".len()])?;
+        for (place, line) in self.pages.iter().enumerate() {
+            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
+            out.write_all(&self.spool.bytes(line.slot)?)?;
+        }
+        out.write_all(b"\n]}\n")
+    }
+
+    /// Worst impact first, then the rule with the most findings.
+    pub(crate) fn groups(&self, standing: Standing) -> impl Iterator<Item = &Group> {
+        let mut groups: Vec<_> = self.groups.iter().filter(|(key, _)| key.0 == standing).map(|(_, it)| it).collect();
+        groups.sort_by_key(|group| Reverse((group.rule.level(), group.findings)));
+        groups.into_iter()
+    }
+
+    /// Places of the scanned pages, beginning with the one that has the most of the worst findings.
+    pub(crate) fn worst_pages(&self) -> Vec<usize> {
+        let mut places: Vec<_> = (0..self.pages.len()).filter(|place| self.pages[*place].error.is_none()).collect();
+        places.sort_by_key(|place| Reverse((self.pages[*place].open, self.pages[*place].counts)));
+        places
+    }
+
+    pub(crate) fn failures(&self) -> impl Iterator<Item = (&PageLine, &Failure)> {
+        self.pages.iter().filter_map(|line| Some((line, line.error.as_ref()?)))
+    }
+
+    /// The address, and what tells the page from others at that address.
+    pub(crate) fn label(&self, line: &PageLine) -> String {
+        format!("{}{}", line.url, self.variant(line))
+    }
+
+    /// As `label`, without the host if there is only one.
+    pub(crate) fn short_label(&self, line: &PageLine) -> String {
+        let Address { host, route, .. } = Address::of(&line.url);
+        let host = if self.hosts.len() > 1 { &host } else { "" };
+        format!("{host}{}{}", percent_decode_str(&route).decode_utf8_lossy(), self.variant(line))
+    }
+
+    fn variant(&self, line: &PageLine) -> String {
+        let viewport = line.viewport.filter(|_| self.several_viewports);
+        let size = viewport.map(|Viewport { width, height }| format!("{width}x{height}"));
+        let parts: Vec<_> = line.name.iter().chain(&size).map(String::as_str).collect();
+        if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
+    }
+}

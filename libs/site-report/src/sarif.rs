@@ -1,0 +1,158 @@
+//! SARIF 2.1.0, within what GitHub code scanning takes.
+
+use std::{
+    collections::BTreeMap,
+    io::{self, Write},
+};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use ring::digest::{SHA256, digest};
+use serde_json::{Value, json};
+
+use crate::{
+    Change, Impact, Issue, Report,
+    identity::{Address, Identity},
+    report::{GroupKey, PageLine, Standing},
+    words::{clip, plain, web_link},
+};
+
+/// GitHub refuses a run with more.
+const MAX_RESULTS: usize = 25_000;
+const MAX_TAGS: usize = 10;
+const IN_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    // The groups are in order of importance. Fixed findings are left out: GitHub would open an alert for each.
+    let (mut room, mut left_out) = (MAX_RESULTS, 0);
+    let mut quotas = BTreeMap::new();
+    let mut rules: BTreeMap<&str, &Issue> = BTreeMap::new();
+    for (key, group) in report.groups.iter().filter(|(key, _)| key.0 != Standing::Fixed) {
+        let quota = group.findings.min(room);
+        (room, left_out) = (room - quota, left_out + group.findings - quota);
+        quotas.insert(key, quota);
+        rules.entry(&group.rule.rule).or_insert(&group.rule);
+    }
+    let indexes: BTreeMap<_, _> = rules.keys().copied().zip(0..).collect();
+
+    let summary = &report.summary;
+    let version = summary.versions.as_ref().map_or(env!("CARGO_PKG_VERSION"), |versions| &versions.a11yfarm);
+    let rules: Vec<_> = rules.into_values().map(rule).collect();
+    let tool = json!({ "driver": { "name": "a11yfarm", "version": version, "rules": rules } });
+    let invocation = json!({
+        "executionSuccessful": summary.failed == 0 && !summary.partial,
+        "toolExecutionNotifications": notifications(report, left_out),
+    });
+    let properties = json!({ "summary": summary });
+    write!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","runs":[{{"#)?;
+    write!(out, r#""tool":{tool},"invocations":[{invocation}],"properties":{properties},"results":["#)?;
+    let mut separator = "\n";
+    for (page, line) in report.pages().zip(&report.pages) {
+        for issue in &page?.data {
+            if let Some(quota @ 1..) = quotas.get_mut(&GroupKey::new(Standing::of(issue), issue)) {
+                *quota -= 1;
+                write!(out, "{separator}{}", result(report, line, issue, indexes[issue.rule.as_str()]))?;
+                separator = ",\n";
+            }
+        }
+    }
+    writeln!(out, "\n]}}]}}")
+}
+
+/// In a SARIF message, `[text](address)` is a link and `{0}` a placeholder.
+fn message(text: &str) -> Value {
+    json!({ "text": plain(text).replace("](", "] (").replace('{', "{{").replace('}', "}}") })
+}
+
+fn level(impact: Impact) -> &'static str {
+    match impact {
+        Impact::Critical | Impact::Serious => "error",
+        Impact::Moderate => "warning",
+        Impact::Minor => "note",
+    }
+}
+
+fn rule(issue: &Issue) -> Value {
+    let mut tags = vec!["accessibility"];
+    for tag in &issue.tags {
+        if tags.len() < MAX_TAGS && !tags.contains(&tag.as_str()) {
+            tags.push(tag);
+        }
+    }
+    let mut rule = json!({
+        "id": issue.rule,
+        "shortDescription": message(&clip(&issue.help_text, 1000)),
+        "fullDescription": message(&clip(&issue.description, 1000)),
+        "help": message(&format!("{}. {}", issue.help_text, issue.help_url)),
+        "defaultConfiguration": { "level": level(issue.level()) },
+        "properties": { "tags": tags },
+    });
+    if let Some(url) = web_link(&issue.help_url) {
+        rule["helpUri"] = url.into();
+    }
+    rule
+}
+
+/// The page as a relative path: GitHub refuses a location whose scheme is not that of the checkout.
+fn artifact(report: &Report, url: &str) -> Value {
+    let Address { host, route, .. } = Address::of(url);
+    let host = if report.hosts.len() > 1 { &host } else { "" };
+    let path = format!("{host}{}{}", percent_decode_str(&route).decode_utf8_lossy(), if route.ends_with('/') { "index.html" } else { "" });
+    json!({ "uri": utf8_percent_encode(path.trim_start_matches('/'), IN_PATH).to_string() })
+}
+
+fn result(report: &Report, line: &PageLine, issue: &Issue, rule_index: usize) -> Value {
+    let Identity { route, name, viewport } = Identity::new(&line.url, &line.name, line.viewport);
+    let host = (report.hosts.len() > 1).then(|| Address::of(&line.url).host);
+    let named = json!([host, route, name, viewport, issue.rule, issue.fingerprint]).to_string();
+    let hash = hex::encode(&digest(&SHA256, named.as_bytes()).as_ref()[..16]);
+    let text = format!("{}: {} on {}. {}", issue.help_text, issue.path(), report.label(line), issue.summary);
+    let mut result = json!({
+        "ruleId": issue.rule,
+        "ruleIndex": rule_index,
+        "kind": if issue.is_needs_review { "review" } else { "fail" },
+        "level": if issue.is_needs_review { "none" } else { level(issue.level()) },
+        "message": message(&text),
+        "locations": [{
+            "physicalLocation": {
+                "artifactLocation": artifact(report, &line.url),
+                // A rendered element has no line, but GitHub needs one.
+                "region": { "startLine": 1, "snippet": { "text": clip(&issue.source, 1000) } },
+            },
+            "logicalLocations": [{ "fullyQualifiedName": issue.path(), "kind": "element" }],
+        }],
+        "webRequest": { "target": line.url },
+        // GitHub reads only the first.
+        "partialFingerprints": { "primaryLocationLineHash": hash, "a11yfarm/v1": hash },
+        "suppressions": Vec::from_iter(issue.waiver.iter().map(|reason| {
+            json!({ "kind": "external", "status": "accepted", "justification": reason })
+        })),
+        "properties": { "impact": issue.level(), "fingerprint": issue.fingerprint },
+    });
+    if let Some(change) = issue.baseline {
+        result["baselineState"] = if change == Change::New { "new" } else { "unchanged" }.into();
+    }
+    result
+}
+
+fn notifications(report: &Report, left_out: usize) -> Vec<Value> {
+    let about = |level: &str, url: &str, text: String| {
+        let location = json!({ "physicalLocation": { "artifactLocation": artifact(report, url) } });
+        json!({ "level": level, "message": message(&text), "locations": [location] })
+    };
+    let failed = report.failures().map(|(line, error)| {
+        about("error", &line.url, format!("{} was not scanned: {}", report.label(line), error.sentence()))
+    });
+    let skipped = report.skipped.iter().map(|it| about("note", &it.url, format!("{} was skipped: {}", it.url, it.reason)));
+    let notes = report.notes.iter().map(|(note, places)| {
+        let line = &report.pages[places[0] as usize];
+        let others = if places.len() > 1 { format!(" and {} more", places.len() - 1) } else { String::new() };
+        about("warning", &line.url, format!("{}{others}: {note}", report.label(line)))
+    });
+    let mut warnings = report.warnings();
+    warnings.extend(report.summary.partial.then(|| "The scan is partial.".into()));
+    warnings.extend((left_out > 0).then(|| {
+        format!("The {left_out} least important results are left out: GitHub takes {MAX_RESULTS}. The JSON report has all.")
+    }));
+    let warnings = warnings.iter().map(|text| json!({ "level": "warning", "message": message(text) }));
+    warnings.chain(failed).chain(notes).chain(skipped).collect()
+}
