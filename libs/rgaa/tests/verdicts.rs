@@ -20,6 +20,19 @@ fn a_verdict_needs_every_kind_of_evidence_and_other_statuses_none() {
     assert!(refusal.contains("- 10.7 (page 4) : il manque rendu\n- 10.7 (page 4) : il manque clavier, rendu\n"));
 }
 
+#[test]
+fn the_manual_lists_what_the_gate_demands() {
+    let manual = include_str!("../../../docs/rgaa-evidence.md");
+    for kind in Evidence::ALL.map(Some).into_iter().chain([None]) {
+        let is_listed = |needs: &[Evidence]| kind.map_or(needs.is_empty(), |kind| needs.contains(&kind));
+        let ids: Vec<_> =
+            CriterionId::all().filter(|id| is_listed(&id.criterion().evidence)).map(String::from).collect();
+        let name = kind.map_or("Source only".to_owned(), |kind| format!("`{kind}`"));
+        let row = format!("| {name} | {} | {} |", ids.len(), ids.join(", "));
+        assert!(manual.contains(&row), "{row}");
+    }
+}
+
 fn stored() -> impl Strategy<Value = Stored> {
     (select(CriterionId::all().collect::<Vec<_>>()), select(Status::ALL.to_vec()), any::<bool>())
         .prop_map(|(criterion, status, is_transverse)| Stored { criterion, status, is_transverse })

@@ -68,6 +68,30 @@ function setEnvironments(store, audit, listed) {
   }
 }
 
+/** Each page's slug, by id. Pages whose names differ only in case or punctuation are told apart by a number. */
+function slugs(pages) {
+  const seen = [];
+  return new Map(
+    pages.map(({ id, name }) => {
+      const slug = name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-");
+      seen.push(slug);
+      return [id, `${slug} ${seen.filter((other) => other === slug).length}`];
+    }),
+  );
+}
+
+/** Ara renames the kept pages one after another, under a unique index. It copes with a mere change of order. */
+function refuseSlugClash(before, listed) {
+  const kept = listed.filter(({ id }) => id);
+  const names = (pages) => [...new Set(pages.map(({ name }) => name))];
+  const [was, is] = [names(before), names(kept)];
+  if (String(was.filter((name) => is.includes(name))) !== String(is.filter((name) => was.includes(name)))) return;
+  const [held, wanted] = [slugs(before), slugs(listed)];
+  for (const [index, { id }] of kept.entries()) {
+    if (kept.slice(index + 1).some((later) => held.get(later.id) === wanted.get(id))) throw new Refusal(500, "two pages have one slug");
+  }
+}
+
 /** Returns false, having changed nothing, if a page id is not one of the audit's ordinary pages. */
 export function update(store, accounts, audit, body) {
   const lists = [...SHEET_LISTS, "transverseElements"];
@@ -75,6 +99,7 @@ export function update(store, accounts, audit, body) {
   refuseNullLists(body, lists);
   const stored = new Map(audit.pages.map((page) => [page.id, page]));
   if (body.pages.some(({ id }) => id && !stored.has(id))) return false;
+  refuseSlugClash(audit.pages, body.pages);
 
   const pages = body.pages.map(({ id, name, url }, order) =>
     id ? Object.assign(stored.get(id), { name, url, order }) : store.newPage({ name, url }, order),

@@ -1,0 +1,63 @@
+//! Writing many results. A [`Batch`] is a job's whole input, and running it twice leaves the same content in Ara.
+
+mod entry;
+mod outcome;
+mod writer;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+
+pub use self::entry::{Entry, merge_repeats, plan};
+pub use self::outcome::{BatchOutcome, Failure};
+pub use self::writer::{write, write_entries};
+use crate::{EditId, Result};
+
+/// Of [`Batch`] and [`BatchOutcome`] as they are stored.
+pub const VERSION: u32 = 1;
+/// Ara has five seconds for a request, which a few dozen results can exceed.
+pub const DEFAULT_BATCH_SIZE: usize = 20;
+pub const MAX_BATCH_SIZE: usize = 100;
+
+/// Holds the edit id, so it must be sealed wherever it is stored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Batch {
+    pub version: u32,
+    pub edit_id: EditId,
+    pub entries: Vec<Entry>,
+    pub batch_size: usize,
+}
+
+impl Batch {
+    pub fn new(edit_id: EditId, entries: Vec<Entry>, batch_size: usize) -> Self {
+        Self { version: VERSION, edit_id, entries: merge_repeats(entries), batch_size }
+    }
+}
+
+/// Has [`write`] run somewhere, one batch at a time for an audit.
+#[async_trait]
+pub trait BatchRunner: Send + Sync {
+    /// An error is a fault of the queue. What Ara refused is in the outcome.
+    async fn run(&self, batch: Batch) -> Result<BatchOutcome>;
+}
+
+#[async_trait]
+pub trait Hooks: Send + Sync {
+    /// Called just before each write, to renew the lease. An error stops the batch at once.
+    async fn before_write(&self) -> Result<()>;
+
+    /// `done` counts the results saved or given up on.
+    async fn progress(&self, done: usize, total: usize);
+}
+
+/// For a batch that is not a job.
+pub struct NoHooks;
+
+#[async_trait]
+impl Hooks for NoHooks {
+    async fn before_write(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn progress(&self, _: usize, _: usize) {}
+}

@@ -1,0 +1,88 @@
+use a11yfarm_rgaa::{CriterionId, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::{EditId, Error, Result};
+
+/// What became of a batch. It holds no token and no edit id.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BatchOutcome {
+    pub version: u32,
+    pub total: usize,
+    pub saved: usize,
+    /// Writes sent. Reads are not counted.
+    pub requests: usize,
+    pub splits: usize,
+    /// Results that failed even alone.
+    pub failures: Vec<Failure>,
+    /// Criteria outside the audit's type, which Ara stores and does not show.
+    pub hidden: Vec<CriterionId>,
+    /// Why the remaining results were not tried.
+    pub stopped: Option<Error>,
+    /// The stop came from `Hooks::before_write`, not from Ara.
+    pub interrupted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    pub page_id: u64,
+    pub criterion: CriterionId,
+    pub status: Status,
+    pub error: Error,
+}
+
+impl BatchOutcome {
+    pub(super) fn new(total: usize) -> Self {
+        Self {
+            version: super::VERSION,
+            total,
+            saved: 0,
+            requests: 0,
+            splits: 0,
+            failures: Vec::new(),
+            hidden: Vec::new(),
+            stopped: None,
+            interrupted: false,
+        }
+    }
+
+    /// Why the call as a whole failed, with the count saved: it was stopped, or every result was refused.
+    pub fn error(&self) -> Option<Error> {
+        let all_failed = self.failures.first().filter(|_| self.saved == 0).map(|failure| &failure.error);
+        let error = self.stopped.as_ref().or(all_failed)?.clone();
+        let Self { saved, total, .. } = self;
+        let error = error.then(format!("{saved} of {total} results were saved. Sending the whole list again is safe."));
+        let failed = self.failures.iter().map(|failure| format!("{} (page {})", failure.criterion, failure.page_id));
+        let failed = failed.collect::<Vec<_>>().join(", ");
+        Some(if failed.is_empty() { error } else { error.then(format!("Failed even alone: {failed}.")) })
+    }
+
+    /// The answer of `update_audit_results`.
+    pub fn answer(&self, id: &EditId) -> Result<Value> {
+        if let Some(error) = self.error() {
+            return Err(error.unredacted(id));
+        }
+        let Self { saved, total, .. } = self;
+        let message = match self.failures.len() {
+            0 => format!("Successfully updated {saved} result(s)."),
+            failed => format!("ATTENTION: {saved} of {total} results were saved, and {failed} failed: see `echecs`."),
+        };
+        let mut answer = json!({ "message": message, "requetes": self.requests, "scissions": self.splits });
+        if !self.failures.is_empty() {
+            let failures = self.failures.iter().map(|Failure { page_id, criterion, status, error }| {
+                let error = error.unredacted(id).to_string();
+                json!({ "pageId": page_id, "critere": criterion, "status": status, "erreur": error })
+            });
+            answer["echecs"] = failures.collect();
+        }
+        if !self.hidden.is_empty() {
+            let ids = self.hidden.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+            answer["avertissement"] = json!(format!(
+                "Outside this audit's type, so Ara stores them but neither shows nor counts them: {ids}."
+            ));
+        }
+        Ok(answer)
+    }
+}

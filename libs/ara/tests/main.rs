@@ -1,0 +1,5 @@
+mod account;
+mod batches;
+mod pure;
+mod stand_in;
+mod tools;
