@@ -1,19 +1,19 @@
 // Registers our rules with axe-core. The files of this folder are joined in name order and share one scope.
 /* global axe */
-/* exported installRules, defineRule, perRun, remembered, commons, utils */
+/* exported installRules, mayFind, defineRule, perRun, remembered, commons, utils */
 
 const { commons, utils } = /** @type {AxeInternals} */ (/** @type {unknown} */ (axe));
 
-/** @type {Map<string, { judge: Judge, preload: boolean }>} */
+/** @type {Map<string, { judge: Judge } & RuleOptions>} */
 const judges = new Map();
 
 /**
  * @param {string} name The id, without "advanced/".
  * @param {Judge} judge
- * @param {boolean} preload Whether to wait for the metadata of media.
+ * @param {RuleOptions} options
  */
-function defineRule(name, judge, preload = false) {
-  judges.set(`advanced/${name}`, { judge, preload });
+function defineRule(name, judge, options = {}) {
+  judges.set(`advanced/${name}`, { judge, ...options });
 }
 
 /** What is known of the page during one run. The next may follow a resize or a click, so it starts afresh. */
@@ -38,10 +38,16 @@ function remembered(compute) {
   };
 }
 
+/** Whether these rules are worth a run of axe-core on the frame as it now is. @param {string[]} ids */
+function mayFind(ids) {
+  currentRun = { context: null, facts: new Map() };
+  return ids.some((id) => judges.get(id)?.mayApply?.() ?? true);
+}
+
 /** @param {{ id: string, tags: string[], impact: string }[]} wanted @param {RuleSettings} settings */
 function installRules(wanted, settings) {
   for (const { id, tags, impact } of wanted) {
-    const { judge, preload } = judges.get(id) ?? {};
+    const { judge, preload = false } = judges.get(id) ?? {};
     if (!judge) continue;
     const suspicions = perRun(() => {
       /** @type {Map<Element, Suspicion>} */

@@ -1,6 +1,6 @@
 // The page's text and the names of its elements.
-/* global commons, perRun, remembered, parentOf, childNodesOf, styleOf, isRendered, isInline, within, HEADINGS */
-/* exported tidy, excerpt, wordsOf, vocabulary, passages, passageOf, holderOf, textNodesIn, textOf, nameOf,
+/* global commons, perRun, remembered, parentOf, childNodesOf, styleOf, isRendered, isInline, within, referenced, HEADINGS */
+/* exported tidy, excerpt, wordsOf, vocabulary, passages, passageOf, holderOf, textNodesIn, textOf, nameOf, givenNameOf,
    headingBefore, commonAncestor, isMachineName */
 
 const NOT_TEXT = new Set(["script", "style", "noscript", "template", "desc", "iframe", "textarea", "select"]);
@@ -109,6 +109,13 @@ function nameFromContent(element) {
     }
   }
   return /\S/.test(name) ? name : (element.getAttribute("title") ?? name);
+}
+
+/** The name of a group or a landmark, which its content never gives. @param {Element} element */
+function givenNameOf(element) {
+  const legend = element instanceof HTMLFieldSetElement ? element.querySelector(":scope > legend") : null;
+  const labels = referenced(element, "aria-labelledby").map((label) => tidy(label.textContent) || nameFromContent(label));
+  return tidy(labels.join(" ")) || tidy(element.ariaLabel) || tidy(legend && nameFromContent(legend)) || tidy(element.getAttribute("title"));
 }
 
 /** The accessible name. axe-core's computation is too slow for every link of a page. @type {(element: Element) => string} */

@@ -42,8 +42,8 @@ const REFERENCES = {
 
 defineRule("broken-reference", function* () {
   for (const { label, field } of strayLabels()) {
-    const id = excerpt(label.htmlFor);
-    yield field ? [field, { key: "label", confidence: 0.92, id, related: [label] }] : [label, { key: "label", confidence: 0.55, id }];
+    const stray = { key: "label", id: excerpt(label.htmlFor), rgaa: ["11.1.2"], act: [] };
+    yield field ? [field, { ...stray, confidence: 0.92, related: [label] }] : [label, { ...stray, confidence: 0.55 }];
   }
   for (const element of all(Object.keys(REFERENCES).map((name) => `[${name}]`).join())) {
     if (!isExposed(element)) continue;
@@ -54,7 +54,9 @@ defineRule("broken-reference", function* () {
       if (attribute === "aria-errormessage" && element.ariaInvalid !== "true") continue;
       if (isClosed && /controls|owns|active/.test(attribute)) continue;
       const isNamedAnyway = attribute === "aria-labelledby" && commons.text.accessibleText(element);
-      yield [element, { key: "nowhere", confidence: isNamedAnyway ? 0.55 : confidence, attribute, id: excerpt(id) }];
+      const isRequired = attribute === "aria-controls" && element.matches("[role=scrollbar], [role=combobox][aria-expanded=true]");
+      const references = { act: isRequired ? ["in6db8"] : [], rgaa: ["7.1.1"] };
+      yield [element, { key: "nowhere", confidence: isRequired ? 0.92 : isNamedAnyway ? 0.55 : confidence, attribute, id: excerpt(id), ...references }];
     }
   }
 });

@@ -1,6 +1,6 @@
 // Ways past the blocks that open a page. One page cannot show what a site repeats: its navigation is taken to be.
 /* global defineRule, perRun, all, within, isRendered, isExposed, isSeen, isTopDocument, passages, passageOf, holderOf,
-   nameOf, wordsOf, roleOf, HEADINGS */
+   nameOf, givenNameOf, wordsOf, roleOf, HEADINGS */
 
 const SITE_BLOCKS = "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=search], header:not(:is(main, article, section) *)";
 const MAIN = "main, [role=main]";
@@ -19,10 +19,12 @@ const opening = perRun(() => {
   if (!isTopDocument() || all("dialog:modal, [aria-modal=true]").some(isRendered)) return null;
   const links = all("a[href]").filter((link) => isRendered(link) && leadsToOtherPage(link));
   const menus = new Set(links.map((link) => within(link, "ul, ol")));
+  // A main landmark that holds the whole page holds its navigation too.
+  const isAllMain = passages().length > 0 && within(passages()[0].block, "nav") && within(passages()[0].block, MAIN);
   /** @param {Passage} passage */
   const isSiteWide = ({ nodes, text }) => {
     const holder = holderOf(nodes[0]);
-    if (within(holder, MAIN)) return false;
+    if (within(holder, MAIN)) return isAllMain && within(holder, "nav");
     const list = within(holder, "ul, ol");
     const isMenuEntry = list !== null && menus.has(list) && text.length < 50;
     return isMenuEntry || within(holder, SITE_BLOCKS) || nodes.every((node) => within(holderOf(node), "a, button, [role=link], [role=button], label"));
@@ -64,7 +66,7 @@ const waysPast = perRun(() => {
     count,
     link: controls.some(isSkip),
     heading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading)),
-    landmark: all(MAIN).some(isExposed) || all("section, form, [role=region], [role=form]").some((region) => isAfter(region) && nameOf(region)),
+    landmark: all(MAIN).some((main) => isExposed(main) && !main.contains(end)) || all("section, form, [role=region], [role=form]").some((region) => givenNameOf(region) && isAfter(region)),
     toggle: controls.some((control) => control.matches(":not(a[href]), [href='#'], [onclick], [aria-expanded]")),
     // Screen reader users do reach a heading that is off screen.
     hiddenHeading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading)),

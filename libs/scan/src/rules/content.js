@@ -1,5 +1,5 @@
-// Text that only works for the eye: put in by CSS, spaced out by hand, or pointing by shape and place.
-/* global defineRule, perRun, all, within, isExposed, isSeen, passages, holderOf, textOf, nameOf, tidy, excerpt, wordsOf,
+// Text that only works for the eye: put in by CSS, spaced out or drawn with characters, or pointing by shape and place.
+/* global defineRule, perRun, all, within, isExposed, isSeen, styleOf, passages, holderOf, textOf, nameOf, tidy, excerpt, wordsOf,
    CONTROLS, HEADINGS */
 
 /** The words that a pseudo-element shows. @param {Element} element @param {string} pseudo */
@@ -54,10 +54,47 @@ defineRule("spaced-letters", function* () {
   }
 });
 
+/** Letters of Cyrillic and Greek that are drawn like Latin ones, between Latin letters. */
+const DISGUISED_WORD = /\p{L}*[a-z][аеорсухіјѕԁοϲ]+[a-z]\p{L}*/u;
+const ORNATE_WORD = /[\u{1d400}-\u{1d6a3}\u24b6-\u24e9]{4,}/u;
+
+defineRule("character-art", function* () {
+  for (const { block, nodes, text } of passages()) {
+    const word = /[^\0-\u036f\u2000-\u20ff]/.test(text) && (text.match(ORNATE_WORD) ?? text.match(DISGUISED_WORD))?.[0];
+    const isLaidOut = text.length > 30 && nodes[0].data.includes("\n") && block.localName === "pre";
+    if (!(word || isLaidOut) || !isExposed(block) || within(holderOf(nodes[0]), "code, samp, math, [role=img], [role=math], [aria-label]")) continue;
+    if (word) {
+      yield [block, { key: "lookalike", confidence: 0.75, text: excerpt(word) }];
+      continue;
+    }
+    const marks = text.replaceAll(" ", "");
+    const share = (marks.match(/[^\p{L}\p{N}]/gu)?.length ?? 0) / marks.length;
+    const lines = nodes.map(({ data }) => data).join("").trim().split("\n").length;
+    // A figure's caption may describe it.
+    if (lines >= 4 && share > 0.7) yield [block, { key: "drawing", confidence: within(block, "figure") ? 0.45 : 0.78, lines }];
+  }
+});
+
+const RIGHT_TO_LEFT_LETTERS = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/gu;
+
+defineRule("text-direction", function* () {
+  for (const { nodes, text } of passages()) {
+    if (!/[\u0590-\u07bf]/.test(text)) continue;
+    const letters = text.match(RIGHT_TO_LEFT_LETTERS)?.length ?? 0;
+    const holder = holderOf(nodes[0]);
+    const { direction, unicodeBidi } = styleOf(holder);
+    if (letters < 15 || letters < text.length / 2 || direction === "rtl" || unicodeBidi === "plaintext" || /[\u202b\u202e\u2067\u2068]/.test(text)) continue;
+    // The words find their order alone; final punctuation and Latin words end up on the wrong side.
+    if (isExposed(holder)) yield [holder, { key: "undeclared", confidence: /[.!:)]$|[a-z]/i.test(text) ? 0.85 : 0.6, text: excerpt(text) }];
+  }
+});
+
 const INSTRUCTION = /\b(click|press|select|use|find|tap|choose|see|cliquez|appuyez|selectionnez|utilisez|choisissez|trouverez|consultez)\b/;
 const PART = "(button|link|menu|navigation|icon|box|panel|column|field|form|bouton|lien|icone|encadre|panneau|colonne|champ|formulaire)s?";
-const LOOK = "round|square|circular|triangular|triangle|red|green|blue|yellow|orange|rond|ronde|carre|carree|rouge|vert|verte|bleu|bleue|jaune";
-const PLACE = "(?:on|to|at) (?:the|your) (?:top |bottom )?(?:left|right)(?! of| to)|(?:situee? )?(?:a|de|sur la|sur votre) (?:gauche|droite)";
+const LOOK =
+  "round|oval|square|circle|circular|rectangular|triangle|triangular|(?:star|heart|diamond) shaped|red|green|blue|yellow|" +
+  "orange|purple|pink|gr[ae]y|ronde?|ovale|carree?|triangulaire|rouge|verte?|bleue?|jaune|violet(?:te)?|grise?";
+const PLACE = "(?:on|to|at) (?:the|your) (?:top |bottom )?(?:left|right)(?! of)|(?:situee? )?(?:a|de|sur la|sur votre) (?:gauche|droite)";
 const BY_SENSES = new RegExp(`\\b(?:(?:${LOOK}|left hand|right hand) ${PART}|${PART} (?:${LOOK}|${PLACE}))\\b`);
 
 /** The names that an instruction could also be calling things by. */

@@ -1,7 +1,7 @@
 // Labels, groups and error messages.
-/* global defineRule, perRun, all, parentOf, within, isRendered, isExposed, isSeen, referenced, groupBy, hintsOf, nameOf,
+/* global defineRule, perRun, all, parentOf, within, isRendered, isExposed, isSeen, referenced, groupBy, hintsOf, nameOf, givenNameOf,
    textOf, tidy, excerpt, wordsOf, vocabulary, passages, passageOf, holderOf, commonAncestor, isMachineName, isStandIn */
-/* exported strayLabels */
+/* exported strayLabels, fieldsLike, TYPED_FIELDS */
 
 const TYPED_FIELDS =
   "textarea, input:not([type=hidden], [type=radio], [type=checkbox], [type=button], [type=submit], [type=reset], " +
@@ -48,8 +48,11 @@ defineRule("placeholder-label", function* () {
 const GROUPS = "fieldset, [role=group], [role=radiogroup]";
 const BARE_ANSWERS = /^(yes|no|oui|non|true|false|vrai|faux|other|autre|\d+)$/i;
 
-defineRule("radio-group", function* () {
-  const radios = fieldsLike("input[type=radio][name]:not([name=''], [role])");
+/** Sets of choices that no named group holds, by the group that lacks a name or else by their first field. */
+const choicesWithoutQuestion = perRun(() => {
+  /** @type {Map<Element, Suspicion>} */
+  const found = new Map();
+  const radios = fieldsLike("input:is([type=radio], [type=checkbox])[name]:not([name=''], [role])");
   const sets = groupBy(radios, (radio) => radio.form ?? radio.getRootNode()).flatMap((some) => groupBy(some, (radio) => radio.name));
   for (const set of sets) {
     const [first, last] = [set[0], set[set.length - 1]];
@@ -58,12 +61,32 @@ defineRule("radio-group", function* () {
     if (set.every((radio) => referenced(radio, "aria-labelledby").length > 1 || radio.hasAttribute("aria-describedby"))) continue;
     const nearest = within(commonAncestor(first, last), GROUPS);
     let group = nearest;
-    while (group && !nameOf(group)) group = within(parentOf(group), GROUPS);
+    while (group && !givenNameOf(group)) group = within(parentOf(group), GROUPS);
     if (group) continue;
     const labels = set.map(labelTextOf);
+    // Boxes that select the rows of a list answer no question.
+    if (first.type === "checkbox" && (within(first, "td") || !labels.every(Boolean))) continue;
     // Labels that are whole statements may do without a question.
     const confidence = labels.some((label) => BARE_ANSWERS.test(label)) ? 0.92 : labels.every((label) => wordsOf(label).length > 4) ? 0.55 : 0.75;
-    yield [nearest ?? first, { key: nearest ? "unnamed" : "ungrouped", confidence, count: set.length, name: excerpt(first.name), related: set }];
+    found.set(nearest ?? first, {
+      ...(nearest ? { key: "unnamed", rgaa: ["11.6.1"] } : { key: "ungrouped", rgaa: ["11.5.1"] }),
+      confidence: first.type === "checkbox" ? Math.min(confidence, 0.6) : confidence,
+      count: set.length,
+      name: excerpt(first.name),
+      related: set,
+    });
+  }
+  return found;
+});
+
+defineRule("radio-group", choicesWithoutQuestion);
+
+defineRule("group-name", function* () {
+  for (const group of all("fieldset:not([role]), [role=radiogroup]")) {
+    if (!isExposed(group) || givenNameOf(group) || choicesWithoutQuestion().has(group)) continue;
+    const count = [...group.querySelectorAll(`${FIELDS}, [role=radio]`)].filter((field) => isExposed(field) && field.closest(GROUPS) === group).length;
+    // A fieldset also serves to disable a whole form.
+    if (count > 1 && !group.hasAttribute("disabled")) yield [group, { key: "unnamed", confidence: 0.8, count }];
   }
 });
 
@@ -139,5 +162,28 @@ defineRule("autocomplete-missing", function* () {
     const [token] = PERSONAL_DATA.find(([, labels]) => labels.test(asked)) ?? [];
     // The criterion covers data about the user only, which nothing but "your" makes certain.
     if (token && (own || token !== "name")) yield [field, { key: "missing", confidence: own ? 0.85 : 0.45, label: excerpt(label), token }];
+  }
+});
+
+const NAVIGATES = /location(\.href)?\s*=[^=]|location\.(assign|replace)\(|\bopen\(/;
+const SUBMITS = /\.(submit|requestSubmit)\(/;
+
+defineRule("change-on-input", function* () {
+  for (const field of fieldsLike("select[onchange], input[onchange], input:is([type=radio], [type=checkbox])[onclick]")) {
+    const script = `${field.getAttribute("onchange")};${field.getAttribute("onclick")}`;
+    const key = NAVIGATES.test(script) ? "navigates" : SUBMITS.test(script) && "submits";
+    if (!key || field.disabled) continue;
+    // The criterion is met if the user is told beforehand, and a list that is only sorted anew keeps its context.
+    const mayWarn = field.hasAttribute("aria-describedby") || wordsOf(`${labelTextOf(field)} ${field.title}`).length > 5;
+    yield [field, { key, confidence: mayWarn ? 0.45 : key === "navigates" ? 0.8 : 0.6 }];
+  }
+});
+
+defineRule("paste-blocked", function* () {
+  for (const field of fieldsLike("input[type=password][onpaste]")) {
+    const isRefused = /^\s*(return\s+(false|!1)|\w+\.preventDefault\(\))[\s;]*(return\s+false[\s;]*)?$/.test(field.getAttribute("onpaste") ?? "");
+    // The criterion is about signing in, not about choosing a password.
+    const isNew = field.autocomplete.includes("new-password") || (field.form?.querySelectorAll("[type=password]").length ?? 0) > 1;
+    if (isRefused) yield [field, { key: "refused", confidence: isNew ? 0.55 : 0.9 }];
   }
 });

@@ -7,6 +7,10 @@ const IMAGE_WORDS = vocabulary(`image images img photo photos photograph photogr
   figure chart diagram schema screenshot slide alt alternative alternatif placeholder untitled default defaut dsc dscn
   bild foto imagen immagine`);
 const IMAGE_FILLERS = vocabulary("a an the of here text texte un une le la l de d par ici sans titre description");
+/** They say where an image sits in a template, not what it shows. */
+const SLOT_WORDS = vocabulary(`user profile product message attachment card cap hero header cover featured main background
+  first second third sample example generic responsive company site my utilisateur profil produit couverture principale
+  fond exemple`);
 const ORNAMENT_WORDS = vocabulary(`spacer espaceur blank transparent pixel decorative decoratif decoration deco ornament
   ornement separator separateur divider bullet puce filet shim`);
 const INFORMATIVE_KINDS = /\b(logo|chart|graph|graphique|diagram|diagramme|infographic|infographie|organigramme|qr ?code|captcha)s?\b/;
@@ -53,7 +57,8 @@ function judgeOrnament(image) {
     const said = new Set(wordsOf(textOf(control)));
     const words = wordsOf(name);
     const addsNothing = words.length > 0 && words.every((word) => said.has(word) || IMAGE_WORDS.has(word));
-    if (addsNothing) return { key: "icon", confidence: 0.8, alt };
+    // A logo is commonly given a name, and the page is no worse for it.
+    if (addsNothing) return { key: "icon", confidence: words.includes("logo") ? 0.6 : 0.8, alt };
   }
 }
 
@@ -68,9 +73,28 @@ function judgeAlternative(image) {
     const isIcon = Math.max(boxOf(image).width, boxOf(image).height) <= 32 && !/\d/.test(name);
     return { key: "placeholder", confidence: isIcon ? 0.55 : 0.88, alt };
   }
+  if (isMadeOf(name, IMAGE_WORDS, SLOT_WORDS)) {
+    // "Profile photo" does say what a link or a button leads to.
+    const control = within(image, CONTROLS);
+    return { key: "placeholder", confidence: control && !textOf(control) ? 0.5 : 0.75, alt };
+  }
   if (/^[.\-_*#…\s]+$/.test(name)) return { key: "placeholder", confidence: name === "*" ? 0.3 : 0.85, alt };
   if (name.length > 3 && name.toLowerCase() === textAround(image).toLowerCase()) {
     return { key: "repeat", confidence: within(image, CONTROLS) ? 0.72 : 0.55, alt };
+  }
+}
+
+/** Whether nothing is drawn on it. A copy is read, since asking for its context could deny the page its own. @param {HTMLCanvasElement} canvas */
+function isBlank(canvas) {
+  const side = 32;
+  const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(side, side).getContext("2d"));
+  copy.imageSmoothingQuality = "medium";
+  try {
+    copy.drawImage(canvas, 0, 0, side, side);
+    return copy.getImageData(0, 0, side, side).data.every((channel) => channel === 0);
+  } catch {
+    // It has no pixels, or it holds another origin's.
+    return canvas.width * canvas.height === 0;
   }
 }
 
@@ -81,15 +105,16 @@ function judgeSilence(image) {
   // A control or a named ancestor speaks for it, and an empty control is axe-core's to report.
   if (within(parentOf(image), `${CONTROLS}, [role=img], :is(figure, div, span):is([aria-label], [aria-labelledby]), [aria-hidden=true], [inert]`)) return;
   const kind = `${wordsOf(fileNameOf(image)).join(" ")} ${hintsOf(image)}`.match(INFORMATIVE_KINDS)?.[1];
-  const act = ["e88epe"];
-  if (kind && isSeen(image)) {
+  const references = { act: ["e88epe"], rgaa: [{ canvas: "1.1.8", svg: "1.1.5" }[image.localName] ?? "1.1.1"] };
+  const isDrawn = () => isSeen(image) && !(image instanceof HTMLCanvasElement && isBlank(image));
+  if (kind && isDrawn()) {
     const isAlone = kind === "logo" ? !textAround(image) : !parentOf(image)?.parentElement?.querySelector("table, figcaption");
     // Whoever hides a chart on purpose has often given its figures elsewhere.
     const confidence = !isAlone ? 0.45 : image.ariaHidden === "true" ? 0.6 : 0.78;
-    return { key: "silent", confidence, kind, width, height, act };
+    return { key: "silent", confidence, kind, width, height, ...references };
   }
   const isContent = image.localName === "canvas" || within(image, "main, [role=main], article, figure");
-  if (width >= 300 && height >= 200 && isContent && isSeen(image)) return { key: "large", confidence: 0.3, width, height, act };
+  if (width >= 300 && height >= 200 && isContent && isDrawn()) return { key: "large", confidence: 0.3, width, height, ...references };
 }
 
 defineRule("image-decorative", function* () {
@@ -102,7 +127,7 @@ defineRule("image-decorative", function* () {
 defineRule("image-informative-has-alt", function* () {
   for (const image of namedImages()) {
     const suspicion = !judgeOrnament(image) && judgeAlternative(image);
-    if (suspicion) yield [image, { ...suspicion, act: ["qt1vmo"] }];
+    if (suspicion) yield [image, { ...suspicion, act: ["qt1vmo"], rgaa: ["1.3.1"] }];
   }
   for (const image of all("img, canvas, svg:not(svg svg)")) {
     const hasName = () => image.matches("[role], [aria-label], [aria-labelledby], [title]") || tidy(image.textContent);

@@ -1,6 +1,6 @@
 // Text that is lost when it is enlarged or spaced out, or when the window is narrow.
 /* global defineRule, remembered, roots, all, parentOf, within, styleOf, boxOf, textBoxOf, isExposed, isSeen, isInline,
-   isTopDocument, hintsOf, fontSizeOf, passages, holderOf, excerpt, tidy */
+   isTopDocument, hintsOf, fontSizeOf, passages, holderOf, textNodesIn, groupBy, excerpt, tidy */
 
 /** The next ancestor whose overflow can apply to an element. @param {Element} element */
 function containerOf(element) {
@@ -56,7 +56,9 @@ function cutsInText() {
       showsText.add(box);
       // A line's box is taller than its letters.
       const [axis, lost] = lostY > size * 0.4 ? ["y", lostY] : lostX > size * 0.6 ? ["x", lostX] : [];
-      if (axis && !cuts.has(box)) cuts.set(box, { axis, pixels: Math.round(Number(lost)), node });
+      if (!axis) continue;
+      if (!cuts.has(box)) cuts.set(box, { axis, pixels: Math.round(Number(lost)), node });
+      break;
     }
   }
   for (const [box, cut] of hiddenBelow) if (showsText.has(box) && !cuts.has(box)) cuts.set(box, cut);
@@ -84,7 +86,8 @@ function isTruncation(box, axis) {
 /** @param {Text} node */
 const isReadText = (node) => isExposed(holderOf(node)) && /[\p{L}\p{N}]/u.test(node.data) && isSeen(holderOf(node));
 
-defineRule("text-clipped-zoom", function* () {
+/** @type {Judge} */
+function* judgeZoomedText() {
   for (const [box, cut] of cutsInText()) {
     const { axis, pixels, node } = cut;
     const isWhole = "isWhole" in cut;
@@ -92,6 +95,10 @@ defineRule("text-clipped-zoom", function* () {
     const confidence = isPartlyShownOnPurpose(box, node) ? 0.35 : isWhole ? 0.6 : 0.85;
     yield [box, { key: axis === "x" ? "side" : "bottom", confidence, pixels, text: excerpt(tidy(node.data)) }];
   }
+}
+
+defineRule("text-clipped-zoom", judgeZoomedText, {
+  mayApply: () => [...cutsInText()].some(([box, { axis }]) => !isTruncation(box, axis)),
 });
 
 /** Measures under extra styles, and leaves no trace in the DOM. @template T @param {string} rules @param {() => T} measure */
@@ -119,7 +126,8 @@ defineRule("text-clipped-spacing", function* () {
   for (const [box, { axis, pixels, node }] of after) {
     if (before.has(box) || !isReadText(node)) continue;
     // An open accordion often has a height that a script worked out, and works out again.
-    const isScripted = /height/.test(box.getAttribute("style") ?? "") && styleOf(box).transitionDuration !== "0s";
+    const inline = box.getAttribute("style") ?? "";
+    const isScripted = /--[\w-]*height/.test(inline) || (/height/.test(inline) && styleOf(box).transitionDuration !== "0s");
     const confidence = isScripted || isPartlyShownOnPurpose(box, node) ? 0.35 : styleOf(box).textOverflow !== "clip" || styleOf(box).webkitLineClamp !== "none" ? 0.55 : 0.82;
     yield [box, { key: axis === "x" ? "side" : "bottom", confidence, pixels, text: excerpt(tidy(node.data)) }];
   }
@@ -128,10 +136,13 @@ defineRule("text-clipped-spacing", function* () {
 /** Content that needs two dimensions, which the criterion exempts. */
 const TWO_DIMENSIONAL = "table:has(th, caption), [role=table], [role$=grid], [role=toolbar], [role=application], pre, svg, math";
 
-defineRule("reflow", function* () {
-  if (!isTopDocument()) return;
-  const { clientWidth: width, scrollWidth } = document.scrollingElement ?? document.documentElement;
-  if (scrollWidth <= width + 4) return;
+const scroller = () => document.scrollingElement ?? document.documentElement;
+const isTooWide = () => isTopDocument() && scroller().scrollWidth > scroller().clientWidth + 4;
+
+/** @type {Judge} */
+function* judgeReflow() {
+  if (!isTooWide()) return;
+  const width = scroller().clientWidth;
   const scrolls = ![document.documentElement, document.body].some((element) => /hidden|clip/.test(styleOf(element).overflowX));
   const isRightToLeft = styleOf(document.body).direction === "rtl";
   const overhang = (/** @type {DOMRect} */ { left, right }) => (isRightToLeft ? -left - scrollX : right + scrollX - width);
@@ -142,6 +153,7 @@ defineRule("reflow", function* () {
     const parent = parentOf(element);
     return parent && (overhang(boxOf(parent)) > 4 || isInline(element) && overhang(boxOf(element)) <= 4) ? culpritOf(parent) : element;
   });
+  /** @type {Map<Element, number>} */
   const worst = new Map();
   for (const { holder, measure } of [...texts, ...fields]) {
     const box = measure();
@@ -152,8 +164,50 @@ defineRule("reflow", function* () {
     const isParked = /fixed|absolute/.test(styleOf(culprit).position) && overhang(boxOf(culprit)) >= boxOf(culprit).width - 1;
     if (!isParked && pixels > (worst.get(culprit) ?? 0) && isSeen(holder)) worst.set(culprit, pixels);
   }
-  for (const [culprit, pixels] of worst) {
+  // The items of a row that does not wrap are one fault.
+  for (const items of groupBy(worst.keys(), (item) => boxOf(item).top).flatMap((line) => groupBy(line, (item) => parentOf(item)))) {
+    const culprit = (items.length > 1 && parentOf(items[0])) || items[0];
+    const pixels = Math.max(...items.map((item) => worst.get(item) ?? 0));
     const confidence = !scrolls || pixels < 16 || culprit.matches("table") ? 0.6 : 0.88;
     yield [culprit, { key: scrolls ? "scrolls" : "cut", confidence, pixels, width }];
+  }
+}
+
+defineRule("reflow", judgeReflow, { mayApply: isTooWide });
+
+/** The font sizes that style sheets tie to the window alone. @param {CSSRuleList} rules @returns {Iterable<CSSStyleRule>} */
+function* rulesSizedByWindow(rules) {
+  for (const rule of rules) {
+    if (rule instanceof CSSStyleRule) {
+      if (/^[\d.]+vw$/.test(rule.style.fontSize)) yield rule;
+    } else if (rule instanceof CSSGroupingRule) yield* rulesSizedByWindow(rule.cssRules);
+  }
+}
+
+defineRule("text-viewport-size", function* () {
+  if (!isTopDocument()) return;
+  const sized = all("[style*=vw]").map((element) => ({ element, size: element.style.fontSize }));
+  for (const sheet of document.styleSheets) {
+    try {
+      for (const { selectorText, style } of rulesSizedByWindow(sheet.cssRules)) {
+        for (const element of all(selectorText)) sized.push({ element, size: style.fontSize });
+      }
+    } catch {
+      // Another origin's rules cannot be read.
+    }
+  }
+  for (const { element, size } of sized) {
+    const isInForce = /^[\d.]+vw$/.test(size) && Math.abs(fontSizeOf(element) - (parseFloat(size) * innerWidth) / 100) < 0.05;
+    const text = isInForce && textNodesIn(element).find((node) => fontSizeOf(holderOf(node)) === fontSizeOf(element) && isReadText(node));
+    // Zooming far enough may bring in a breakpoint that sets another size.
+    if (text) yield [element, { key: "fixed", confidence: 0.65, size, text: excerpt(tidy(text.data)) }];
+  }
+});
+
+defineRule("text-justified", function* () {
+  for (const { block, text } of passages()) {
+    if (text.length < 150 || styleOf(block).textAlign !== "justify") continue;
+    // The page may offer a switch that undoes it.
+    if (boxOf(block).height > fontSizeOf(block) * 2 && isSeen(block)) yield [block, { key: "justified", confidence: 0.8, text: excerpt(text) }];
   }
 });

@@ -141,3 +141,24 @@ defineRule("link-same-name-alone", function* () {
     if (found && !reported.has(found[0])) yield found;
   }
 });
+
+defineRule("link-target", function* () {
+  for (const link of namedLinks()) {
+    const [, id] = link.getAttribute("href")?.match(/^#([\p{L}][\p{L}\p{N}_.:-]*)$/u) ?? [];
+    if (!id || id.toLowerCase() === "top" || document.getElementById(id) || document.getElementsByName(id).length > 0) continue;
+    // A script may take the fragment for a route, or for what to open.
+    const isScripted = link.getAttributeNames().some((name) => /^(on|aria-(controls|expanded|haspopup)|data-.*(toggle|target|action|open|modal|tab|slide|route|box))/.test(name));
+    if (!isScripted) yield [link, { key: "nowhere", confidence: 0.6, id: excerpt(id) }];
+  }
+});
+
+const WINDOW_WORDS = /\b(windows?|tabs?|external|fenetres?|onglets?|externe|fenster|ventana|pestana|finestra|scheda)\b/;
+
+defineRule("link-new-window", function* () {
+  for (const link of namedLinks()) {
+    if (link.getAttribute("target")?.toLowerCase() !== "_blank") continue;
+    const generated = getComputedStyle(link, "::after").content;
+    const said = [nameOf(link), link.title, generated, ...referenced(link, "aria-describedby").map(({ textContent }) => textContent)];
+    if (!WINDOW_WORDS.test(wordsOf(said.join(" ")).join(" "))) yield [link, { key: "unannounced", confidence: 0.6, name: excerpt(nameOf(link)) }];
+  }
+});

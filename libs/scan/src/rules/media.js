@@ -42,7 +42,7 @@ defineRule(
   function* () {
     for (const { media, canBeStopped, data } of soundsAtLoad()) if (!canBeStopped) yield [media, { key: "plays", ...data }];
   },
-  true,
+  { preload: true },
 );
 
 defineRule(
@@ -50,7 +50,7 @@ defineRule(
   function* () {
     for (const { media, canBeStopped, data } of soundsAtLoad()) if (canBeStopped) yield [media, { key: "plays", ...data }];
   },
-  true,
+  { preload: true },
 );
 
 defineRule("endless-motion", function* () {

@@ -4,6 +4,8 @@ interface Suspicion {
   confidence: number;
   /** Replaces the ACT ids of the rule's catalogue entry. */
   act?: string[];
+  /** Replaces its RGAA tests, where they belong to several criteria. */
+  rgaa?: string[];
   related?: Element[];
   [measurement: string]: string | number | string[] | Element[] | undefined;
 }
@@ -14,6 +16,13 @@ interface RuleSettings {
 
 /** Looks at the whole frame once. The first suspicion given for an element stands. */
 type Judge = (settings: RuleSettings) => Iterable<[Element, Suspicion]>;
+
+interface RuleOptions {
+  /** Whether to wait for the metadata of media. */
+  preload?: boolean;
+  /** A quick look that needs no run of axe-core. False means that the judge would find nothing. */
+  mayApply?: () => boolean;
+}
 
 /** axe-core's helpers for custom rules, most of which its own declarations leave out. */
 interface AxeInternals {

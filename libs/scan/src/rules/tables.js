@@ -76,7 +76,7 @@ function judgeHeaderless(table, grid) {
   const rows = grid.slice(0, 6).filter((row) => new Set(row).size === columns);
   if (columns < 2 || rows.length < 3 || table.querySelector(`table, ${HEADINGS}, input[type=text], select, textarea`)) return;
   if (rows.flat().some((cell) => textOf(cell).length > 150)) return;
-  const size = { rows: grid.length, columns, act: [] };
+  const size = { rows: grid.length, columns, act: [], rgaa: ["5.6.1"] };
   if (table.querySelector("thead td") || hasBoldTop(rows)) return { key: "unmarked", confidence: 0.9, ...size };
   if (hasFigures(rows) && !rows[0].some((cell) => /\d/.test(textOf(cell)))) return { key: "unmarked", confidence: 0.78, ...size };
   if (table.querySelector("caption") || hasFigures(rows)) return { key: "none", confidence: 0.45, ...size };
@@ -107,16 +107,16 @@ function* judgeHeaders(grid) {
   for (const cell of cells) {
     if (isHeaderCell(cell) && !reaching.has(cell) && textOf(cell) && isExposed(cell) && isSeen(cell)) {
       // A table that only says "no results" has one short row.
-      yield [cell, { key: "unreached", confidence: grid.length === 2 && grid[1].length === 1 ? 0.6 : 0.8, text: excerpt(textOf(cell)) }];
+      yield [cell, { key: "unreached", confidence: grid.length === 2 && grid[1].length === 1 ? 0.6 : 0.8, text: excerpt(textOf(cell)), rgaa: ["5.7.4"] }];
     }
   }
   const top = [...new Set(grid[0])].filter(isHeaderCell);
   if (isAllHeaders[0] && top.length > 1 && top.every((cell) => cell.matches("[scope=row i]"))) {
-    yield [top[0], { key: "scope", confidence: 0.9, scope: "row", text: excerpt(textOf(top[0])), related: top, act: [] }];
+    yield [top[0], { key: "scope", confidence: 0.9, scope: "row", text: excerpt(textOf(top[0])), related: top, act: [], rgaa: ["5.7.2"] }];
   }
   const side = grid.filter((row, y) => !isAllHeaders[y] && row[0] && isHeaderCell(row[0])).map((row) => row[0]);
   if (side.length > 1 && side.every((cell) => cell.matches("[scope=col i]")) && named.size === 0) {
-    yield [side[0], { key: "scope", confidence: 0.85, scope: "col", text: excerpt(textOf(side[0])), related: side, act: [] }];
+    yield [side[0], { key: "scope", confidence: 0.85, scope: "col", text: excerpt(textOf(side[0])), related: side, act: [], rgaa: ["5.7.2"] }];
   }
 }
 
@@ -132,6 +132,7 @@ defineRule("table-headers", function* () {
   }
   for (const table of all("table:is([role=none], [role=presentation])")) {
     const headers = /** @type {HTMLTableElement} */ (table).rows[0]?.querySelectorAll(":scope > th[scope], :scope > th:not(:has(*))") ?? [];
-    if (headers.length > 1 && isExposed(table)) yield [table, { key: "presentation", confidence: 0.75, act: [] }];
+    const isDescribed = table.querySelector(":scope > caption") || table.getAttribute("summary")?.trim();
+    if ((headers.length > 1 || isDescribed) && isExposed(table)) yield [table, { key: "presentation", confidence: 0.75, act: [], rgaa: ["5.8.1"] }];
   }
 });
