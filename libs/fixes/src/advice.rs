@@ -6,11 +6,22 @@ use serde::Deserialize;
 
 use crate::Language;
 
-const THEMES: [&str; 1] = [include_str!("../data/advice/images.toml")];
+const THEMES: &[&str] = &[
+    include_str!("../data/advice/aria.toml"),
+    include_str!("../data/advice/forms.toml"),
+    include_str!("../data/advice/images.toml"),
+    include_str!("../data/advice/keyboard.toml"),
+    include_str!("../data/advice/media.toml"),
+    include_str!("../data/advice/names.toml"),
+    include_str!("../data/advice/page.toml"),
+    include_str!("../data/advice/presentation.toml"),
+    include_str!("../data/advice/structure.toml"),
+    include_str!("../data/advice/tables.toml"),
+];
 
 static ENTRIES: LazyLock<BTreeMap<String, Entry>> = LazyLock::new(|| {
     let read = |theme| toml::from_str::<BTreeMap<String, Entry>>(theme).expect("the tests read every bundled theme");
-    THEMES.into_iter().flat_map(read).collect()
+    THEMES.iter().copied().flat_map(read).collect()
 });
 
 #[derive(Deserialize)]
@@ -21,18 +32,21 @@ struct Entry {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Text {
-    en: String,
-    fr: String,
+#[serde(untagged)]
+enum Text {
+    Own {
+        en: String,
+        fr: String,
+    },
+    /// The id of a rule whose words fit this one too.
+    Shared(String),
 }
 
-impl Text {
-    pub fn get(&self, language: Language) -> &str {
-        match language {
-            Language::English => &self.en,
-            Language::French => &self.fr,
-        }
+fn words(rule: &str, field: fn(&Entry) -> &Text, language: Language) -> Option<&'static str> {
+    match (field(ENTRIES.get(rule)?), language) {
+        (Text::Own { en, .. }, Language::English) => Some(en),
+        (Text::Own { fr, .. }, Language::French) => Some(fr),
+        (Text::Shared(other), _) => words(other, field, language),
     }
 }
 
@@ -46,7 +60,10 @@ pub struct Advice {
 }
 
 pub fn advice(rule: &str, language: Language) -> Option<Advice> {
-    ENTRIES.get(rule).map(|entry| Advice { problem: entry.problem.get(language), steps: entry.steps.get(language) })
+    Some(Advice {
+        problem: words(rule, |entry| &entry.problem, language)?,
+        steps: words(rule, |entry| &entry.steps, language)?,
+    })
 }
 
 /// Every rule that has advice, sorted.

@@ -1,6 +1,12 @@
 //! How to mend each finding: what is wrong for users, the steps to take, and a corrected snippet.
 
 mod advice;
+mod draft;
+mod markup;
+mod parse;
+mod repairs;
+mod style;
+mod vocabulary;
 
 pub use advice::{Advice, advice, rules};
 
@@ -35,6 +41,8 @@ pub enum Error {
     InvalidElementHtml,
     #[error("`{0}` is longer than {MAX_INPUT_BYTES} bytes; pass the finding's own fields, which are shorter")]
     TooLarge(&'static str),
+    #[error("`elementHtml` nests more than {} elements; pass only the element at fault", parse::MAX_DEPTH)]
+    TooDeep,
 }
 
 impl Error {
@@ -43,17 +51,30 @@ impl Error {
             Self::UnknownRule(_) => "unknown_rule",
             Self::EmptyElementHtml => "empty_element_html",
             Self::InvalidElementHtml => "invalid_element_html",
-            Self::TooLarge(_) => "input_too_large",
+            Self::TooLarge(_) | Self::TooDeep => "input_too_large",
         }
     }
 }
 
 /// `details` is the finding's summary, description and help text, in any of axe-core's languages.
-pub fn remediate(rule: &str, element_html: &str, _details: &str, language: Language) -> Result<Fix, Error> {
-    let advice = advice(rule, language).ok_or_else(|| Error::UnknownRule(rule.chars().take(80).collect()))?;
-    if element_html.trim().is_empty() {
+pub fn remediate(rule: &str, element_html: &str, details: &str, language: Language) -> Result<Fix, Error> {
+    let rule = rule.trim().to_ascii_lowercase();
+    let advice = advice(&rule, language).ok_or_else(|| Error::UnknownRule(rule.chars().take(80).collect()))?;
+    for (field, text) in [("elementHtml", element_html), ("remediation", details)] {
+        if text.len() > MAX_INPUT_BYTES {
+            return Err(Error::TooLarge(field));
+        }
+    }
+    let html = element_html.trim_start_matches('\u{feff}').trim();
+    if html.is_empty() {
         return Err(Error::EmptyElementHtml);
     }
-    let code_fix = format!("<!-- {} -->\n{element_html}", advice.steps);
-    Ok(Fix { general_description: advice.problem.into(), remediation: advice.steps.into(), code_fix })
+    let mut draft = draft::Draft::new(html, details, language)?;
+    repairs::repair(&rule, &mut draft);
+    let summary = advice.steps.split(". ").next().unwrap_or_default().trim_end_matches('.');
+    Ok(Fix {
+        general_description: advice.problem.into(),
+        remediation: advice.steps.into(),
+        code_fix: draft.finish(summary),
+    })
 }
