@@ -39,6 +39,7 @@ pub fn real_caption(draft: &mut Draft) {
 }
 
 pub fn column_headers(draft: &mut Draft) {
+    let is_table = draft.root.is("table");
     match draft.root.find(&|child| child.is("tr")) {
         Some(row) => {
             for cell in row.elements_mut().filter(|cell| cell.is("td") && !cell.is_empty()) {
@@ -46,7 +47,7 @@ pub fn column_headers(draft: &mut Draft) {
                 cell.set("scope", "col");
             }
         }
-        None if draft.root.is("table") => {
+        None if is_table => {
             let header = Element::new("th").with("scope", "col").saying(&draft.todo(names::HEADER));
             draft.close();
             draft.root.children.insert(0, Node::from(Element::new("tr").holding(header)));
