@@ -13,7 +13,9 @@ function generatedWords(element, pseudo) {
   const text = tidy([...outside.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, part]) => part.replace(/\\[\da-f]+ ?/g, " ")).join(""));
   if (!/\p{L}{3}/u.test(text) || /icon|symbol|awesome|glyph/i.test(style.fontFamily)) return "";
   const isShown = style.display !== "none" && style.visibility === "visible" && style.opacity !== "0" && parseFloat(style.fontSize) > 4;
-  return isShown ? text : "";
+  // Words for screen readers alone are shrunk or clipped away.
+  const isTuckedAway = parseFloat(style.width) <= 1 || parseFloat(style.height) <= 1 || style.clip !== "auto" || parseFloat(style.textIndent) < -99;
+  return isShown && !isTuckedAway ? text : "";
 }
 
 defineRule("css-content", function* () {

@@ -66,7 +66,8 @@ const vagueLinks = perRun(() =>
     const key = faultOfName(nameOf(link));
     // "More" rightly names what opens the rest of a menu, and "Download" a section of a site.
     const isEntry = key !== "symbol" && key !== "machine" && wordsOf(nameOf(link)).length === 1 && within(link, "nav, [role=navigation]");
-    if (!key || isEntry || link.matches("[aria-haspopup], [aria-expanded]")) return [];
+    // In code, a sign or a small word is the name of something.
+    if (!key || isEntry || link.matches("[aria-haspopup], [aria-expanded], :is(code, pre) *, :has(code)")) return [];
     const sure = { vague: 0.85, format: 0.65, symbol: 0.8, machine: 0.95 }[key];
     const inContext = key === "machine" ? sure : hasContext(link) ? 0 : key !== "symbol" && followsHeading(link) ? 0.4 : sure;
     return [{ link, key, inContext, name: excerpt(nameOf(link)) }];
@@ -79,7 +80,8 @@ defineRule("link-purpose", function* () {
 
 defineRule("link-purpose-alone", function* () {
   for (const { link, key, inContext, name } of vagueLinks()) {
-    if (inContext < 0.5) yield [link, { key: "needsContext", confidence: key === "format" ? 0.75 : 0.9, name }];
+    const confidence = tellsSomething(link.title) ? 0.6 : key === "format" ? 0.75 : 0.9;
+    if (inContext < 0.5) yield [link, { key: "needsContext", confidence, name }];
   }
   for (const link of namedLinks()) {
     const name = nameOf(link);

@@ -28,9 +28,13 @@ function hasOtherEdge(box, field) {
   return childrenOf(box).map(styleOf).some(isOverlay) || ["::before", "::after"].some((pseudo) => isOverlay(getComputedStyle(box, pseudo)));
 }
 
-/** The best contrast between a field's edges and what surrounds it, if colours can tell. @param {Element} field */
+/** The best contrast between a field's edges and what surrounds it, unless it is plainly enough or colours cannot tell. @param {Element} field */
 function edgeContrastOf(field) {
   const { flattenColors, getContrast } = commons.color;
+  const own = parsedColor(styleOf(field).backgroundColor);
+  // Most fields are settled by their own colours, without the costly stack.
+  if (own.alpha === 1 && edgeColorsOf(field).some((edge) => getContrast(own, flattenColors(edge, own)) >= LEAST_EDGE_CONTRAST)) return null;
+  if (hasOtherEdge(field, field)) return null;
   /** @type {Element[]} */
   const stack = commons.dom.getElementStack(field);
   if (!stack.includes(field)) return null;
@@ -43,7 +47,7 @@ function edgeContrastOf(field) {
   if (![...snug, ...showing].every(isPlainlyPainted) || snug.some((box) => hasOtherEdge(box, field))) return null;
   if (floor < 0 && styleOf(document.documentElement).colorScheme.includes("dark")) return null;
   const around = showing.reduceRight((below, layer) => flattenColors(parsedColor(styleOf(layer).backgroundColor), below), parsedColor("white"));
-  const fill = flattenColors(parsedColor(styleOf(field).backgroundColor), around);
+  const fill = flattenColors(own, around);
   const edges = snug.flatMap(edgeColorsOf).map((color) => flattenColors(color, around));
   const ratio = Math.max(1, ...edges.flatMap((edge) => [getContrast(around, edge), getContrast(fill, edge)]));
   return { ratio: Math.floor(ratio * 100) / 100, background: around.toHexString() };

@@ -94,6 +94,7 @@ function* judgeHeaders(grid) {
       if (!cell.getAttribute("headers")) [lastInColumn[x], lastInRow[y]] = [y, x];
     }),
   );
+  /** @type {Set<Element>} */
   const reaching = new Set(named);
   const isAllHeaders = grid.map((row) => row.every((cell) => isHeaderCell(cell) || !textOf(cell)));
   grid.forEach((row, y) =>
