@@ -12,7 +12,12 @@ const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 const excerpt = (text) => (text.length > 80 ? `${text.slice(0, 79)}…` : text);
 
 /** Lower case and without accents, as word lists are written. @param {string} text @returns {string[]} */
-const wordsOf = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().match(/\p{L}+|\p{N}+/gu) ?? [];
+const wordsOf = (text) =>
+  text
+    .normalize("NFD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/\p{L}+|\p{N}+/gu) ?? [];
 
 /** @param {string} list */
 const vocabulary = (list) => new Set(list.trim().split(/\s+/));
@@ -34,7 +39,8 @@ const passages = perRun(() => {
   /** @param {Element} element @param {Element} block */
   const visit = (element, block) => {
     if (element.localName === "br") open = null;
-    if (NOT_TEXT.has(element.localName) || !(element.firstChild || element.shadowRoot || element.localName === "slot")) return;
+    if (NOT_TEXT.has(element.localName) || !(element.firstChild || element.shadowRoot || element.localName === "slot"))
+      return;
     const isShown = isRendered(element);
     // What `visibility` hides may hold something visible.
     if (!isShown && !element.checkVisibility()) return;
@@ -75,7 +81,13 @@ function textNodesIn(element, found = /** @type {Text[]} */ ([])) {
 const passageOf = (element) => passagesByNode().get(textNodesIn(element)[0]);
 
 /** @type {(element: Element) => string} */
-const textOf = remembered((element) => tidy(textNodesIn(element).map((node) => node.data).join(" ")));
+const textOf = remembered((element) =>
+  tidy(
+    textNodesIn(element)
+      .map((node) => node.data)
+      .join(" "),
+  ),
+);
 
 /** For each passage, the last one up to it that is a heading. */
 const lastHeadings = perRun(() => {
@@ -103,7 +115,12 @@ function nameFromContent(element) {
   for (const node of childNodesOf(element)) {
     if (node instanceof Text) name += node.data;
     else if (node instanceof SVGTitleElement) return node.textContent ?? "";
-    else if (node instanceof Element && node.ariaHidden !== "true" && !NOT_TEXT.has(node.localName) && isRendered(node)) {
+    else if (
+      node instanceof Element &&
+      node.ariaHidden !== "true" &&
+      !NOT_TEXT.has(node.localName) &&
+      isRendered(node)
+    ) {
       const part = nameFromContent(node);
       name += styleOf(node).display === "inline" && node.firstChild ? part : ` ${part} `;
     }
@@ -114,8 +131,15 @@ function nameFromContent(element) {
 /** The name of a group or a landmark, which its content never gives. @param {Element} element */
 function givenNameOf(element) {
   const legend = element instanceof HTMLFieldSetElement ? element.querySelector(":scope > legend") : null;
-  const labels = referenced(element, "aria-labelledby").map((label) => tidy(label.textContent) || nameFromContent(label));
-  return tidy(labels.join(" ")) || tidy(element.ariaLabel) || tidy(legend && nameFromContent(legend)) || tidy(element.getAttribute("title"));
+  const labels = referenced(element, "aria-labelledby").map(
+    (label) => tidy(label.textContent) || nameFromContent(label),
+  );
+  return (
+    tidy(labels.join(" ")) ||
+    tidy(element.ariaLabel) ||
+    tidy(legend && nameFromContent(legend)) ||
+    tidy(element.getAttribute("title"))
+  );
 }
 
 /** The accessible name. axe-core's computation is too slow for every link of a page. @type {(element: Element) => string} */

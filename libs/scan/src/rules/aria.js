@@ -8,19 +8,31 @@ const UNNAMEABLE_ROLES = vocabulary(`caption code deletion emphasis generic inse
 const GENERIC_ELEMENTS = "div, span, b, i, u, q, small, pre, samp, data, bdi, bdo, a:not([href])";
 /** @type {Record<string, string>} */
 const TEXT_LEVEL_ROLES = {
-  p: "paragraph", code: "code", del: "deletion", s: "deletion", em: "emphasis", ins: "insertion", mark: "mark",
-  strong: "strong", sub: "subscript", sup: "superscript", caption: "caption",
+  p: "paragraph",
+  code: "code",
+  del: "deletion",
+  s: "deletion",
+  em: "emphasis",
+  ins: "insertion",
+  mark: "mark",
+  strong: "strong",
+  sub: "subscript",
+  sup: "superscript",
+  caption: "caption",
 };
 
 defineRule("aria-prohibited", function* () {
   for (const element of all([...NAMING, ...ROLE_DESCRIBING].map((name) => `[${name}]`).join())) {
     const implicit = element.matches(GENERIC_ELEMENTS) ? "generic" : TEXT_LEVEL_ROLES[element.localName];
-    const explicit = element.hasAttribute("role") ? commons.aria.getExplicitRole(element, { fallback: true, dpub: true }) : null;
+    const explicit = element.hasAttribute("role")
+      ? commons.aria.getExplicitRole(element, { fallback: true, dpub: true })
+      : null;
     const role = explicit ?? implicit;
     if (!UNNAMEABLE_ROLES.has(role) || !isExposed(element)) continue;
     const isRemoved = role === "none" || role === "presentation";
     // A name, or focus, gives the element its own role back.
-    if (isRemoved && !implicit && (element.tabIndex >= 0 || element.matches("[aria-label], [aria-labelledby]"))) continue;
+    if (isRemoved && !implicit && (element.tabIndex >= 0 || element.matches("[aria-label], [aria-labelledby]")))
+      continue;
     const prohibited = role === "generic" || isRemoved ? [...NAMING, ...ROLE_DESCRIBING] : NAMING;
     const attribute = prohibited.find((name) => tidy(element.getAttribute(name)));
     // Browsers do use such a name within a control's own, or on what takes focus.
@@ -45,18 +57,34 @@ defineRule("broken-reference", function* () {
     const stray = { key: "label", id: excerpt(label.htmlFor), rgaa: ["11.1.2"], act: [] };
     yield field ? [field, { ...stray, confidence: 0.92, related: [label] }] : [label, { ...stray, confidence: 0.55 }];
   }
-  for (const element of all(Object.keys(REFERENCES).map((name) => `[${name}]`).join())) {
+  for (const element of all(
+    Object.keys(REFERENCES)
+      .map((name) => `[${name}]`)
+      .join(),
+  )) {
     if (!isExposed(element)) continue;
-    const isClosed = element.matches("[aria-expanded=false], [aria-selected=false], [aria-haspopup]:not([aria-expanded=true])");
+    const isClosed = element.matches(
+      "[aria-expanded=false], [aria-selected=false], [aria-haspopup]:not([aria-expanded=true])",
+    );
     for (const [attribute, confidence] of Object.entries(REFERENCES)) {
       const id = tidy(element.getAttribute(attribute));
       if (!id || referenced(element, attribute).length > 0) continue;
       if (attribute === "aria-errormessage" && element.ariaInvalid !== "true") continue;
       if (isClosed && /controls|owns|active/.test(attribute)) continue;
       const isNamedAnyway = attribute === "aria-labelledby" && commons.text.accessibleText(element);
-      const isRequired = attribute === "aria-controls" && element.matches("[role=scrollbar], [role=combobox][aria-expanded=true]");
+      const isRequired =
+        attribute === "aria-controls" && element.matches("[role=scrollbar], [role=combobox][aria-expanded=true]");
       const references = { act: isRequired ? ["in6db8"] : [], rgaa: ["7.1.1"] };
-      yield [element, { key: "nowhere", confidence: isRequired ? 0.92 : isNamedAnyway ? 0.55 : confidence, attribute, id: excerpt(id), ...references }];
+      yield [
+        element,
+        {
+          key: "nowhere",
+          confidence: isRequired ? 0.92 : isNamedAnyway ? 0.55 : confidence,
+          attribute,
+          id: excerpt(id),
+          ...references,
+        },
+      ];
     }
   }
 });

@@ -2,13 +2,16 @@
 /* global defineRule, perRun, all, within, isRendered, isExposed, isSeen, isTopDocument, passages, passageOf, holderOf,
    nameOf, givenNameOf, wordsOf, roleOf, HEADINGS */
 
-const SITE_BLOCKS = "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=search], header:not(:is(main, article, section) *)";
+const SITE_BLOCKS =
+  "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=search], header:not(:is(main, article, section) *)";
 const MAIN = "main, [role=main]";
 
 /** @param {Element} link */
 function leadsToOtherPage(link) {
   const url = URL.parse(link.getAttribute("href") ?? "", document.baseURI);
-  return url !== null && url.origin === location.origin && url.pathname + url.search !== location.pathname + location.search;
+  return (
+    url !== null && url.origin === location.origin && url.pathname + url.search !== location.pathname + location.search
+  );
 }
 
 /** @param {Node} first @param {Node} second */
@@ -27,15 +30,24 @@ const opening = perRun(() => {
     if (within(holder, MAIN)) return isAllMain && within(holder, "nav");
     const list = within(holder, "ul, ol");
     const isMenuEntry = list !== null && menus.has(list) && text.length < 50;
-    return isMenuEntry || within(holder, SITE_BLOCKS) || nodes.every((node) => within(holderOf(node), "a, button, [role=link], [role=button], label"));
+    return (
+      isMenuEntry ||
+      within(holder, SITE_BLOCKS) ||
+      nodes.every((node) => within(holderOf(node), "a, button, [role=link], [role=button], label"))
+    );
   };
-  const own = passages().filter((passage) => !isSiteWide(passage) && !within(passage.block, "footer, [role=contentinfo]"));
+  const own = passages().filter(
+    (passage) => !isSiteWide(passage) && !within(passage.block, "footer, [role=contentinfo]"),
+  );
   // A site's name or motto may come before its menu, so the content starts at the first real text.
-  const isSubstantial = (/** @type {Passage} */ { text, block }) => text.length >= 50 || within(block, `${MAIN}, ${HEADINGS}`);
+  const isSubstantial = (/** @type {Passage} */ { text, block }) =>
+    text.length >= 50 || within(block, `${MAIN}, ${HEADINGS}`);
   const content = own.find(isSubstantial);
   if (!content) return null;
   const isOwn = new Set(own);
-  const last = passages().slice(0, content.at).findLast((passage) => !isOwn.has(passage) && within(passage.block, `${SITE_BLOCKS}, ul, ol`));
+  const last = passages()
+    .slice(0, content.at)
+    .findLast((passage) => !isOwn.has(passage) && within(passage.block, `${SITE_BLOCKS}, ul, ol`));
   const count = links.filter((link) => comesBefore(link, content.nodes[0])).length;
   // Order cannot be compared across shadow roots.
   const isComparable = last && last.nodes[0].getRootNode() === document && content.nodes[0].getRootNode() === document;
@@ -54,8 +66,10 @@ const waysPast = perRun(() => {
   const isSkip = (/** @type {Element} */ control) => {
     const [, id] = control.getAttribute("href")?.match(/#(.+)/) ?? [];
     // Where a script leads cannot be seen, so its name is believed.
-    if (!id || control.hasAttribute("onclick")) return /\b(skip|jump|main content|contenu|passer|eviter)\b/.test(wordsOf(nameOf(control)).join(" "));
-    const target = document.getElementById(id) ?? document.getElementsByName(id)[0] ?? document.querySelector(":target");
+    if (!id || control.hasAttribute("onclick"))
+      return /\b(skip|jump|main content|contenu|passer|eviter)\b/.test(wordsOf(nameOf(control)).join(" "));
+    const target =
+      document.getElementById(id) ?? document.getElementsByName(id)[0] ?? document.querySelector(":target");
     return target && !leadsToOtherPage(control) && (comesBefore(end, target) || target.matches(MAIN));
   };
   const isContentHeading = (/** @type {Element} */ heading) => {
@@ -65,8 +79,12 @@ const waysPast = perRun(() => {
   return {
     count,
     link: controls.some(isSkip),
-    heading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading)),
-    landmark: all(MAIN).some((main) => isExposed(main) && !main.contains(end)) || all("section, form, [role=region], [role=form]").some((region) => givenNameOf(region) && isAfter(region)),
+    heading: all(HEADINGS).some(
+      (heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading),
+    ),
+    landmark:
+      all(MAIN).some((main) => isExposed(main) && !main.contains(end)) ||
+      all("section, form, [role=region], [role=form]").some((region) => givenNameOf(region) && isAfter(region)),
     toggle: controls.some((control) => control.matches(":not(a[href]), [href='#'], [onclick], [aria-expanded]")),
     // Screen reader users do reach a heading that is off screen.
     hiddenHeading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading)),
@@ -78,10 +96,15 @@ const hasNoWayPast = ({ link, hiddenHeading, landmark, toggle }) => !(link || hi
 
 defineRule("bypass-blocks", function* () {
   const ways = waysPast();
-  if (ways && hasNoWayPast(ways)) yield [document.documentElement, { key: "none", confidence: ways.count >= 4 ? 0.8 : 0.6, count: ways.count }];
+  if (ways && hasNoWayPast(ways))
+    yield [document.documentElement, { key: "none", confidence: ways.count >= 4 ? 0.8 : 0.6, count: ways.count }];
 });
 
-for (const [name, way] of /** @type {const} */ ([["bypass-link", "link"], ["bypass-heading", "heading"], ["bypass-landmark", "landmark"]])) {
+for (const [name, way] of /** @type {const} */ ([
+  ["bypass-link", "link"],
+  ["bypass-heading", "heading"],
+  ["bypass-landmark", "landmark"],
+])) {
   defineRule(name, function* () {
     const ways = waysPast();
     if (!ways || ways[way] || hasNoWayPast(ways)) return;

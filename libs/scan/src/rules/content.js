@@ -10,11 +10,21 @@ function generatedWords(element, pseudo) {
   const outside = content.replace(/url\("(?:[^"\\]|\\.)*"\)|counters?\([^)]*\)/g, "");
   // After a slash comes the alternative that the author chose.
   if (outside.replace(/"(?:[^"\\]|\\.)*"/g, "").includes("/")) return "";
-  const text = tidy([...outside.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, part]) => part.replace(/\\[\da-f]+ ?/g, " ")).join(""));
+  const text = tidy(
+    [...outside.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, part]) => part.replace(/\\[\da-f]+ ?/g, " ")).join(""),
+  );
   if (!/\p{L}{3}/u.test(text) || /icon|symbol|awesome|glyph/i.test(style.fontFamily)) return "";
-  const isShown = style.display !== "none" && style.visibility === "visible" && style.opacity !== "0" && parseFloat(style.fontSize) > 4;
+  const isShown =
+    style.display !== "none" &&
+    style.visibility === "visible" &&
+    style.opacity !== "0" &&
+    parseFloat(style.fontSize) > 4;
   // Words for screen readers alone are shrunk or clipped away.
-  const isTuckedAway = parseFloat(style.width) <= 1 || parseFloat(style.height) <= 1 || style.clip !== "auto" || parseFloat(style.textIndent) < -99;
+  const isTuckedAway =
+    parseFloat(style.width) <= 1 ||
+    parseFloat(style.height) <= 1 ||
+    style.clip !== "auto" ||
+    parseFloat(style.textIndent) < -99;
   return isShown && !isTuckedAway ? text : "";
 }
 
@@ -34,7 +44,8 @@ defineRule("css-content", function* () {
     const said = `${textOf(element)} ${element.ariaLabel ?? ""} ${element.title} ${control ? nameOf(control) : ""}`;
     if (said.toLowerCase().includes(text.toLowerCase()) || !isSeen(element)) continue;
     // Words that restate a cell's header, a control's state or a number's unit are also known another way.
-    const mayRestate = control || within(element, "td, label, pre") || /counter/.test(getComputedStyle(element, "::before").content);
+    const mayRestate =
+      control || within(element, "td, label, pre") || /counter/.test(getComputedStyle(element, "::before").content);
     yield [element, { key: "words", confidence: mayRestate ? 0.45 : 0.78, text: excerpt(text) }];
   }
 });
@@ -64,16 +75,26 @@ defineRule("character-art", function* () {
   for (const { block, nodes, text } of passages()) {
     const word = /[^\0-\u036f\u2000-\u20ff]/.test(text) && (text.match(ORNATE_WORD) ?? text.match(DISGUISED_WORD))?.[0];
     const isLaidOut = text.length > 30 && nodes[0].data.includes("\n") && block.localName === "pre";
-    if (!(word || isLaidOut) || !isExposed(block) || within(holderOf(nodes[0]), "code, samp, math, [role=img], [role=math], [aria-label]")) continue;
+    if (
+      !(word || isLaidOut) ||
+      !isExposed(block) ||
+      within(holderOf(nodes[0]), "code, samp, math, [role=img], [role=math], [aria-label]")
+    )
+      continue;
     if (word) {
       yield [block, { key: "lookalike", confidence: 0.75, text: excerpt(word) }];
       continue;
     }
     const marks = text.replaceAll(" ", "");
     const share = (marks.match(/[^\p{L}\p{N}]/gu)?.length ?? 0) / marks.length;
-    const lines = nodes.map(({ data }) => data).join("").trim().split("\n").length;
+    const lines = nodes
+      .map(({ data }) => data)
+      .join("")
+      .trim()
+      .split("\n").length;
     // A figure's caption may describe it.
-    if (lines >= 4 && share > 0.7) yield [block, { key: "drawing", confidence: within(block, "figure") ? 0.45 : 0.78, lines }];
+    if (lines >= 4 && share > 0.7)
+      yield [block, { key: "drawing", confidence: within(block, "figure") ? 0.45 : 0.78, lines }];
   }
 });
 
@@ -85,24 +106,40 @@ defineRule("text-direction", function* () {
     const letters = text.match(RIGHT_TO_LEFT_LETTERS)?.length ?? 0;
     const holder = holderOf(nodes[0]);
     const { direction, unicodeBidi } = styleOf(holder);
-    if (letters < 15 || letters < text.length / 2 || direction === "rtl" || unicodeBidi === "plaintext" || /[\u202b\u202e\u2067\u2068]/.test(text)) continue;
+    if (
+      letters < 15 ||
+      letters < text.length / 2 ||
+      direction === "rtl" ||
+      unicodeBidi === "plaintext" ||
+      /[\u202b\u202e\u2067\u2068]/.test(text)
+    )
+      continue;
     // The words find their order alone; final punctuation and Latin words end up on the wrong side.
-    if (isExposed(holder)) yield [holder, { key: "undeclared", confidence: /[.!:)]$|[a-z]/i.test(text) ? 0.85 : 0.6, text: excerpt(text) }];
+    if (isExposed(holder))
+      yield [holder, { key: "undeclared", confidence: /[.!:)]$|[a-z]/i.test(text) ? 0.85 : 0.6, text: excerpt(text) }];
   }
 });
 
-const INSTRUCTION = /\b(click|press|select|use|find|tap|choose|see|cliquez|appuyez|selectionnez|utilisez|choisissez|trouverez|consultez)\b/;
-const PART = "(button|link|menu|navigation|icon|box|panel|column|field|form|bouton|lien|icone|encadre|panneau|colonne|champ|formulaire)s?";
+const INSTRUCTION =
+  /\b(click|press|select|use|find|tap|choose|see|cliquez|appuyez|selectionnez|utilisez|choisissez|trouverez|consultez)\b/;
+const PART =
+  "(button|link|menu|navigation|icon|box|panel|column|field|form|bouton|lien|icone|encadre|panneau|colonne|champ|formulaire)s?";
 const LOOK =
   "round|oval|square|circle|circular|rectangular|triangle|triangular|(?:star|heart|diamond) shaped|red|green|blue|yellow|" +
   "orange|purple|pink|gr[ae]y|ronde?|ovale|carree?|triangulaire|rouge|verte?|bleue?|jaune|violet(?:te)?|grise?";
-const PLACE = "(?:on|to|at) (?:the|your) (?:top |bottom )?(?:left|right)(?! of)|(?:situee? )?(?:a|de|sur la|sur votre) (?:gauche|droite)";
+const PLACE =
+  "(?:on|to|at) (?:the|your) (?:top |bottom )?(?:left|right)(?! of)|(?:situee? )?(?:a|de|sur la|sur votre) (?:gauche|droite)";
 const BY_SENSES = new RegExp(`\\b(?:(?:${LOOK}|left hand|right hand) ${PART}|${PART} (?:${LOOK}|${PLACE}))\\b`);
 
 /** The names that an instruction could also be calling things by. */
 const namesOnPage = perRun(() =>
-  [...new Set(all(`${HEADINGS}, ${CONTROLS}, [aria-label]`).filter(isExposed).map((element) => wordsOf(element.ariaLabel ?? textOf(element)).join(" ")))]
-    .filter((name) => name.length > 2),
+  [
+    ...new Set(
+      all(`${HEADINGS}, ${CONTROLS}, [aria-label]`)
+        .filter(isExposed)
+        .map((element) => wordsOf(element.ariaLabel ?? textOf(element)).join(" ")),
+    ),
+  ].filter((name) => name.length > 2),
 );
 
 defineRule("sensory-instruction", function* () {
@@ -113,7 +150,9 @@ defineRule("sensory-instruction", function* () {
       const words = wordsOf(sentence).join(" ");
       const [phrase] = words.match(BY_SENSES) ?? [];
       if (!phrase || !INSTRUCTION.test(words) || room-- <= 0 || !isExposed(block)) continue;
-      const quotesName = /["“«]|\s\p{Lu}/u.test(sentence) || /\b(labell?ed|named|called|titled|below|above|intitulee?|nommee?|ci dessous|ci dessus)\b/.test(words);
+      const quotesName =
+        /["“«]|\s\p{Lu}/u.test(sentence) ||
+        /\b(labell?ed|named|called|titled|below|above|intitulee?|nommee?|ci dessous|ci dessus)\b/.test(words);
       if (quotesName || namesOnPage().some((name) => ` ${words} `.includes(` ${name} `))) continue;
       yield [block, { key: "senses", confidence: 0.6, text: excerpt(sentence) }];
     }

@@ -12,13 +12,22 @@ const FIELDS = `${TYPED_FIELDS}, select, input:is([type=radio], [type=checkbox],
 const fieldsLike = (selector) => /** @type {HTMLInputElement[]} */ (all(selector).filter(isExposed));
 
 /** Reading `labels` searches the whole document each time. */
-const labelsByField = perRun(() => Map.groupBy(/** @type {HTMLLabelElement[]} */ (all("label")), (label) => label.control));
+const labelsByField = perRun(() =>
+  Map.groupBy(/** @type {HTMLLabelElement[]} */ (all("label")), (label) => label.control),
+);
 
 /** @param {HTMLElement} field @returns {Element[]} */
-const labelsOf = (field) => (field.hasAttribute("aria-labelledby") && referenced(field, "aria-labelledby")) || (labelsByField().get(field) ?? []);
+const labelsOf = (field) =>
+  (field.hasAttribute("aria-labelledby") && referenced(field, "aria-labelledby")) || (labelsByField().get(field) ?? []);
 
 /** The words that label a field. @param {HTMLElement} field */
-const labelTextOf = (field) => tidy(field.ariaLabel) || tidy(labelsOf(field).map((label) => textOf(label) || label.textContent).join(" "));
+const labelTextOf = (field) =>
+  tidy(field.ariaLabel) ||
+  tidy(
+    labelsOf(field)
+      .map((label) => textOf(label) || label.textContent)
+      .join(" "),
+  );
 
 /** Labels whose `for` names no field, each with the unlabelled field that it was meant for, if there is one. */
 const strayLabels = perRun(() =>
@@ -40,7 +49,11 @@ defineRule("placeholder-label", function* () {
     if (labelsOf(field).length > 0 && nameOf(field) !== tidy(field.placeholder)) continue;
     // The button beside a lone field stays in view as its label, though nothing ties the two.
     const group = parentOf(field);
-    const hasButton = group && group.childElementCount < 6 && group.querySelectorAll(FIELDS).length === 1 && group.querySelector("button, [type=submit]");
+    const hasButton =
+      group &&
+      group.childElementCount < 6 &&
+      group.querySelectorAll(FIELDS).length === 1 &&
+      group.querySelector("button, [type=submit]");
     if (isSeen(field)) yield [field, { key: "only", confidence: hasButton ? 0.72 : 0.9, placeholder }];
   }
 });
@@ -53,12 +66,15 @@ const choicesWithoutQuestion = perRun(() => {
   /** @type {Map<Element, Suspicion>} */
   const found = new Map();
   const radios = fieldsLike("input:is([type=radio], [type=checkbox])[name]:not([name=''], [role])");
-  const sets = groupBy(radios, (radio) => radio.form ?? radio.getRootNode()).flatMap((some) => groupBy(some, (radio) => radio.name));
+  const sets = groupBy(radios, (radio) => radio.form ?? radio.getRootNode()).flatMap((some) =>
+    groupBy(some, (radio) => radio.name),
+  );
   for (const set of sets) {
     const [first, last] = [set[0], set[set.length - 1]];
     // A table's headers, or a question that each button refers to, do a legend's work.
     if (set.length < 2 || within(first, "td")?.closest("table")?.querySelector("th")) continue;
-    if (set.every((radio) => referenced(radio, "aria-labelledby").length > 1 || radio.hasAttribute("aria-describedby"))) continue;
+    if (set.every((radio) => referenced(radio, "aria-labelledby").length > 1 || radio.hasAttribute("aria-describedby")))
+      continue;
     const nearest = within(commonAncestor(first, last), GROUPS);
     let group = nearest;
     while (group && !givenNameOf(group)) group = within(parentOf(group), GROUPS);
@@ -67,7 +83,11 @@ const choicesWithoutQuestion = perRun(() => {
     // Boxes that select the rows of a list answer no question.
     if (first.type === "checkbox" && (within(first, "td") || !labels.every(Boolean))) continue;
     // Labels that are whole statements may do without a question.
-    const confidence = labels.some((label) => BARE_ANSWERS.test(label)) ? 0.92 : labels.every((label) => wordsOf(label).length > 4) ? 0.55 : 0.75;
+    const confidence = labels.some((label) => BARE_ANSWERS.test(label))
+      ? 0.92
+      : labels.every((label) => wordsOf(label).length > 4)
+        ? 0.55
+        : 0.75;
     found.set(nearest ?? first, {
       ...(nearest ? { key: "unnamed", rgaa: ["11.6.1"] } : { key: "ungrouped", rgaa: ["11.5.1"] }),
       confidence: first.type === "checkbox" ? Math.min(confidence, 0.6) : confidence,
@@ -84,62 +104,87 @@ defineRule("radio-group", choicesWithoutQuestion);
 defineRule("group-name", function* () {
   for (const group of all("fieldset:not([role]), [role=radiogroup]")) {
     if (!isExposed(group) || givenNameOf(group) || choicesWithoutQuestion().has(group)) continue;
-    const count = [...group.querySelectorAll(`${FIELDS}, [role=radio]`)].filter((field) => isExposed(field) && field.closest(GROUPS) === group).length;
+    const count = [...group.querySelectorAll(`${FIELDS}, [role=radio]`)].filter(
+      (field) => isExposed(field) && field.closest(GROUPS) === group,
+    ).length;
     // A fieldset also serves to disable a whole form.
     if (count > 1 && !group.hasAttribute("disabled")) yield [group, { key: "unnamed", confidence: 0.8, count }];
   }
 });
 
-const LABEL_STAND_INS = /^(field|input|input field|text field|text ?box|form field|champ|champ de (saisie|texte)|untitled|sans titre|enter text|type here)$/;
+const LABEL_STAND_INS =
+  /^(field|input|input field|text field|text ?box|form field|champ|champ de (saisie|texte)|untitled|sans titre|enter text|type here)$/;
 
 defineRule("label-purpose", function* () {
   const fields = fieldsLike(`${TYPED_FIELDS}, select`).filter(labelTextOf);
   for (const field of fields) {
     const label = excerpt(labelTextOf(field));
-    if (isStandIn(label, LABEL_STAND_INS) || !/[\p{L}\p{N}\p{So}\p{Sc}%]/u.test(label)) yield [field, { key: "standIn", confidence: 0.8, label }];
+    if (isStandIn(label, LABEL_STAND_INS) || !/[\p{L}\p{N}\p{So}\p{Sc}%]/u.test(label))
+      yield [field, { key: "standIn", confidence: 0.8, label }];
     else if (isMachineName(label)) yield [field, { key: "standIn", confidence: 0.6, label }];
   }
   // Two fields may share a label when some other text on screen tells them apart.
   const labels = new Set(fields.flatMap(labelsOf));
   const labelPassages = new Set([...labels].map(passageOf));
-  const twins = groupBy(fields.filter((field) => !within(field, "td, li")), (field) => field.form).flatMap((some) => groupBy(some, labelTextOf));
+  const twins = groupBy(
+    fields.filter((field) => !within(field, "td, li")),
+    (field) => field.form,
+  ).flatMap((some) => groupBy(some, labelTextOf));
   for (const set of twins) {
     for (let at = 1; at < set.length; at++) {
       const [from, to] = [set[at - 1], set[at]].map((field) => labelsOf(field).map(passageOf)[0]?.at);
-      if (from === undefined || to === undefined || to <= from || to - from > 30 || set[at].name === set[at - 1].name) continue;
-      const isSetApart = passages().slice(from, to).some((passage) => !labelPassages.has(passage) && isSeen(holderOf(passage.nodes[0])));
-      if (!isSetApart) yield [set[at], { key: "twin", confidence: 0.6, label: excerpt(labelTextOf(set[at])), related: [set[at - 1]] }];
+      if (from === undefined || to === undefined || to <= from || to - from > 30 || set[at].name === set[at - 1].name)
+        continue;
+      const isSetApart = passages()
+        .slice(from, to)
+        .some((passage) => !labelPassages.has(passage) && isSeen(holderOf(passage.nodes[0])));
+      if (!isSetApart)
+        yield [set[at], { key: "twin", confidence: 0.6, label: excerpt(labelTextOf(set[at])), related: [set[at - 1]] }];
     }
   }
 });
 
-const FAULT_WORDS = vocabulary("error errors invalid incorrect incorrectly correctly wrong erreur erreurs invalide incorrecte correctement errone erronee");
-const FAULT_FILLERS = vocabulary(`a an the this is was has there for in please fill enter entered value field input entry data
+const FAULT_WORDS = vocabulary(
+  "error errors invalid incorrect incorrectly correctly wrong erreur erreurs invalide incorrecte correctement errone erronee",
+);
+const FAULT_FILLERS =
+  vocabulary(`a an the this is was has there for in please fill enter entered value field input entry data
   occurred un une le la l ce cette est il y pour de du dans veuillez remplir saisir saisie valeur champ survenue`);
 
 defineRule("error-message", function* () {
   const fields = fieldsLike(FIELDS);
   if (fields.length === 0) return;
-  const descriptions = (/** @type {Element} */ field) => [...referenced(field, "aria-describedby"), ...referenced(field, "aria-errormessage")];
+  const descriptions = (/** @type {Element} */ field) => [
+    ...referenced(field, "aria-describedby"),
+    ...referenced(field, "aria-errormessage"),
+  ];
   const tied = new Set(fields.flatMap(descriptions));
   const labelWords = new Set(fields.flatMap((field) => wordsOf(labelTextOf(field))));
   const messages = all("form :is([class*=err i], [id*=err i], [class*=invalid i], [role=alert])").filter(
     (element) =>
       (element.role === "alert" || /\b(err|errors?|erreurs?|invalid)\b/.test(hintsOf(element))) &&
-      isRendered(element) && !element.matches(`label[for], legend, ${FIELDS}`) && !element.querySelector(FIELDS) &&
-      wordsOf(textOf(element)).length > 0 && isSeen(element),
+      isRendered(element) &&
+      !element.matches(`label[for], legend, ${FIELDS}`) &&
+      !element.querySelector(FIELDS) &&
+      wordsOf(textOf(element)).length > 0 &&
+      isSeen(element),
   );
   for (const message of messages) {
     const [text, words] = [excerpt(textOf(message)), wordsOf(textOf(message))];
-    const isVague = words.some((word) => FAULT_WORDS.has(word)) && words.every((word) => FAULT_WORDS.has(word) || FAULT_FILLERS.has(word) || labelWords.has(word));
-    if (message.ariaHidden === "true" && !tied.has(message) && words.length > 1) yield [message, { key: "unspoken", confidence: 0.7, text }];
-    else if (isVague && !messages.includes(/** @type {HTMLElement} */ (parentOf(message)))) yield [message, { key: "vague", confidence: 0.55, text }];
+    const isVague =
+      words.some((word) => FAULT_WORDS.has(word)) &&
+      words.every((word) => FAULT_WORDS.has(word) || FAULT_FILLERS.has(word) || labelWords.has(word));
+    if (message.ariaHidden === "true" && !tied.has(message) && words.length > 1)
+      yield [message, { key: "unspoken", confidence: 0.7, text }];
+    else if (isVague && !messages.includes(/** @type {HTMLElement} */ (parentOf(message))))
+      yield [message, { key: "vague", confidence: 0.55, text }];
   }
   const formsWithMessages = new Set(messages.map((message) => within(message, "form")));
   for (const field of fields) {
     // Many forms mark an empty required field as invalid before anything is typed.
     if (field.ariaInvalid !== "true" || !field.value || formsWithMessages.has(field.form)) continue;
-    if (!descriptions(field).some(textOf)) yield [field, { key: "missing", confidence: 0.45, label: excerpt(labelTextOf(field)) }];
+    if (!descriptions(field).some(textOf))
+      yield [field, { key: "missing", confidence: 0.45, label: excerpt(labelTextOf(field)) }];
   }
 });
 
@@ -156,12 +201,22 @@ const PERSONAL_DATA = [
 
 defineRule("autocomplete-missing", function* () {
   for (const field of fieldsLike(TYPED_FIELDS)) {
-    if (field.disabled || field.readOnly || field.type === "search" || !/^(on|off|)$/.test(tidy(field.getAttribute("autocomplete")))) continue;
+    if (
+      field.disabled ||
+      field.readOnly ||
+      field.type === "search" ||
+      !/^(on|off|)$/.test(tidy(field.getAttribute("autocomplete")))
+    )
+      continue;
     const label = labelTextOf(field) || tidy(field.placeholder);
-    const [, own, asked] = wordsOf(label).join(" ").match(/^(?:enter )?(your |votre )?(.*?)(?: required| obligatoire| optional| facultatif)?$/) ?? [];
+    const [, own, asked] =
+      wordsOf(label)
+        .join(" ")
+        .match(/^(?:enter )?(your |votre )?(.*?)(?: required| obligatoire| optional| facultatif)?$/) ?? [];
     const [token] = PERSONAL_DATA.find(([, labels]) => labels.test(asked)) ?? [];
     // The criterion covers data about the user only, which nothing but "your" makes certain.
-    if (token && (own || token !== "name")) yield [field, { key: "missing", confidence: own ? 0.85 : 0.45, label: excerpt(label), token }];
+    if (token && (own || token !== "name"))
+      yield [field, { key: "missing", confidence: own ? 0.85 : 0.45, label: excerpt(label), token }];
   }
 });
 
@@ -169,21 +224,27 @@ const NAVIGATES = /location(\.href)?\s*=[^=]|location\.(assign|replace)\(|\bopen
 const SUBMITS = /\.(submit|requestSubmit)\(/;
 
 defineRule("change-on-input", function* () {
-  for (const field of fieldsLike("select[onchange], input[onchange], input:is([type=radio], [type=checkbox])[onclick]")) {
+  for (const field of fieldsLike(
+    "select[onchange], input[onchange], input:is([type=radio], [type=checkbox])[onclick]",
+  )) {
     const script = `${field.getAttribute("onchange")};${field.getAttribute("onclick")}`;
     const key = NAVIGATES.test(script) ? "navigates" : SUBMITS.test(script) && "submits";
     if (!key || field.disabled) continue;
     // The criterion is met if the user is told beforehand, and a list that is only sorted anew keeps its context.
-    const mayWarn = field.hasAttribute("aria-describedby") || wordsOf(`${labelTextOf(field)} ${field.title}`).length > 5;
+    const mayWarn =
+      field.hasAttribute("aria-describedby") || wordsOf(`${labelTextOf(field)} ${field.title}`).length > 5;
     yield [field, { key, confidence: mayWarn ? 0.45 : key === "navigates" ? 0.8 : 0.6 }];
   }
 });
 
 defineRule("paste-blocked", function* () {
   for (const field of fieldsLike("input[type=password][onpaste]")) {
-    const isRefused = /^\s*(return\s+(false|!1)|\w+\.preventDefault\(\))[\s;]*(return\s+false[\s;]*)?$/.test(field.getAttribute("onpaste") ?? "");
+    const isRefused = /^\s*(return\s+(false|!1)|\w+\.preventDefault\(\))[\s;]*(return\s+false[\s;]*)?$/.test(
+      field.getAttribute("onpaste") ?? "",
+    );
     // The criterion is about signing in, not about choosing a password.
-    const isNew = field.autocomplete.includes("new-password") || (field.form?.querySelectorAll("[type=password]").length ?? 0) > 1;
+    const isNew =
+      field.autocomplete.includes("new-password") || (field.form?.querySelectorAll("[type=password]").length ?? 0) > 1;
     if (isRefused) yield [field, { key: "refused", confidence: isNew ? 0.55 : 0.9 }];
   }
 });

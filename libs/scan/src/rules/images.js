@@ -8,12 +8,14 @@ const IMAGE_WORDS = vocabulary(`image images img photo photos photograph photogr
   bild foto imagen immagine`);
 const IMAGE_FILLERS = vocabulary("a an the of here text texte un une le la l de d par ici sans titre description");
 /** They say where an image sits in a template, not what it shows. */
-const SLOT_WORDS = vocabulary(`user profile product message attachment card cap hero header cover featured main background
+const SLOT_WORDS =
+  vocabulary(`user profile product message attachment card cap hero header cover featured main background
   first second third sample example generic responsive company site my utilisateur profil produit couverture principale
   fond exemple`);
 const ORNAMENT_WORDS = vocabulary(`spacer espaceur blank transparent pixel decorative decoratif decoration deco ornament
   ornement separator separateur divider bullet puce filet shim`);
-const INFORMATIVE_KINDS = /\b(logo|chart|graph|graphique|diagram|diagramme|infographic|infographie|organigramme|qr ?code|captcha)s?\b/;
+const INFORMATIVE_KINDS =
+  /\b(logo|chart|graph|graphique|diagram|diagramme|infographic|infographie|organigramme|qr ?code|captcha)s?\b/;
 
 /** @param {Element} image */
 function fileNameOf(image) {
@@ -30,14 +32,17 @@ function isMadeOf(name, ...kinds) {
 /** The text of the closest few ancestors. @param {Element} image */
 function textAround(image) {
   let around = parentOf(image);
-  for (let level = 0; around && level < 3; level++, around = parentOf(around)) if (textOf(around)) return textOf(around);
+  for (let level = 0; around && level < 3; level++, around = parentOf(around))
+    if (textOf(around)) return textOf(around);
   return "";
 }
 
-const namedImages = () => all("img, [role=img], input[type=image]").filter((image) => isExposed(image) && !isSilenced(image) && nameOf(image));
+const namedImages = () =>
+  all("img, [role=img], input[type=image]").filter((image) => isExposed(image) && !isSilenced(image) && nameOf(image));
 
 /** @param {Element} image */
-const isSilenced = (image) => image.matches("img[alt='']:not([aria-label], [aria-labelledby]), [role=none], [role=presentation]");
+const isSilenced = (image) =>
+  image.matches("img[alt='']:not([aria-label], [aria-labelledby]), [role=none], [role=presentation]");
 
 /** @param {Element} image @returns {Suspicion | undefined} */
 function judgeOrnament(image) {
@@ -103,18 +108,26 @@ function judgeSilence(image) {
   const [width, height] = [boxOf(image).width, boxOf(image).height].map(Math.round);
   if (width < 40 || height < 24 || (image instanceof HTMLImageElement && image.naturalWidth === 0)) return;
   // A control or a named ancestor speaks for it, and an empty control is axe-core's to report.
-  if (within(parentOf(image), `${CONTROLS}, [role=img], :is(figure, div, span):is([aria-label], [aria-labelledby]), [aria-hidden=true], [inert]`)) return;
+  if (
+    within(
+      parentOf(image),
+      `${CONTROLS}, [role=img], :is(figure, div, span):is([aria-label], [aria-labelledby]), [aria-hidden=true], [inert]`,
+    )
+  )
+    return;
   const kind = `${wordsOf(fileNameOf(image)).join(" ")} ${hintsOf(image)}`.match(INFORMATIVE_KINDS)?.[1];
   const references = { act: ["e88epe"], rgaa: [{ canvas: "1.1.8", svg: "1.1.5" }[image.localName] ?? "1.1.1"] };
   const isDrawn = () => isSeen(image) && !(image instanceof HTMLCanvasElement && isBlank(image));
   if (kind && isDrawn()) {
-    const isAlone = kind === "logo" ? !textAround(image) : !parentOf(image)?.parentElement?.querySelector("table, figcaption");
+    const isAlone =
+      kind === "logo" ? !textAround(image) : !parentOf(image)?.parentElement?.querySelector("table, figcaption");
     // Whoever hides a chart on purpose has often given its figures elsewhere.
     const confidence = !isAlone ? 0.45 : image.ariaHidden === "true" ? 0.6 : 0.78;
     return { key: "silent", confidence, kind, width, height, ...references };
   }
   const isContent = image.localName === "canvas" || within(image, "main, [role=main], article, figure");
-  if (width >= 300 && height >= 200 && isContent && isDrawn()) return { key: "large", confidence: 0.3, width, height, ...references };
+  if (width >= 300 && height >= 200 && isContent && isDrawn())
+    return { key: "large", confidence: 0.3, width, height, ...references };
 }
 
 defineRule("image-decorative", function* () {

@@ -4,10 +4,12 @@
 
 const SAMPLE_LENGTH = 1500;
 const MIN_SAMPLE_WORDS = 4;
-const NOT_PROSE = "script, style, noscript, template, code, pre, kbd, samp, var, math, iframe, textarea, [translate=no]";
+const NOT_PROSE =
+  "script, style, noscript, template, code, pre, kbd, samp, var, math, iframe, textarea, [translate=no]";
 
 /** Filler text is in no language. */
-const FILLER = /\b(lorem|ipsum|dolor sit|consectetur|adipiscing|vestibulum|pellentesque|suspendisse|phasellus|curabitur|aliquam|nullam|donec|vivamus|praesent|maecenas|quisque|eiusmod|ullamco|excepteur)\b/i;
+const FILLER =
+  /\b(lorem|ipsum|dolor sit|consectetur|adipiscing|vestibulum|pellentesque|suspendisse|phasellus|curabitur|aliquam|nullam|donec|vivamus|praesent|maecenas|quisque|eiusmod|ullamco|excepteur)\b/i;
 
 /** Drops addresses, identifiers, figures and, in a sentence, the capitalised words that are likely names. */
 function proseWords(/** @type {string} */ passage) {
@@ -76,26 +78,40 @@ const MOST_PASSAGES_SAMPLED = 5;
 function oddOnesOut(prose) {
   const words = prose.map(({ text }) => proseWords(text).map((word) => word.toLowerCase()));
   const spread = new Map();
-  for (const word of words.flatMap((some) => [...new Set(some)])) if (word.length <= 4) spread.set(word, (spread.get(word) ?? 0) + 1);
+  for (const word of words.flatMap((some) => [...new Set(some)]))
+    if (word.length <= 4) spread.set(word, (spread.get(word) ?? 0) + 1);
   const commonest = [...spread.keys()].sort((a, b) => spread.get(b) - spread.get(a)).slice(0, 20);
   const common = new Set(commonest.filter((word) => spread.get(word) > 1));
   const total = words.reduce((sum, some) => sum + some.length, 0);
   return prose.filter((_, at) => {
     const own = words[at];
-    return own.length >= MIN_PASSAGE_WORDS && own.length < total / 2 && own.filter((word) => common.has(word)).length <= own.length / 8;
+    return (
+      own.length >= MIN_PASSAGE_WORDS &&
+      own.length < total / 2 &&
+      own.filter((word) => common.has(word)).length <= own.length / 8
+    );
   });
 }
 
 defineRule("language-change", function* () {
   const ownerOf = (/** @type {Node} */ node) => within(holderOf(/** @type {Text} */ (node)), "[lang]");
-  const prose = passages().filter(({ text }) => text.length >= 30).slice(0, 300);
+  const prose = passages()
+    .filter(({ text }) => text.length >= 30)
+    .slice(0, 300);
   for (const some of groupBy(prose, ({ nodes }) => ownerOf(nodes[0]))) {
     const owner = ownerOf(some[0].nodes[0]);
     const declared = tidy(owner?.getAttribute("lang"));
-    if (!declared || !utils.isValidLang(utils.getBaseLang(declared)) || some.some(({ text }) => FILLER.test(text))) continue;
-    const isPlain = (/** @type {Text} */ node) => ownerOf(node) === owner && !within(holderOf(node), NOT_PROSE) && isExposed(holderOf(node));
-    for (const { block, text } of oddOnesOut(some).filter(({ nodes }) => nodes.every(isPlain)).slice(0, MOST_PASSAGES_SAMPLED)) {
-      yield [block, { key: "passage", confidence: 0, declared, sample: proseWords(text).join(" ").slice(0, SAMPLE_LENGTH) }];
+    if (!declared || !utils.isValidLang(utils.getBaseLang(declared)) || some.some(({ text }) => FILLER.test(text)))
+      continue;
+    const isPlain = (/** @type {Text} */ node) =>
+      ownerOf(node) === owner && !within(holderOf(node), NOT_PROSE) && isExposed(holderOf(node));
+    for (const { block, text } of oddOnesOut(some)
+      .filter(({ nodes }) => nodes.every(isPlain))
+      .slice(0, MOST_PASSAGES_SAMPLED)) {
+      yield [
+        block,
+        { key: "passage", confidence: 0, declared, sample: proseWords(text).join(" ").slice(0, SAMPLE_LENGTH) },
+      ];
     }
   }
 });

@@ -35,11 +35,13 @@ const namedLinks = perRun(() =>
 );
 
 /** @param {string} text */
-const tellsSomething = (text) => wordsOf(text.slice(0, 2000)).some((word) => isTelling(word) && (word.length > 1 || word > "\u024f"));
+const tellsSomething = (text) =>
+  wordsOf(text.slice(0, 2000)).some((word) => isTelling(word) && (word.length > 1 || word > "\u024f"));
 const holdsContext = remembered((/** @type {Element} */ element) => tellsSomething(textOf(element)));
 const passageHoldsContext = remembered((/** @type {Passage} */ { text }) => tellsSomething(text));
 
-const CONTEXT_HOLDERS = "p, li, [role=listitem], dd, td, th, [role$=cell], figcaption, blockquote, h1, h2, h3, h4, h5, h6";
+const CONTEXT_HOLDERS =
+  "p, li, [role=listitem], dd, td, th, [role$=cell], figcaption, blockquote, h1, h2, h3, h4, h5, h6";
 
 /** Whether its sentence, paragraph, list items, table or description say more. @param {Element} link */
 function hasContext(link) {
@@ -65,17 +67,23 @@ const vagueLinks = perRun(() =>
   namedLinks().flatMap((link) => {
     const key = faultOfName(nameOf(link));
     // "More" rightly names what opens the rest of a menu, and "Download" a section of a site.
-    const isEntry = key !== "symbol" && key !== "machine" && wordsOf(nameOf(link)).length === 1 && within(link, "nav, [role=navigation]");
+    const isEntry =
+      key !== "symbol" &&
+      key !== "machine" &&
+      wordsOf(nameOf(link)).length === 1 &&
+      within(link, "nav, [role=navigation]");
     // In code, a sign or a small word is the name of something.
     if (!key || isEntry || link.matches("[aria-haspopup], [aria-expanded], :is(code, pre) *, :has(code)")) return [];
     const sure = { vague: 0.85, format: 0.65, symbol: 0.8, machine: 0.95 }[key];
-    const inContext = key === "machine" ? sure : hasContext(link) ? 0 : key !== "symbol" && followsHeading(link) ? 0.4 : sure;
+    const inContext =
+      key === "machine" ? sure : hasContext(link) ? 0 : key !== "symbol" && followsHeading(link) ? 0.4 : sure;
     return [{ link, key, inContext, name: excerpt(nameOf(link)) }];
   }),
 );
 
 defineRule("link-purpose", function* () {
-  for (const { link, key, inContext, name } of vagueLinks()) if (inContext) yield [link, { key, confidence: inContext, name }];
+  for (const { link, key, inContext, name } of vagueLinks())
+    if (inContext) yield [link, { key, confidence: inContext, name }];
 });
 
 defineRule("link-purpose-alone", function* () {
@@ -85,17 +93,24 @@ defineRule("link-purpose-alone", function* () {
   }
   for (const link of namedLinks()) {
     const name = nameOf(link);
-    const refersBack = /^(this|that|these|ce|cet|cette|ces) \p{Ll}+$/u.test(name) && !/ (week|month|year|semaine|mois|année|soir)$/.test(name);
+    const refersBack =
+      /^(this|that|these|ce|cet|cette|ces) \p{Ll}+$/u.test(name) &&
+      !/ (week|month|year|semaine|mois|année|soir)$/.test(name);
     if (refersBack && !faultOfName(name)) yield [link, { key: "needsContext", confidence: 0.7, name }];
   }
 });
 
 /** Where a link leads, without what leaves the resource the same. @param {Element} link */
 function destinationOf(link) {
-  const written = link.getAttribute("href") ?? link.getAttribute("onclick")?.match(/location(?:\.href)?\s*=\s*['"]([^'"]+)/)?.[1];
+  const written =
+    link.getAttribute("href") ?? link.getAttribute("onclick")?.match(/location(?:\.href)?\s*=\s*['"]([^'"]+)/)?.[1];
   const url = written && !written.startsWith("#") ? URL.parse(written, document.baseURI) : null;
   if (!url || !/^https?:$/.test(url.protocol)) return null;
-  const query = new Map([...url.searchParams].filter(([name]) => !/^(utm_|mtm_|pk_|at_|xtor|ref|src|source|from|origin|.*clid$|session)/i.test(name)));
+  const query = new Map(
+    [...url.searchParams].filter(
+      ([name]) => !/^(utm_|mtm_|pk_|at_|xtor|ref|src|source|from|origin|.*clid$|session)/i.test(name),
+    ),
+  );
   const site = url.hostname.replace(/^www\./, "");
   return { site, path: url.pathname.replace(/\/(index\.\w+)?$/, ""), query };
 }
@@ -109,15 +124,23 @@ function judgeNamesakes(links) {
   const [first] = placed;
   const other =
     placed.find(({ site }) => site !== first.site) ??
-    placed.find(({ path, query }) => path === first.path && [...query].some(([name, value]) => (first.query.get(name) ?? value) !== value));
+    placed.find(
+      ({ path, query }) =>
+        path === first.path && [...query].some(([name, value]) => (first.query.get(name) ?? value) !== value),
+    );
   const elsewhere = other ?? placed.find(({ path }) => path !== first.path);
   if (!elsewhere) return;
   const related = placed.slice(1).map(({ link }) => link);
-  return [first.link, { key: "differ", confidence: other ? 0.6 : 0.45, name: excerpt(nameOf(first.link)), count: placed.length, related }];
+  return [
+    first.link,
+    { key: "differ", confidence: other ? 0.6 : 0.45, name: excerpt(nameOf(first.link)), count: placed.length, related },
+  ];
 }
 
 const namesakes = perRun(() =>
-  groupBy(namedLinks(), (link) => nameOf(link).toLowerCase()).filter((links) => links.length > 1 && !faultOfName(nameOf(links[0]))),
+  groupBy(namedLinks(), (link) => nameOf(link).toLowerCase()).filter(
+    (links) => links.length > 1 && !faultOfName(nameOf(links[0])),
+  ),
 );
 
 /** What two links must share to have one context. @param {Element} link */
@@ -129,7 +152,9 @@ function contextOf(link) {
 }
 
 const namesakesInContext = perRun(() =>
-  namesakes().flatMap((links) => groupBy(links, contextOf).map(judgeNamesakes)).filter((found) => found !== undefined),
+  namesakes()
+    .flatMap((links) => groupBy(links, contextOf).map(judgeNamesakes))
+    .filter((found) => found !== undefined),
 );
 
 defineRule("link-same-name", function* () {
@@ -147,9 +172,16 @@ defineRule("link-same-name-alone", function* () {
 defineRule("link-target", function* () {
   for (const link of namedLinks()) {
     const [, id] = link.getAttribute("href")?.match(/^#([\p{L}][\p{L}\p{N}_.:-]*)$/u) ?? [];
-    if (!id || id.toLowerCase() === "top" || document.getElementById(id) || document.getElementsByName(id).length > 0) continue;
+    if (!id || id.toLowerCase() === "top" || document.getElementById(id) || document.getElementsByName(id).length > 0)
+      continue;
     // A script may take the fragment for a route, or for what to open.
-    const isScripted = link.getAttributeNames().some((name) => /^(on|aria-(controls|expanded|haspopup)|data-.*(toggle|target|action|open|modal|tab|slide|route|box))/.test(name));
+    const isScripted = link
+      .getAttributeNames()
+      .some((name) =>
+        /^(on|aria-(controls|expanded|haspopup)|data-.*(toggle|target|action|open|modal|tab|slide|route|box))/.test(
+          name,
+        ),
+      );
     if (!isScripted) yield [link, { key: "nowhere", confidence: 0.6, id: excerpt(id) }];
   }
 });
@@ -160,7 +192,13 @@ defineRule("link-new-window", function* () {
   for (const link of namedLinks()) {
     if (link.getAttribute("target")?.toLowerCase() !== "_blank") continue;
     const generated = getComputedStyle(link, "::after").content;
-    const said = [nameOf(link), link.title, generated, ...referenced(link, "aria-describedby").map(({ textContent }) => textContent)];
-    if (!WINDOW_WORDS.test(wordsOf(said.join(" ")).join(" "))) yield [link, { key: "unannounced", confidence: 0.6, name: excerpt(nameOf(link)) }];
+    const said = [
+      nameOf(link),
+      link.title,
+      generated,
+      ...referenced(link, "aria-describedby").map(({ textContent }) => textContent),
+    ];
+    if (!WINDOW_WORDS.test(wordsOf(said.join(" ")).join(" ")))
+      yield [link, { key: "unannounced", confidence: 0.6, name: excerpt(nameOf(link)) }];
   }
 });

@@ -1,12 +1,13 @@
 // Sound and motion that start by themselves.
 /* global defineRule, perRun, all, within, boxOf, isExposed, isSeen, nameOf, textOf, excerpt, wordsOf */
 
-const STOPPING_WORDS = /\b(pause|stop|mute|unmute|play|sound|volume|arreter|arret|stopper|couper|muet|sourdine|lecture|le son|suspendre)\b/;
+const STOPPING_WORDS =
+  /\b(pause|stop|mute|unmute|play|sound|volume|arreter|arret|stopper|couper|muet|sourdine|lecture|le son|suspendre)\b/;
 
 const hasStopControl = perRun(() =>
-  all("button, [role=button], [role=switch], input:is([type=button], [type=checkbox]), a:is([href='#'], [onclick])").some(
-    (control) => isExposed(control) && STOPPING_WORDS.test(wordsOf(nameOf(control)).join(" ")) && isSeen(control),
-  ),
+  all(
+    "button, [role=button], [role=switch], input:is([type=button], [type=checkbox]), a:is([href='#'], [onclick])",
+  ).some((control) => isExposed(control) && STOPPING_WORDS.test(wordsOf(nameOf(control)).join(" ")) && isSeen(control)),
 );
 
 /** @param {HTMLMediaElement} media @returns {number} Infinite for a loop or a stream. */
@@ -33,14 +34,17 @@ const soundsAtLoad = perRun(() =>
     const canBeStopped = (media.controls && isExposed(media) && isSeen(media)) || hasStopControl();
     // A video's sound track may be silence.
     const confidence = media instanceof HTMLAudioElement ? 0.92 : track ? 0.8 : 0.55;
-    return [{ media, canBeStopped, data: { confidence, seconds: Number.isFinite(seconds) ? Math.round(seconds) : "∞" } }];
+    return [
+      { media, canBeStopped, data: { confidence, seconds: Number.isFinite(seconds) ? Math.round(seconds) : "∞" } },
+    ];
   }),
 );
 
 defineRule(
   "audio-autoplay",
   function* () {
-    for (const { media, canBeStopped, data } of soundsAtLoad()) if (!canBeStopped) yield [media, { key: "plays", ...data }];
+    for (const { media, canBeStopped, data } of soundsAtLoad())
+      if (!canBeStopped) yield [media, { key: "plays", ...data }];
   },
   { preload: true },
 );
@@ -48,7 +52,8 @@ defineRule(
 defineRule(
   "audio-autoplay-with-control",
   function* () {
-    for (const { media, canBeStopped, data } of soundsAtLoad()) if (canBeStopped) yield [media, { key: "plays", ...data }];
+    for (const { media, canBeStopped, data } of soundsAtLoad())
+      if (canBeStopped) yield [media, { key: "plays", ...data }];
   },
   { preload: true },
 );
@@ -59,16 +64,25 @@ defineRule("endless-motion", function* () {
     const { target } = effect;
     if (!target || effect.getComputedTiming().iterations !== Infinity || wordsOf(textOf(target)).length < 2) continue;
     // A sign that something is loading is essential, and ends by itself.
-    if (within(target, "[aria-busy=true], [role=progressbar], [role=status], [class*=load i], [class*=spin i], [class*=skeleton i]")) continue;
+    if (
+      within(
+        target,
+        "[aria-busy=true], [role=progressbar], [role=status], [class*=load i], [class*=spin i], [class*=skeleton i]",
+      )
+    )
+      continue;
     const frames = effect.getKeyframes();
     const blinks = frames.some(({ opacity, visibility }) => opacity === "0" || visibility === "hidden");
     const far = /-?\b([3-9]\d|\d{3,})(\.\d+)?(%|px|vw)/;
-    const travels = frames.some((frame) => far.test(["transform", "translate", "left", "right", "top", "marginLeft"].map((name) => frame[name]).join()));
+    const travels = frames.some((frame) =>
+      far.test(["transform", "translate", "left", "right", "top", "marginLeft"].map((name) => frame[name]).join()),
+    );
     if ((blinks || travels) && boxOf(target).width > 0 && isSeen(target) && !hasStopControl()) {
       yield [target, { key: travels ? "moves" : "blinks", confidence: 0.78, text: excerpt(textOf(target)) }];
     }
   }
   for (const video of /** @type {HTMLVideoElement[]} */ (all("video[loop]:not([controls])"))) {
-    if (!video.paused && video.muted && isSeen(video) && !hasStopControl()) yield [video, { key: "video", confidence: 0.7 }];
+    if (!video.paused && video.muted && isSeen(video) && !hasStopControl())
+      yield [video, { key: "video", confidence: 0.7 }];
   }
 });

@@ -3,12 +3,16 @@
 
 const LEAST_EDGE_CONTRAST = 3;
 
-const parsedColor = remembered((/** @type {string} */ css) => new /** @type {any} */ (commons.color).Color().parseString(css));
+const parsedColor = remembered((/** @type {string} */ css) =>
+  new /** @type {any} */ (commons.color).Color().parseString(css),
+);
 
 /** @param {Element} element @returns {any[]} The colours of its borders and its fill. */
 function edgeColorsOf(element) {
   const style = styleOf(element);
-  const sides = ["top", "right", "bottom", "left"].filter((side) => parseFloat(style.getPropertyValue(`border-${side}-width`)) > 0);
+  const sides = ["top", "right", "bottom", "left"].filter(
+    (side) => parseFloat(style.getPropertyValue(`border-${side}-width`)) > 0,
+  );
   const colors = [style.backgroundColor, ...sides.map((side) => style.getPropertyValue(`border-${side}-color`))];
   return colors.map(parsedColor).filter(({ alpha }) => alpha > 0);
 }
@@ -16,7 +20,12 @@ function edgeColorsOf(element) {
 /** Whether colours alone tell how it looks. @param {Element} element */
 function isPlainlyPainted(element) {
   const { backgroundImage, opacity, filter } = styleOf(element);
-  return backgroundImage === "none" && opacity === "1" && filter === "none" && !element.matches("img, video, canvas, svg, iframe");
+  return (
+    backgroundImage === "none" &&
+    opacity === "1" &&
+    filter === "none" &&
+    !element.matches("img, video, canvas, svg, iframe")
+  );
 }
 
 /** Whether something other than a border may draw its edge. @param {Element} box @param {Element} field */
@@ -25,7 +34,10 @@ function hasOtherEdge(box, field) {
   if (boxShadow.replace(/rgba\(0, 0, 0, 0\)[^,]*,? ?/g, "").includes("(") || outlineStyle !== "none") return true;
   if (box === field) return false;
   const isOverlay = (/** @type {CSSStyleDeclaration} */ { position }) => position === "absolute";
-  return childrenOf(box).map(styleOf).some(isOverlay) || ["::before", "::after"].some((pseudo) => isOverlay(getComputedStyle(box, pseudo)));
+  return (
+    childrenOf(box).map(styleOf).some(isOverlay) ||
+    ["::before", "::after"].some((pseudo) => isOverlay(getComputedStyle(box, pseudo)))
+  );
 }
 
 /** The best contrast between a field's edges and what surrounds it, unless it is plainly enough or colours cannot tell. @param {Element} field */
@@ -33,7 +45,11 @@ function edgeContrastOf(field) {
   const { flattenColors, getContrast } = commons.color;
   const own = parsedColor(styleOf(field).backgroundColor);
   // Most fields are settled by their own colours, without the costly stack.
-  if (own.alpha === 1 && edgeColorsOf(field).some((edge) => getContrast(own, flattenColors(edge, own)) >= LEAST_EDGE_CONTRAST)) return null;
+  if (
+    own.alpha === 1 &&
+    edgeColorsOf(field).some((edge) => getContrast(own, flattenColors(edge, own)) >= LEAST_EDGE_CONTRAST)
+  )
+    return null;
   if (hasOtherEdge(field, field)) return null;
   /** @type {Element[]} */
   const stack = commons.dom.getElementStack(field);
@@ -46,7 +62,10 @@ function edgeContrastOf(field) {
   const showing = floor < 0 ? behind : behind.slice(0, floor + 1);
   if (![...snug, ...showing].every(isPlainlyPainted) || snug.some((box) => hasOtherEdge(box, field))) return null;
   if (floor < 0 && styleOf(document.documentElement).colorScheme.includes("dark")) return null;
-  const around = showing.reduceRight((below, layer) => flattenColors(parsedColor(styleOf(layer).backgroundColor), below), parsedColor("white"));
+  const around = showing.reduceRight(
+    (below, layer) => flattenColors(parsedColor(styleOf(layer).backgroundColor), below),
+    parsedColor("white"),
+  );
   const fill = flattenColors(own, around);
   const edges = snug.flatMap(edgeColorsOf).map((color) => flattenColors(color, around));
   const ratio = Math.max(1, ...edges.flatMap((edge) => [getContrast(around, edge), getContrast(fill, edge)]));
@@ -56,9 +75,16 @@ function edgeContrastOf(field) {
 defineRule("field-contrast", function* () {
   for (const field of fieldsLike(TYPED_FIELDS)) {
     // Text or an icon within a field also shows where it is.
-    if (field.value || tidy(field.placeholder) || field.readOnly || field.matches(":disabled, [type^=date], [type=time], [type=month], [type=week]")) continue;
+    if (
+      field.value ||
+      tidy(field.placeholder) ||
+      field.readOnly ||
+      field.matches(":disabled, [type^=date], [type=time], [type=month], [type=week]")
+    )
+      continue;
     const edge = boxOf(field).height > 8 && edgeContrastOf(field);
     // A field with no edge at all is text that is edited in place.
-    if (edge && edge.ratio > 1 && edge.ratio < LEAST_EDGE_CONTRAST && isSeen(field)) yield [field, { key: "faint", confidence: 0.8, ...edge }];
+    if (edge && edge.ratio > 1 && edge.ratio < LEAST_EDGE_CONTRAST && isSeen(field))
+      yield [field, { key: "faint", confidence: 0.8, ...edge }];
   }
 });
