@@ -129,7 +129,13 @@ impl Baseline {
             }
             (None, Some(Analysed::Issues(data) | Analysed::WithGuidedTests { axe: data }), Some(url)) => {
                 let mut pages = Pages::new()?;
-                pages.add(EarlierPage { page_url: Some(url.clone()), url, data, http_status: saved.http_status, ..EarlierPage::default() })?;
+                pages.add(EarlierPage {
+                    page_url: Some(url.clone()),
+                    url,
+                    data,
+                    http_status: saved.http_status,
+                    ..EarlierPage::default()
+                })?;
                 let standard = saved.standard.unwrap_or_default();
                 let advanced_rules = saved.advanced_rules.map(|preset| preset.value);
                 let options = Options { standard, advanced_rules, ..Options::default() };

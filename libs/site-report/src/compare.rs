@@ -166,7 +166,7 @@ fn was_looked_for(old: &Earlier, before: &Options, now: &Options) -> bool {
 }
 
 /// The version and level in a name such as wcag21aa.
-fn wcag(name: &str) -> Option<(usize, usize)> {
+pub fn wcag(name: &str) -> Option<(usize, usize)> {
     let version = name.trim_end_matches('a');
     let level = name.len() - version.len();
     Some((["wcag2", "wcag21", "wcag22"].iter().position(|known| *known == version)?, level)).filter(|_| level > 0)
@@ -199,7 +199,8 @@ fn stand_ins<'a>(baseline: &'a Baseline, pages: &[(String, Identity)]) -> HashMa
         for place in identities.into_iter().filter_map(|identity| baseline.pages.places.get(identity)).flatten() {
             *shared.entry(&entries[*place].host).or_default() += 1;
         }
-        let alike = |other: &str| host.split(['.', '-']).filter(|label| other.split(['.', '-']).any(|it| it == *label)).count();
+        let alike =
+            |other: &str| host.split(['.', '-']).filter(|label| other.split(['.', '-']).any(|it| it == *label)).count();
         let best = free.iter().max_by_key(|(other, place)| (shared.get(*other), alike(other), Reverse(**place)));
         if let Some((&other, _)) = best {
             free.remove(other);

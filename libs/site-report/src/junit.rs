@@ -38,7 +38,10 @@ struct Outcome {
 
 impl Case {
     fn new(name: &str, element: &'static str, kind: &str, message: &str, details: String) -> Self {
-        Self { name: name.into(), outcome: Some(Outcome { element, kind: kind.into(), message: message.into(), details }) }
+        Self {
+            name: name.into(),
+            outcome: Some(Outcome { element, kind: kind.into(), message: message.into(), details }),
+        }
     }
 }
 
@@ -74,7 +77,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         // The schemas in use have no `skipped` here.
         .with_attributes(totals.attributes().iter().take(3).map(|(name, value)| (*name, value.as_str())))
         .write_inner_content(|writer| suites().try_for_each(|suite| write_suite(writer, &suite?)))?;
-    writeln!(out)
+    writeln!(writer.into_inner())
 }
 
 fn page_suite(name: String, page: Page) -> Suite {
@@ -121,20 +124,24 @@ fn write_suite(writer: &mut Writer<&mut dyn Write>, suite: &Suite) -> io::Result
     let name = plain(&suite.name);
     let totals = Totals::default().add(suite).attributes();
     let element = writer.create_element("testsuite").with_attribute(("name", name.as_str()));
-    element.with_attributes(totals.iter().map(|(name, value)| (*name, value.as_str()))).write_inner_content(|writer| {
-        for case in &suite.cases {
-            let attributes = [("classname", name.as_str()), ("name", &plain(&case.name)), ("time", "0")];
-            let element = writer.create_element("testcase").with_attributes(attributes);
-            match &case.outcome {
-                Some(outcome) => element.write_inner_content(|writer| write_outcome(writer, outcome))?,
-                None => element.write_empty()?,
-            };
-        }
-        if !suite.notes.is_empty() {
-            writer.create_element("system-out").write_text_content(BytesText::new(&legible(&suite.notes.join("\n"))))?;
-        }
-        Ok(())
-    })?;
+    element.with_attributes(totals.iter().map(|(name, value)| (*name, value.as_str()))).write_inner_content(
+        |writer| {
+            for case in &suite.cases {
+                let attributes = [("classname", name.as_str()), ("name", &plain(&case.name)), ("time", "0")];
+                let element = writer.create_element("testcase").with_attributes(attributes);
+                match &case.outcome {
+                    Some(outcome) => element.write_inner_content(|writer| write_outcome(writer, outcome))?,
+                    None => element.write_empty()?,
+                };
+            }
+            if !suite.notes.is_empty() {
+                writer
+                    .create_element("system-out")
+                    .write_text_content(BytesText::new(&legible(&suite.notes.join("\n"))))?;
+            }
+            Ok(())
+        },
+    )?;
     Ok(())
 }
 

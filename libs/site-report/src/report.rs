@@ -157,9 +157,13 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    /// A fingerprint ignores ids and classes, so alone it would make one fault of `#city` here and `#email` there.
+    /// Those that hold a digit may be generated, and are still ignored.
     pub fn key(issue: &Issue) -> u64 {
         let mut hasher = DefaultHasher::new();
         (&issue.fingerprint, &issue.waiver).hash(&mut hasher);
+        let words = issue.source.split(|character: char| character == '"' || character.is_whitespace());
+        words.filter(|word| !word.bytes().any(|byte| byte.is_ascii_digit())).for_each(|word| word.hash(&mut hasher));
         hasher.finish()
     }
 }

@@ -96,7 +96,11 @@ fn rule(issue: &Issue) -> Value {
 fn artifact(report: &Report, url: &str) -> Value {
     let Address { host, route, .. } = Address::of(url);
     let host = if report.hosts.len() > 1 { &host } else { "" };
-    let path = format!("{host}{}{}", percent_decode_str(&route).decode_utf8_lossy(), if route.ends_with('/') { "index.html" } else { "" });
+    let path = format!(
+        "{host}{}{}",
+        percent_decode_str(&route).decode_utf8_lossy(),
+        if route.ends_with('/') { "index.html" } else { "" }
+    );
     json!({ "uri": utf8_percent_encode(path.trim_start_matches('/'), IN_PATH).to_string() })
 }
 
@@ -142,7 +146,8 @@ fn notifications(report: &Report, left_out: usize) -> Vec<Value> {
     let failed = report.failures().map(|(line, error)| {
         about("error", &line.url, format!("{} was not scanned: {}", report.label(line), error.sentence()))
     });
-    let skipped = report.skipped.iter().map(|it| about("note", &it.url, format!("{} was skipped: {}", it.url, it.reason)));
+    let skipped =
+        report.skipped.iter().map(|it| about("note", &it.url, format!("{} was skipped: {}", it.url, it.reason)));
     let notes = report.notes.iter().map(|(note, places)| {
         let line = &report.pages[places[0] as usize];
         let others = if places.len() > 1 { format!(" and {} more", places.len() - 1) } else { String::new() };
@@ -151,7 +156,9 @@ fn notifications(report: &Report, left_out: usize) -> Vec<Value> {
     let mut warnings = report.warnings();
     warnings.extend(report.summary.partial.then(|| "The scan is partial.".into()));
     warnings.extend((left_out > 0).then(|| {
-        format!("The {left_out} least important results are left out: GitHub takes {MAX_RESULTS}. The JSON report has all.")
+        format!(
+            "The {left_out} least important results are left out: GitHub takes {MAX_RESULTS}. The JSON report has all."
+        )
     }));
     let warnings = warnings.iter().map(|text| json!({ "level": "warning", "message": message(text) }));
     warnings.chain(failed).chain(notes).chain(skipped).collect()

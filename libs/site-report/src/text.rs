@@ -105,7 +105,12 @@ fn faults(report: &Report, out: &mut dyn Write, standing: Standing, group: &Grou
             // Elements that fail in the same way share one explanation.
             if !matches!(issues.peek(), Some(Ok(next)) if next.summary == issue.summary) {
                 for line in issue.summary.lines().filter(|line| !line.trim().is_empty()) {
-                    writeln!(out, "      {DIM}{}{}{DIM:#}", if line.starts_with(' ') { "- " } else { "" }, plain(line))?;
+                    writeln!(
+                        out,
+                        "      {DIM}{}{}{DIM:#}",
+                        if line.starts_with(' ') { "- " } else { "" },
+                        plain(line)
+                    )?;
                 }
             }
         }

@@ -1,0 +1,70 @@
+//! Pages that failed or were skipped, and notes. Their messages exist only in English.
+
+use maud::{Markup, html};
+
+use super::{View, link};
+use crate::words::plain;
+
+const MAX_ROWS: usize = 200;
+const MAX_PAGES: usize = 10;
+
+pub struct List {
+    pub id: &'static str,
+    pub title: &'static str,
+    pub length: usize,
+    rows: Vec<Markup>,
+}
+
+impl List {
+    fn new(id: &'static str, title: &'static str, mut rows: impl Iterator<Item = Markup>) -> Self {
+        let kept: Vec<_> = rows.by_ref().take(MAX_ROWS).collect();
+        Self { id, title, length: kept.len() + rows.count(), rows: kept }
+    }
+}
+
+impl View<'_> {
+    /// Those that are not empty.
+    pub fn lists(&self) -> Vec<List> {
+        let (voice, report) = (self.voice, self.report);
+        let row = |subject: Markup, message: &str| html! { p { (subject) } p.quiet lang="en" { (plain(message)) } };
+        let failed =
+            report.failures().map(|(line, error)| row(link(&line.url, &report.label(line)), &error.sentence()));
+        let skipped = report.skipped.iter().map(|it| row(link(&it.url, &it.url), &it.reason));
+        let warnings = report.warnings().into_iter().map(|warning| html! { p lang="en" { (plain(&warning)) } });
+        let notes = report.notes.iter().map(|(note, places)| {
+            html! {
+                p lang="en" { (plain(note)) }
+                p.quiet {
+                    @for (rank, line) in places.iter().take(MAX_PAGES).map(|it| &report.pages[*it as usize]).enumerate() {
+                        @if rank > 0 { ", " }
+                        (plain(&report.short_label(line)))
+                    }
+                    @if places.len() > MAX_PAGES { "… (" (voice.count(places.len(), voice.page())) ")" }
+                }
+            }
+        });
+        let lists = [
+            List::new("failed", voice.say("Not scanned", "Non analysées"), failed),
+            List::new("skipped", voice.say("Skipped", "Ignorées"), skipped),
+            List::new("notes", voice.say("Notes", "Remarques"), warnings.chain(notes)),
+        ];
+        lists.into_iter().filter(|list| list.length > 0).collect()
+    }
+
+    pub fn appendix(&self) -> Markup {
+        let voice = self.voice;
+        html! {
+            @for list in self.lists() {
+                section aria-labelledby=(list.id) {
+                    h2 id=(list.id) tabindex="-1" { (list.title) }
+                    ul.card.rows {
+                        @for row in &list.rows { li { div { (row) } } }
+                        @if list.length > MAX_ROWS {
+                            li { (voice.number(list.length - MAX_ROWS)) (voice.say(" more are in the JSON report.", " de plus dans le rapport JSON.")) }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
