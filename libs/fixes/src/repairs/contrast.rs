@@ -56,6 +56,14 @@ pub fn on_focus(draft: &mut Draft) {
     draft.css(&format!("&:hover, &:focus {{ {declarations} }}"));
 }
 
+/// The finding gives only the background, so the border is the nearest shade of it that stands out.
+pub fn border(draft: &mut Draft) {
+    let ground = COLOUR.find(draft.details).and_then(|found| found.as_str().parse().ok());
+    let colour = ground.and_then(|ground| nearest(&ground, &ground, 3.0));
+    let colour = colour.map_or_else(|| unknown_colour(draft), |colour| hex(&colour));
+    draft.root.set_style("border", &format!("1px solid {colour}"));
+}
+
 /// Gives the background that the new colour passes on, if the finding has colours.
 fn recolour(draft: &mut Draft, ratios: Ratios) -> Option<Color> {
     let Some(measure) = Measure::read(draft.details, ratios) else {

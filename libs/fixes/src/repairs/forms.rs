@@ -54,7 +54,7 @@ pub fn single_label(draft: &mut Draft) {
 
 /// The finding is on the group if there is one, and else on its first button.
 pub fn group(draft: &mut Draft) {
-    const QUESTION: Words = ("the question", "la question");
+    const QUESTION: Words = ("the question or subject", "la question ou le sujet");
     let legend = Element::new("legend").saying(&draft.todo(QUESTION));
     if draft.root.is("fieldset") {
         draft.close();
@@ -84,6 +84,20 @@ pub fn error_message(draft: &mut Draft) {
     } else {
         names::reword(draft, ERROR);
     }
+}
+
+/// The handler's code moves to the button, and its `this` is still the field.
+pub fn wait_for_button(draft: &mut Draft) {
+    let Some(code) = draft.root.whole("onchange").or_else(|| draft.root.whole("onclick")) else { return };
+    draft.root.remove("onchange onclick");
+    let button = Element::new("button").saying(draft.say(("Apply", "Valider")));
+    draft.after.push(match code.contains("submit") {
+        true => button.with("type", "submit").into(),
+        false => {
+            let call = format!("(function () {{ {code} }}).call(this.previousElementSibling)");
+            button.with("type", "button").with("onclick", &call).into()
+        }
+    });
 }
 
 /// The finding quotes the label, then the token.

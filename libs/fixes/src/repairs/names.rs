@@ -135,17 +135,19 @@ pub fn reword(draft: &mut Draft, words: Words) {
     }
 }
 
-/// The name is right as far as it goes, so words are added to it.
 pub fn namesake(draft: &mut Draft) {
-    let difference = draft.todo(("what sets this destination apart", "ce qui distingue cette destination"));
-    let root = &mut draft.root;
-    if root.has("aria-labelledby") {
+    extend(draft, &draft.todo(("what sets this destination apart", "ce qui distingue cette destination")));
+}
+
+/// Adds words to a name that is right as far as it goes.
+pub fn extend(draft: &mut Draft, words: &str) {
+    if draft.root.has("aria-labelledby") {
         unhelpful(draft);
-    } else if let Some((attribute, name)) = ["aria-label", "alt"].into_iter().find_map(|it| Some((it, root.whole(it)?)))
-    {
-        root.set(attribute, &format!("{name} {difference}"));
-    } else {
-        draft.append(&difference);
+    }
+    let root = &mut draft.root;
+    match ["aria-label", "alt"].into_iter().find_map(|attribute| Some((attribute, root.whole(attribute)?))) {
+        Some((attribute, name)) => root.set(attribute, &format!("{name} {words}")),
+        None => draft.append(words),
     }
 }
 

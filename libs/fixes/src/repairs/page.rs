@@ -119,9 +119,9 @@ pub fn same_language(draft: &mut Draft) {
     }
 }
 
-/// The finding quotes the declared language, then the one that it detected.
-pub fn detected_language(draft: &mut Draft) {
-    let quoted = draft.quotations().nth(1);
+/// The finding quotes the declared language and the detected one, which is at `position`.
+pub fn detected_language(draft: &mut Draft, position: usize) {
+    let quoted = draft.quotations().nth(position);
     let is_code = |code: &&str| (2..=3).contains(&code.len()) && code.chars().all(|it| it.is_ascii_lowercase());
     let code = quoted.filter(is_code).map_or_else(|| draft.todo(LANGUAGE), str::to_owned);
     draft.root.set("lang", &code);

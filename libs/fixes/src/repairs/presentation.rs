@@ -43,6 +43,17 @@ pub fn narrower(draft: &mut Draft) {
     }
 }
 
+/// Half of the part that follows the window is kept.
+pub fn zoomable_text(draft: &mut Draft) {
+    let mut words = draft.details.split([' ', ',']);
+    let share = words.find_map(|word| word.strip_suffix("vw")?.parse::<f32>().ok().filter(|share| share.is_normal()));
+    let size = share.map_or_else(
+        || draft.todo(("size in rem", "taille en rem")),
+        |share| format!("calc(1rem + {}vw)", share / 2.0),
+    );
+    draft.root.set_style("font-size", &size);
+}
+
 fn wrap_lines(element: &mut Element) {
     element.set_style("white-space", if element.is("pre textarea") { "pre-wrap" } else { "normal" });
     element.set_style("overflow-wrap", "anywhere");

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::names;
 use crate::draft::{Draft, QUOTATION_MARKS};
 
 static SPACED: LazyLock<Regex> =
@@ -37,4 +38,13 @@ pub fn name_the_thing(draft: &mut Draft) {
     let name = draft.todo(("the name that it shows", "le nom qu’il affiche"));
     draft.append(&format!("({name})"));
     draft.note(("Work the name into the sentence.", "Intégrez le nom à la phrase."));
+}
+
+/// The finding quotes a word that is written in look-alike letters, and nothing for a drawing.
+pub fn plain_letters(draft: &mut Draft) {
+    let placeholder = draft.todo(("the same word in ordinary letters", "le même mot en lettres ordinaires"));
+    match draft.quotations().next().filter(|word| !word.is_ascii()) {
+        Some(word) => draft.root.edit_text(&mut |html| html.replacen(word, &placeholder, 1)),
+        None => names::informative_image(draft),
+    }
 }
