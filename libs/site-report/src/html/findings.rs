@@ -207,14 +207,14 @@ impl View<'_> {
                     p.where {}
                     details.shared { summary {} ul {} }
                     p.reason { strong { (voice.say("Reason: ", "Motif\u{a0}: ")) } span {} }
-                    p.wrong {}
                     .source { h5 { (voice.say("Markup", "Code")) } pre { code translate="no" {} } }
                     .fix { h5 { (voice.say("Suggested fix", "Correction proposée")) } pre { code translate="no" {} } }
+                    details.wrong { summary { (voice.say("What the checks found", "Résultat des contrôles")) } div {} }
                     p.bare.quiet { (voice.say("The JSON report has the details of this element.", "Le rapport JSON donne le détail de cet élément.")) }
                     p.fingerprint.quiet { (voice.say("Fingerprint ", "Empreinte ")) code translate="no" {} }
                 }
                 button.shot type="button" aria-haspopup="dialog" {
-                    (picture())
+                    canvas aria-hidden="true" {}
                     span { (voice.say("See it on the page", "Voir dans la page")) }
                 }
             } }
@@ -227,14 +227,10 @@ impl View<'_> {
                 .scroller tabindex="0" role="img" aria-label=(voice.say(
                     "Screenshot of the page, with the element outlined",
                     "Capture de la page, avec l’élément encadré",
-                )) { (picture()) }
+                )) { canvas {} }
             }
         }
     }
-}
-
-fn picture() -> Markup {
-    html! { svg aria-hidden="true" { image preserveAspectRatio="none" {} path {} rect.halo {} rect.outline {} } }
 }
 
 fn id(standing: Standing) -> &'static str {

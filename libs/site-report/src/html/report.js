@@ -26,6 +26,7 @@
   const FIRST_PAGES = 10;
   const MORE = 25;
   const MAX_LISTED_PAGES = 1000;
+  const THUMBNAIL = [720, 450];
 
   /** @type {(selector: string, within?: ParentNode) => HTMLElement} */
   const one = (selector, within = document) => /** @type {HTMLElement} */ (within.querySelector(selector));
@@ -80,42 +81,60 @@
     };
   }
 
-  /** @type {(element: Element, attributes: Record<string, string | number>) => void} */
-  const setAttributes = (element, attributes) =>
-    Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, String(value)));
+  /** @type {Map<number, Promise<HTMLImageElement>>} */
+  const images = new Map();
+
+  /** The page's screenshot, and its size in the page's own pixels. @param {number} page */
+  function screenshot(page) {
+    const { textContent, dataset } = one(`#shot-${page}`);
+    const load = () => {
+      const image = Object.assign(new Image(), { src: `data:image/jpeg;base64,${textContent}` });
+      return new Promise((loaded) => image.addEventListener("load", () => loaded(image)));
+    };
+    const image = images.get(page) ?? load();
+    images.set(page, image);
+    return { image, width: Number(dataset.width), height: Number(dataset.height) };
+  }
 
   /**
    * Draws the page's screenshot with the element outlined: all of it, or only the element's surroundings.
-   * @param {Element} svg
+   * @param {HTMLElement} parent
    * @param {Spot} spot
    * @param {boolean} whole
    */
-  function drawShot(svg, [page, x, y, width, height], whole) {
-    const shot = one(`#shot-${page}`);
-    const size = { width: Number(shot.dataset.width), height: Number(shot.dataset.height) };
-    setAttributes(one("image", svg), { href: `data:image/jpeg;base64,${shot.textContent}`, ...size });
-    const [left, top] = [Math.max(x - 4, 1), Math.max(y - 4, 1)];
-    const [right, bottom] = [Math.min(x + width + 4, size.width - 1), Math.min(y + height + 4, size.height - 1)];
-    for (const rect of all("rect", svg)) {
-      setAttributes(rect, { x: left, y: top, width: Math.max(right - left, 1), height: Math.max(bottom - top, 1), rx: 3 });
+  async function drawShot(parent, [page, x, y, width, height], whole) {
+    const shot = screenshot(page);
+    const [left, top] = [Math.max(x - 6, 2), Math.max(y - 6, 2)];
+    const [right, bottom] = [Math.min(x + width + 6, shot.width - 2), Math.min(y + height + 6, shot.height - 2)];
+    const canvas = /** @type {HTMLCanvasElement} */ (one("canvas", parent));
+    [canvas.width, canvas.height] = whole ? [shot.width, shot.height] : THUMBNAIL;
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    let stroke = 3;
+    if (!whole) {
+      const across = Math.min(shot.width, Math.max(380, (right - left) * 1.15, (bottom - top) * 1.8));
+      const scale = canvas.width / across;
+      /** Centred on the element, or from its start if it does not fit. @type {(...numbers: number[]) => number} */
+      const origin = (from, to, span, limit) => Math.max(0, Math.min((from + to - span) / 2, from, limit - span));
+      pen.scale(scale, scale);
+      pen.translate(-origin(left, right, across, shot.width), -origin(top, bottom, canvas.height / scale, shot.height));
+      stroke = across / 120;
     }
-    one("path", svg).setAttribute("d", `M0 0H${size.width}V${size.height}H0ZM${left} ${top}H${right}V${bottom}H${left}Z`);
-    if (whole) return setAttributes(svg, { viewBox: `0 0 ${size.width} ${size.height}`, ...size });
-
-    const across = Math.min(size.width, Math.max(380, (right - left) * 1.15, (bottom - top) * 1.8));
-    const down = (across * 5) / 8;
-    /** Centred on the element, or from its start if it does not fit. @type {(...numbers: number[]) => number} */
-    const origin = (from, to, span, limit) => Math.max(0, Math.min((from + to - span) / 2, from, limit - span));
-    const corner = `${origin(left, right, across, size.width)} ${origin(top, bottom, down, size.height)}`;
-    svg.setAttribute("viewBox", `${corner} ${across} ${down}`);
+    pen.drawImage(await shot.image, 0, 0, shot.width, shot.height);
+    // White around red shows on any background.
+    Object.assign(pen, { lineJoin: "round", strokeStyle: "#fff", lineWidth: 2 * stroke });
+    pen.strokeRect(left, top, right - left, bottom - top);
+    Object.assign(pen, { strokeStyle: "#e0124a", lineWidth: stroke });
+    pen.strokeRect(left, top, right - left, bottom - top);
   }
 
   /** @param {Spot} spot */
   function view(spot) {
-    one("h2", viewer).textContent = pages[spot[0]].label;
-    drawShot(one("svg", viewer), spot, true);
+    const [page, x, y] = spot;
+    one("h2", viewer).textContent = pages[page].label;
+    drawShot(viewer, spot, true);
     viewer.showModal();
-    one(".outline", viewer).scrollIntoView({ block: "center", inline: "center" });
+    const scroller = one(".scroller", viewer);
+    scroller.scrollTo(x - scroller.clientWidth / 3, y - scroller.clientHeight / 3);
   }
 
   /** @param {number} page */
@@ -124,11 +143,18 @@
     return url ? make("a", label, { href: url, translate: false }) : make("span", label);
   }
 
+  /** Without the indentation that the element had in its page. @param {string | null | undefined} markup */
+  function outdented(markup) {
+    const [first, ...rest] = (markup ?? "").split("\n").filter((line) => line.trim());
+    const indent = Math.min(...rest.map((line) => line.search(/\S/)));
+    return [first, ...rest.map((line) => line.slice(indent))].join("\n");
+  }
+
   /** The fix, with what the element's markup lacks marked. @type {(fix: string, source: string) => (Node | string)[]} */
   const marked = (fix, source) =>
     fix.split(/(<!--[^]*?-->|[\w:-]+="[^"]*"|<\/?[\w-]+|>)/).map((token) => {
       if (token.startsWith("<!--")) return make("span", token, { className: "quiet" });
-      return source.includes(token.trim()) ? token : make("mark", token);
+      return token.split(/\s+/).every((word) => source.includes(word)) ? token : make("mark", token);
     });
 
   /** @param {Fault} fault */
@@ -142,9 +168,12 @@
     };
     fill("h4", "code", fault.selector);
     fill(".reason", "span", fault.waiver);
-    fill(".wrong", "", fault.summary);
-    fill(".source", "code", fault.source);
-    fill(".fix", "code", ...marked(fault.fix ?? "", fault.source ?? ""));
+    fill(".source", "code", outdented(fault.source));
+    fill(".fix", "code", ...marked(outdented(fault.fix), fault.source ?? ""));
+    // axe-core indents each check under a line that says how many to mend. A long list of them is folded.
+    const lines = (fault.summary ?? "").split("\n").filter((line) => line.trim());
+    one(".wrong", item).toggleAttribute("open", lines.length <= 2 || !fault.fix);
+    fill(".wrong", "div", ...lines.map((line) => make("p", line, { className: line.startsWith(" ") ? "check" : "" })));
     fill(".fingerprint", "code", fault.fingerprint);
     if (fault.spots) one(".bare", item).remove();
 
@@ -166,7 +195,7 @@
     const spot = fault.spots?.find(([page]) => chosen[page]);
     const button = one(".shot", item);
     if (spot) {
-      drawShot(one("svg", button), spot, false);
+      drawShot(button, spot, false);
       button.append(make("span", ` (${fault.selector})`, { className: "unseen" }));
       button.addEventListener("click", () => view(spot));
     } else {
