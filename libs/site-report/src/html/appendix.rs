@@ -35,9 +35,9 @@ impl View<'_> {
             html! {
                 p lang="en" { (plain(note)) }
                 p.quiet {
-                    @for (rank, line) in places.iter().take(MAX_PAGES).map(|it| &report.pages[*it as usize]).enumerate() {
+                    @for (rank, place) in places.iter().take(MAX_PAGES).enumerate() {
                         @if rank > 0 { ", " }
-                        (plain(&report.short_label(line)))
+                        (plain(&report.short_label(&report.pages[*place as usize])))
                     }
                     @if places.len() > MAX_PAGES { "… (" (voice.count(places.len(), voice.page())) ")" }
                 }
@@ -60,7 +60,12 @@ impl View<'_> {
                     ul.card.rows {
                         @for row in &list.rows { li { div { (row) } } }
                         @if list.length > MAX_ROWS {
-                            li { (voice.number(list.length - MAX_ROWS)) (voice.say(" more are in the JSON report.", " de plus dans le rapport JSON.")) }
+                            li {
+                                (voice.number(list.length - MAX_ROWS)) (voice.say(
+                                    " more are in the JSON report.",
+                                    " de plus dans le rapport JSON.",
+                                ))
+                            }
                         }
                     }
                 }

@@ -36,7 +36,9 @@ impl View<'_> {
                 label for="page" { "Page" }
                 input #page type="search" list="suggestions" spellcheck="false" aria-describedby="page-hint";
                 datalist #suggestions {}
-                p #page-hint .quiet { (voice.say("A path, or part of a path or title", "Un chemin, ou une partie du chemin ou du titre")) }
+                p #page-hint .quiet {
+                    (voice.say("A path, or part of a path or title", "Un chemin, ou une partie du chemin ou du titre"))
+                }
                 p #status role="status" {}
                 button type="reset" { (voice.say("Clear the filters", "Effacer les filtres")) }
             }
@@ -74,7 +76,8 @@ impl View<'_> {
             ),
             Standing::Review => voice.say(
                 "The rules could not decide: a person must look. These are not counted as findings.",
-                "Les règles n’ont pas pu trancher\u{a0}: une personne doit vérifier. Ce ne sont pas des anomalies avérées.",
+                "Les règles n’ont pas pu trancher\u{a0}: une personne doit vérifier. Ce ne sont pas des anomalies \
+                 avérées.",
             ),
             Standing::Known => {
                 voice.say("In the baseline, and still there.", "Présentes dans la référence, et toujours là.")
@@ -93,10 +96,11 @@ impl View<'_> {
     pub fn contents(&self) -> Markup {
         let voice = self.voice;
         let sections = self.sections().map(|(standing, findings)| (id(standing), self.heading(standing), findings));
+        let pages = ("pages", "Pages", self.report.summary.scanned);
         let lists = self.lists().into_iter().map(|list| (list.id, list.title, list.length));
         html! {
             nav aria-label=(voice.say("Contents", "Sommaire")) { ul {
-                @for (id, title, count) in sections.chain([("pages", "Pages", self.report.summary.scanned)]).chain(lists) {
+                @for (id, title, count) in sections.chain([pages]).chain(lists) {
                     li { a href={ "#" (id) } { (title) " " span.tally data-tally=(id) { (voice.number(count)) } } }
                 }
             } }
@@ -108,18 +112,25 @@ impl View<'_> {
         html! {
             noscript { p.gaps { (voice.say(
                 "Elements, screenshots and filters need JavaScript. Download this file and open it in a browser.",
-                "Les éléments, les captures et les filtres demandent JavaScript. Téléchargez ce fichier et ouvrez-le dans un navigateur.",
+                "Les éléments, les captures et les filtres demandent JavaScript. Téléchargez ce fichier et ouvrez-le dans \
+                 un navigateur.",
             )) } }
             @for (standing, findings) in self.sections() {
                 section data-standing=(id(standing)) aria-labelledby=(id(standing)) {
                     h2 id=(id(standing)) tabindex="-1" { (self.heading(standing)) }
                     @if findings == 0 {
-                        p.card.empty { (voice.say("None on the pages that were scanned.", "Aucune sur les pages analysées.")) }
+                        p.card.empty {
+                            (voice.say("None on the pages that were scanned.", "Aucune sur les pages analysées."))
+                        }
                     } @else {
                         p.quiet { (self.explanation(standing)) }
-                        p.card.empty.unmatched hidden { (voice.say("Nothing here matches the filters.", "Rien ici ne correspond aux filtres.")) }
+                        p.card.empty.unmatched hidden {
+                            (voice.say("Nothing here matches the filters.", "Rien ici ne correspond aux filtres."))
+                        }
                     }
-                    @for (_, group) in self.groups.iter().filter(|(it, _)| *it == standing) { (self.rule(standing, group)) }
+                    @for (_, group) in self.groups.iter().filter(|(it, _)| *it == standing) {
+                        (self.rule(standing, group))
+                    }
                 }
             }
         }
@@ -161,7 +172,9 @@ impl View<'_> {
                     div { h4 { (voice.say("Why it matters", "Pourquoi c’est un problème")) } p { (advice.problem) } }
                     div {
                         h4 {
-                            @if standing == Standing::Review { (voice.say("If it is a fault", "Si le défaut est avéré")) }
+                            @if standing == Standing::Review {
+                                (voice.say("If it is a fault", "Si le défaut est avéré"))
+                            }
                             @else { (voice.say("How to fix it", "Comment corriger")) }
                         }
                         p { (advice.steps) }
@@ -174,7 +187,12 @@ impl View<'_> {
                     @if !rule.rgaa_tests.is_empty() { li { "RGAA " (plain(&rule.rgaa_tests.join(", "))) } }
                     @if rule.is_best_practice { li { (voice.say("Best practice", "Bonne pratique")) } }
                     @if web_link(&rule.help_url).is_some() {
-                        li { (link(&rule.help_url, &format!("{} {}", voice.say("More on", "En savoir plus sur"), rule.rule))) }
+                        li {
+                            (link(&rule.help_url, &format!("{} {}", voice.say(
+                                "More on",
+                                "En savoir plus sur",
+                            ), rule.rule)))
+                        }
                     }
                 }
             }
@@ -192,7 +210,9 @@ impl View<'_> {
                 )) }
                 .card {
                     ol #page-list .rows {}
-                    button #more-pages .more type="button" hidden { (voice.say("Show more pages", "Afficher plus de pages")) }
+                    button #more-pages .more type="button" hidden {
+                        (voice.say("Show more pages", "Afficher plus de pages"))
+                    }
                 }
             }
         }
@@ -210,7 +230,12 @@ impl View<'_> {
                     .source { h5 { (voice.say("Markup", "Code")) } pre { code translate="no" {} } }
                     .fix { h5 { (voice.say("Suggested fix", "Correction proposée")) } pre { code translate="no" {} } }
                     details.wrong { summary { (voice.say("What the checks found", "Résultat des contrôles")) } div {} }
-                    p.bare.quiet { (voice.say("The JSON report has the details of this element.", "Le rapport JSON donne le détail de cet élément.")) }
+                    p.bare.quiet {
+                        (voice.say(
+                            "The JSON report has the details of this element.",
+                            "Le rapport JSON donne le détail de cet élément.",
+                        ))
+                    }
                     p.fingerprint.quiet { (voice.say("Fingerprint ", "Empreinte ")) code translate="no" {} }
                 }
                 button.shot type="button" aria-haspopup="dialog" {
@@ -223,7 +248,9 @@ impl View<'_> {
                 p.counts {}
             } }
             dialog #viewer aria-labelledby="viewer-title" {
-                .top { h2 #viewer-title translate="no" { "Page" } button type="button" { (voice.say("Close", "Fermer")) } }
+                .top {
+                    h2 #viewer-title translate="no" { "Page" } button type="button" { (voice.say("Close", "Fermer")) }
+                }
                 .scroller tabindex="0" role="img" aria-label=(voice.say(
                     "Screenshot of the page, with the element outlined",
                     "Capture de la page, avec l’élément encadré",

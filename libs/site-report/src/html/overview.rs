@@ -59,7 +59,8 @@ impl View<'_> {
                     ul.impacts {
                         @for impact in Impact::WORST_FIRST {
                             li class=(impact.name()) {
-                                strong { (voice.number(summary.by_impact.of(impact))) } " " span { (voice.impact(impact)) }
+                                strong { (voice.number(summary.by_impact.of(impact))) } " "
+                                span { (voice.impact(impact)) }
                             }
                         }
                     }
@@ -130,7 +131,10 @@ impl View<'_> {
                     }
                     @if summary.omitted > 0 {
                         li {
-                            (voice.say("Past the limit for one page, and not kept: ", "Au-delà de la limite par page\u{a0}: "))
+                            (voice.say(
+                                "Past the limit for one page, and not kept: ",
+                                "Au-delà de la limite par page\u{a0}: ",
+                            ))
                             (voice.count(summary.omitted, voice.finding()))
                         }
                     }
@@ -144,11 +148,13 @@ impl View<'_> {
             footer {
                 p { (self.voice.say(
                     "Automatic rules see only part of what can be wrong. This report is not a statement of conformity.",
-                    "Les règles automatiques ne voient qu’une partie des défauts. Ce rapport ne vaut pas déclaration de conformité.",
+                    "Les règles automatiques ne voient qu’une partie des défauts. Ce rapport ne vaut pas déclaration de \
+                     conformité.",
                 )) }
                 @if let Some(versions) = &self.report.summary.versions {
                     p translate="no" {
-                        (plain(&format!("a11yfarm {} · axe-core {} · {}", versions.a11yfarm, versions.axe_core, versions.browser)))
+                        "a11yfarm " (plain(&versions.a11yfarm)) " · axe-core " (plain(&versions.axe_core))
+                        " · " (plain(&versions.browser))
                     }
                 }
             }

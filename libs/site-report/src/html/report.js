@@ -33,9 +33,11 @@
   /** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
   const all = (selector, within = document) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
   /** @type {(name: string, text: string, properties?: object) => HTMLElement} */
-  const make = (name, text, properties) => Object.assign(document.createElement(name), { textContent: text }, properties);
+  const make = (name, text, properties) =>
+    Object.assign(document.createElement(name), { textContent: text }, properties);
   /** @param {string} template */
-  const copyOf = (template) => one("li", document.importNode(/** @type {HTMLTemplateElement} */ (one(template)).content, true));
+  const copyOf = (template) =>
+    one("li", document.importNode(/** @type {HTMLTemplateElement} */ (one(template)).content, true));
 
   /** @type {{words: Words, pages: Page[], groups: Fault[][]}} */
   const { words, pages, groups } = JSON.parse(one("#data").textContent ?? "");
@@ -186,7 +188,8 @@
       fill(".shared", "summary", `${words.onPage} ${counted(fault.pages.length, words.page)}`);
       const listPages = () => {
         const list = one("ul", shared);
-        for (const page of fault.pages.slice(0, MAX_LISTED_PAGES)) list.appendChild(make("li", "")).append(pageLink(page));
+        for (const page of fault.pages.slice(0, MAX_LISTED_PAGES))
+          list.appendChild(make("li", "")).append(pageLink(page));
         if (fault.pages.length > MAX_LISTED_PAGES) list.append(make("li", "…"));
       };
       shared.addEventListener("toggle", listPages, { once: true });
@@ -265,7 +268,9 @@
 
     // A page on which the chosen rules found nothing may have other findings, so it is left out, not called clean.
     const everyRule = impacts.length === IMPACTS.length && !ruleField.value;
-    const listed = rows.filter((row, page) => chosen[page] && row.page.scanned && (everyRule || row.counts.some(Boolean)));
+    const listed = rows.filter(
+      (row, page) => chosen[page] && row.page.scanned && (everyRule || row.counts.some(Boolean)),
+    );
     listed.sort((a, b) => b.counts.map((count, rank) => count - a.counts[rank]).find(Boolean) ?? 0);
     pageList.set(listed.length ? listed : [null]);
     pageList.start();
