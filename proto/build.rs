@@ -4,9 +4,10 @@ use std::{env, error::Error, fs, path::PathBuf};
 
 use prost::Message;
 
-const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest";
-const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules GuidedTestResult UnscannedFrame \
-    Timings Versions Failure Job ListFindingsResponse Finding FailedPage";
+const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest \
+    RemediateRequest IssueToMend Login NewAudit";
+const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame \
+    Timings Versions Failure Job ListFindingsResponse Finding FailedPage RemediateResponse Mended Fix FixError AuditItem";
 
 const PATH: &str = r#"#[serde(default, deserialize_with = "crate::json::path")]
     #[schemars(with = "crate::json::PathForm")]"#;
@@ -37,7 +38,12 @@ const FIELDS: &[(&str, &str)] = &[
     ("Failure.code", r#"#[serde(serialize_with = "crate::json::failure_code")] #[schemars(with = "String")]"#),
     ("Job.state", r#"#[serde(serialize_with = "crate::json::job_state")] #[schemars(with = "String")]"#),
     ("Failure.step Failure.url Failure.field Failure.retry_after_seconds Job.error \
-      ListFindingsResponse.next_page_token", OMITTED),
+      ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model Mended.remediation Mended.error", OMITTED),
+    ("Failure.unknown_ids", r#"#[serde(rename = "unknownIDs", skip_serializing_if = "Vec::is_empty")]"#),
+    ("Fix.general_description", r#"#[serde(rename = "general_description")]"#),
+    ("Fix.code_fix", r#"#[serde(rename = "code_fix")]"#),
+    ("RemediateRequest.issues", "#[schemars(length(min = 1, max = crate::contract::MAX_ISSUES_TO_MEND))]"),
+    ("Login.steps", r#"#[serde(alias = "before")]"#),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

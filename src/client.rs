@@ -3,7 +3,9 @@
 use std::{num::NonZeroUsize, sync::Arc};
 
 use a11yfarm_browser::guard::{AddressClass, Rule, classify, fixed_addresses, parse_host};
-use a11yfarm_gateway::{Api, Caller, DEFAULT_ORGANISATION, IsLocal, Remote, Screenshots, Split, page_url};
+use a11yfarm_gateway::{
+    Api, Ara, AraToken, Caller, DEFAULT_ORGANISATION, IsLocal, Remote, Screenshots, Split, page_url,
+};
 use a11yfarm_worker::Worker;
 use anyhow::Result;
 use tokio::task::JoinHandle;
@@ -43,6 +45,11 @@ impl Client {
         }
         let farm = settings.embedded_farm();
         let local = settings.service(farm.clone())?;
+        let ara = Ara {
+            service: local.clone(),
+            organisation: DEFAULT_ORGANISATION.into(),
+            token: AraToken::Account(settings.ara_account()?),
+        };
         let (api, is_local): (Arc<dyn Api>, IsLocal) = match server {
             None => (local.session(DEFAULT_ORGANISATION)?, Arc::new(|_| true)),
             Some(url) => {
@@ -58,7 +65,7 @@ impl Client {
                 (Arc::new(Split { remote, local, is_local: is_local.clone() }), is_local)
             }
         };
-        let caller = Caller::new(api, Screenshots::anywhere(settings.screenshot_dir()?), &settings.file.limits);
+        let caller = Caller::new(api, ara, Screenshots::anywhere(settings.screenshot_dir()?));
         let (worker, stop) =
             (settings.worker(farm.clone(), Callers::ThisUser, None, concurrency)?, CancellationToken::new());
         let work = worker.clone().run(stop.clone());

@@ -11,9 +11,9 @@ use std::{path::PathBuf, process::ExitCode};
 
 use a11yfarm_proto::Failure;
 use a11yfarm_report::text::plain;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{Exit, analyze, doctor, gateway, keys, mcp, scan, worker};
+use commands::{Exit, account, analyze, audit, doctor, gateway, keys, mcp, rules, scan, session, setup, worker};
 use settings::Settings;
 
 #[derive(Parser)]
@@ -30,8 +30,14 @@ struct Arguments {
 enum Command {
     /// Scan one page
     Analyze(analyze::Arguments),
-    /// Scan many pages
-    Scan(scan::Arguments),
+    /// Scan many pages: a list, a sitemap or a crawl
+    Scan(Box<scan::Arguments>),
+    /// Settle the RGAA criteria that measurement can, and write them to Ara if asked
+    Audit(audit::Arguments),
+    /// Log in to a site by hand in a browser, and save that login for --storage-state
+    Session(session::Arguments),
+    /// List every rule with its WCAG, ACT and RGAA references
+    Rules(rules::Arguments),
     /// Serve MCP on standard input and output
     Mcp(mcp::Arguments),
     /// Serve MCP over HTTP at /mcp, and gRPC
@@ -43,6 +49,16 @@ enum Command {
     Keys(keys::Command),
     /// Check the browser, the settings and the services, and say how to mend each
     Doctor,
+    /// Sign in to Ara
+    Login(account::Arguments),
+    /// Show the Ara account in use
+    Status,
+    /// Forget the saved Ara token
+    Logout,
+    /// Install the official text of the RGAA
+    Setup(setup::Arguments),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
@@ -50,12 +66,24 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     logs::start(&settings, matches!(arguments.command, Command::Gateway(_) | Command::Worker(_)))?;
     match arguments.command {
         Command::Analyze(arguments) => analyze::run(arguments, &settings).await,
-        Command::Scan(arguments) => scan::run(arguments, &settings).await,
+        Command::Scan(arguments) => scan::run(*arguments, &settings).await,
+        Command::Audit(arguments) => audit::run(arguments, &settings).await,
+        Command::Session(arguments) => session::run(arguments, &settings).await,
+        Command::Rules(arguments) => rules::run(arguments, &settings).await,
         Command::Mcp(arguments) => mcp::run(arguments, &settings).await,
         Command::Gateway(arguments) => gateway::run(arguments, &settings).await,
         Command::Worker(arguments) => worker::run(arguments, &settings).await,
         Command::Keys(command) => keys::run(command, &settings).await,
         Command::Doctor => doctor::run(&settings).await,
+        Command::Login(arguments) => account::login(arguments, &settings).await,
+        Command::Status => account::status(&settings).await,
+        Command::Logout => account::logout(&settings),
+        Command::Setup(arguments) => setup::run(arguments, &settings).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "a11yfarm", &mut script);
+            commands::output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Clean)
+        }
     }
 }
 

@@ -3,17 +3,19 @@
 use std::{
     num::{NonZeroU32, NonZeroUsize},
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
+use a11yfarm_ara::{Account, AccountSettings, Credentials, DEFAULT_BASE_URL};
 use a11yfarm_browser::{
     LaunchOptions, Pool, default_concurrency,
     guard::{Network, Policy, PrivateCa, Rule, parse_host},
 };
 use a11yfarm_farm::{Farm, Seal, Services, timing::Timing};
-use a11yfarm_gateway::{Service, preset};
-use a11yfarm_scan::Scanner;
+use a11yfarm_gateway::{AraService, ModelSettings, OrganisationSettings, Private, Service, preset};
+use a11yfarm_proto::Model;
+use a11yfarm_scan::{Judge, Scanner};
 use a11yfarm_worker::{Metrics, Worker};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use etcetera::BaseStrategy;
@@ -55,6 +57,14 @@ pub fn certificates(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
     CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<Vec<_>, _>>().ok().filter(|found| !found.is_empty())
 }
 
+fn model(settings: &ModelSettings) -> Result<Model> {
+    let url = url::Url::parse(&settings.url).ok().filter(|url| WEB.contains(&url.scheme()) && url.password().is_none());
+    let url =
+        url.context("url must be an http or https address without a password, such as http://localhost:8080/v1")?;
+    let key = settings.key_file.as_deref().map(read_text).transpose()?;
+    Ok(Model { url: url.into(), name: settings.name.clone(), key: key.map(|key| key.trim().to_owned()) })
+}
+
 impl Settings {
     pub fn state_dir(&self) -> PathBuf {
         let of_user = || etcetera::choose_base_strategy().ok()?.state_dir();
@@ -82,10 +92,45 @@ impl Settings {
     }
 
     /// It follows `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY` by itself.
-    pub fn http_client(&self) -> Result<reqwest::Client> {
+    fn http(&self) -> Result<reqwest::ClientBuilder> {
         let roots = self.ca()?.map(|pem| reqwest::Certificate::from_pem_bundle(pem.as_bytes())).transpose()?;
         let builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(5));
-        Ok(roots.into_iter().flatten().fold(builder, |builder, root| builder.add_root_certificate(root)).build()?)
+        Ok(roots.into_iter().flatten().fold(builder, |builder, root| builder.add_root_certificate(root)))
+    }
+
+    pub fn http_client(&self) -> Result<reqwest::Client> {
+        Ok(self.http()?.build()?)
+    }
+
+    /// For requests that carry a secret, which a redirect would take elsewhere. Loading the system's
+    /// authorities is slow, so there is one.
+    fn direct_client(&self) -> Result<reqwest::Client> {
+        static CLIENT: OnceLock<reqwest::Client> = OnceLock::new();
+        let new = || anyhow::Ok(self.http()?.redirect(reqwest::redirect::Policy::none()).build()?);
+        let client = CLIENT.get().cloned().map_or_else(new, Ok)?;
+        Ok(CLIENT.get_or_init(|| client).clone())
+    }
+
+    pub fn rgaa_dir(&self) -> PathBuf {
+        let of_user = || etcetera::choose_base_strategy().map_or_else(|_| std::env::temp_dir(), |user| user.data_dir());
+        self.path(names::RGAA_DIR).unwrap_or_else(|| of_user().join("a11yfarm/rgaa"))
+    }
+
+    fn ara_client(&self) -> Result<a11yfarm_ara::Client> {
+        let base_url = self.text(names::ARA_BASE_URL).unwrap_or(DEFAULT_BASE_URL);
+        Ok(a11yfarm_ara::Client::new(base_url, self.direct_client()?, Credentials::Anonymous)?)
+    }
+
+    pub fn ara_account(&self) -> Result<Account> {
+        let config = etcetera::choose_base_strategy().map_or_else(|_| self.state_dir(), |user| user.config_dir());
+        let settings = AccountSettings {
+            token: self.text(names::ARA_AUTH_TOKEN).map(str::to_owned),
+            username: self.text(names::ARA_USERNAME).map(str::to_owned),
+            password: self.exact(names::ARA_PASSWORD).map(str::to_owned),
+            file: config.join("a11yfarm/credentials.json"),
+            legacy_file: Some(config.join("ara-rgaa-mcp/credentials.json")),
+        };
+        Ok(Account::new(&self.ara_client()?, settings)?)
     }
 
     /// `None` if no service is named.
@@ -137,7 +182,7 @@ impl Settings {
     }
 
     pub fn service(&self, farm: Farm) -> Result<Arc<Service>> {
-        let organisation = |(name, settings): (&String, &a11yfarm_gateway::OrganisationSettings)| {
+        let organisation = |(name, settings): (&String, &OrganisationSettings)| {
             let organisation = settings.clone().into_organisation(name)?;
             rules(
                 &format!("organisations.{name}.allowedHosts"),
@@ -145,8 +190,19 @@ impl Settings {
             )?;
             Ok((name.clone(), organisation))
         };
+        let private = |(name, settings): (&String, &OrganisationSettings)| {
+            let model = settings
+                .model
+                .as_ref()
+                .map(model)
+                .transpose()
+                .with_context(|| format!("organisations.{name}.model"))?;
+            Ok((name.clone(), Private { model, ara_token_file: settings.ara_token_file.clone() }))
+        };
         rules(names::EGRESS_ALLOW.variable, self.list(names::EGRESS_ALLOW))?;
         Ok(Arc::new(Service {
+            private: self.file.organisations.iter().map(private).collect::<Result<_>>()?,
+            ara: AraService::new(self.ara_client()?, self.rgaa_dir()),
             farm,
             limits: self.file.limits.clone(),
             organisations: self.file.organisations.iter().map(organisation).collect::<Result<_>>()?,
@@ -160,10 +216,23 @@ impl Settings {
     }
 
     pub fn launch_options(&self) -> Result<LaunchOptions> {
-        Ok(LaunchOptions { path: self.path(names::CHROME_PATH), no_sandbox: self.is_on(names::NO_SANDBOX)? })
+        Ok(LaunchOptions {
+            path: self.path(names::CHROME_PATH),
+            no_sandbox: self.is_on(names::NO_SANDBOX)?,
+            visible: false,
+        })
     }
 
     /// `services` are kept out of its pages' reach.
+    pub fn network(&self, callers: Callers, services: Option<&Services>) -> Result<Network> {
+        let allowed = rules(names::EGRESS_ALLOW.variable, self.list(names::EGRESS_ALLOW))?;
+        let policy = Policy { allows_private: callers == Callers::ThisUser, allowed };
+        let endpoints = services.into_iter().flat_map(Services::endpoints);
+        let endpoints = endpoints.filter_map(|(host, port)| Some((parse_host(&host)?, port))).collect();
+        let authority = self.ca()?.as_deref().and_then(certificates).map(|roots| PrivateCa::new(&roots)).transpose();
+        Ok(Network::new(policy, endpoints, authority.map_err(|error| anyhow!("A11YFARM_CA_FILE: {error}"))?))
+    }
+
     pub fn worker(
         &self,
         farm: Farm,
@@ -171,23 +240,18 @@ impl Settings {
         services: Option<&Services>,
         concurrency: Option<NonZeroUsize>,
     ) -> Result<Arc<Worker>> {
-        let allowed = rules(names::EGRESS_ALLOW.variable, self.list(names::EGRESS_ALLOW))?;
-        let policy = Policy { allows_private: callers == Callers::ThisUser, allowed };
-        let endpoints = services.into_iter().flat_map(Services::endpoints);
-        let endpoints = endpoints.filter_map(|(host, port)| Some((parse_host(&host)?, port))).collect();
-        let authority = self.ca()?.as_deref().and_then(certificates).map(|roots| PrivateCa::new(&roots)).transpose();
-        let network = Network::new(policy, endpoints, authority.map_err(|error| anyhow!("A11YFARM_CA_FILE: {error}"))?);
-
         let concurrency = concurrency.or(self.parse(names::CONCURRENCY, "a number above 0")?);
         let concurrency = concurrency.map_or_else(default_concurrency, NonZeroUsize::get);
         ensure!(concurrency <= 1024, "a worker runs at most 1024 pages at a time: add workers instead");
         Ok(Arc::new(Worker {
             farm,
-            pool: Pool::new(self.launch_options()?, network),
+            pool: Pool::new(self.launch_options()?, self.network(callers, services)?),
             scanner: Scanner {
                 browser_timeout_ms: self.browser_timeout_ms()?,
                 versions_dir: self.path(names::AXE_VERSIONS_DIR),
+                judge: Judge::new(self.direct_client()?),
             },
+            http: self.direct_client()?,
             concurrency,
             // A command's own worker has nobody to finish its pages for.
             drain: if callers == Callers::ThisUser { Duration::ZERO } else { self.drain()? },

@@ -5,10 +5,10 @@ use std::{collections::BTreeMap, time::Duration};
 use a11yfarm_farm::{
     Farm, Seal, Services, Submission,
     queue::{Lane, Ticket},
-    store::{Admission, Claim, Ending, NewJob, Store, Windows},
+    store::{Admission, Candidate, Claim, Ending, Keep, NewJob, Store, Verdict, Windows},
     timing::Timing,
 };
-use a11yfarm_proto::{FORMAT_VERSION, FailureCode, Job, JobRecord, JobState, Page, PageResult};
+use a11yfarm_proto::{FORMAT_VERSION, FailureCode, Job, JobRecord, JobState, PageResult, Task};
 use proptest::{
     prelude::*,
     strategy::ValueTree,
@@ -21,7 +21,7 @@ use crate::harness::*;
 const TIMING: Timing = Timing { tick: Duration::from_millis(250) };
 const HOUR: Duration = Duration::from_secs(3600);
 const WINDOWS: Windows = Windows { per_job: 3, per_host: 2, per_organisation: 4, max_waiting: 1000 };
-const DONE: Ending = Ending::Ended { outcome: Vec::new(), failed: false, findings: 2 };
+const DONE: Ending = Ending::Ended { outcome: Vec::new(), verdict: Verdict::Scanned, findings: 2, found: Vec::new() };
 
 #[tokio::test]
 async fn the_embedded_back_ends_pass() {
@@ -60,6 +60,9 @@ async fn behaviour(farm: &Farm) {
     an_expired_lease_passes_on_and_the_late_commit_is_refused(store).await;
     a_waiting_task_is_published_ever_more_rarely(store).await;
     scans_of_one_organisation_take_turns(store).await;
+    a_cap_keeps_the_same_pages_whichever_ends_first(store).await;
+    writers_of_one_audit_take_turns(store).await;
+    a_note_changes_only_as_expected_and_goes_with_its_job(store).await;
     a_job_past_its_lifetime_is_cancelled_and_then_forgotten(store).await;
     a_record_from_a_newer_release_is_handed_back(farm).await;
     faults_of_the_farm_get_three_attempts_and_the_callers_one(farm).await;
@@ -68,13 +71,18 @@ async fn behaviour(farm: &Farm) {
 
 fn new_job(kind: &'static str, hosts: &str) -> NewJob {
     let id = tempfile::NamedTempFile::new().unwrap().path().file_name().unwrap().to_string_lossy().replace('.', "");
-    let pages = hosts.chars().map(|host| (host.to_string(), vec![host as u8])).collect();
+    let pages = hosts
+        .chars()
+        .map(|host| Candidate { host: host.to_string(), task: vec![host as u8], ..Candidate::default() })
+        .collect();
     NewJob {
         id,
         organisation: "acme".into(),
         kind,
         record: vec![0],
         pages,
+        room: None,
+        turn: None,
         idempotency: None,
         windows: WINDOWS,
         lifetime: HOUR,
@@ -190,6 +198,65 @@ async fn scans_of_one_organisation_take_turns(store: &dyn Store) {
     store.cancel(&long).await.unwrap();
 }
 
+async fn a_cap_keeps_the_same_pages_whichever_ends_first(store: &dyn Store) {
+    let link = |name: char| Candidate { host: name.into(), task: vec![name as u8], key: name.into(), group: None };
+    let finding = |names: &str| Ending::Ended {
+        outcome: vec![0],
+        verdict: Verdict::Scanned,
+        findings: 0,
+        found: names.chars().map(link).collect(),
+    };
+    for order in [[0, 1], [1, 0]] {
+        let (id, starts) =
+            accept(store, NewJob { pages: vec![link('a'), link('b')], room: Some(5), ..new_job(Job::SCAN, "") }).await;
+        let (mut released, mut pages) = (Vec::new(), Vec::new());
+        for start in order {
+            let claim = store.claim(&starts[start].task).await.unwrap().unwrap();
+            released.extend(
+                store.finish(&claim.task, claim.token, &finding(["bcd", "adefg"][start])).await.unwrap().unwrap(),
+            );
+        }
+        while let Some(ticket) = released.pop() {
+            let claim = store.claim(&ticket.task).await.unwrap().unwrap();
+            pages.push((claim.index, claim.page[0]));
+            released.extend(store.finish(&claim.task, claim.token, &finding("a")).await.unwrap().unwrap());
+        }
+        pages.sort();
+        let job = status(store, &id).await;
+        assert_eq!(pages, [(2, b'c'), (3, b'd'), (4, b'e')]);
+        assert_eq!(
+            (job.state(), job.total_pages, job.caps_reached),
+            (JobState::Succeeded, 5, vec!["maxPages".to_owned()])
+        );
+    }
+}
+
+async fn writers_of_one_audit_take_turns(store: &dyn Store) {
+    let writer = |audit: &str| NewJob { turn: Some(audit.into()), ..new_job(Job::ARA, "a") };
+    let (_, first) = accept(store, writer("one")).await;
+    let (second, waiting) = accept(store, writer("one")).await;
+    let (other, beside) = accept(store, writer("two")).await;
+    assert_eq!((first.len(), waiting.len(), beside.len()), (1, 0, 1));
+    let claim = store.claim(&first[0].task).await.unwrap().unwrap();
+    let next = store.finish(&claim.task, claim.token, &DONE).await.unwrap().unwrap();
+    assert_eq!(next, [Ticket { task: format!("{second}.0"), lane: Lane::Ara }]);
+    for id in [second, other] {
+        store.cancel(&id).await.unwrap();
+    }
+}
+
+async fn a_note_changes_only_as_expected_and_goes_with_its_job(store: &dyn Store) {
+    let (id, _) = accept(store, new_job(Job::SCAN, "a")).await;
+    let swap = async |expected: Option<&[u8]>, new: &[u8]| {
+        store.swap_note("login", expected, Some(new), Keep::WithJob(&id)).await.unwrap()
+    };
+    assert_eq!([swap(None, b"1").await, swap(None, b"2").await, swap(Some(b"1"), b"3").await], [true, false, true]);
+    assert_eq!(store.note("login").await.unwrap().unwrap(), b"3");
+    store.cancel(&id).await.unwrap();
+    swap(None, b"late").await;
+    assert_eq!(store.note("login").await.unwrap(), None);
+}
+
 async fn a_job_past_its_lifetime_is_cancelled_and_then_forgotten(store: &dyn Store) {
     let (id, _) =
         accept(store, NewJob { lifetime: Duration::ZERO, retention: TIMING.tick, ..new_job(Job::SCAN, "abc") }).await;
@@ -198,13 +265,14 @@ async fn a_job_past_its_lifetime_is_cancelled_and_then_forgotten(store: &dyn Sto
 }
 
 async fn submit_one(farm: &Farm, format_version: u32) -> String {
-    let (record, pages) = (JobRecord { format_version, ..Default::default() }, vec![Page::default()]);
+    let (record, pages) = (JobRecord { format_version, ..Default::default() }, vec![Task::default().into()]);
     let organisation = "acme".into();
     farm.submit(Submission {
         organisation,
         kind: Job::ANALYZE,
         record,
         pages,
+        room: None,
         idempotency: None,
         windows: WINDOWS,
         retention: HOUR,
@@ -231,7 +299,7 @@ async fn faults_of_the_farm_get_three_attempts_and_the_callers_one(farm: &Farm) 
         let mut seen = Vec::new();
         while let Some((attempt, work)) = farm.claim(&task).await {
             seen.push(work.alone);
-            attempt.commit(PageResult { error: Some(code.because("")), ..Default::default() }).await;
+            attempt.commit(PageResult { error: Some(code.because("")), ..Default::default() }, Vec::new()).await;
         }
         assert_eq!((&seen[..], farm.job("acme", &id).await.unwrap().error.unwrap().code()), (alone_by_attempt, code));
     }
@@ -262,7 +330,12 @@ impl History {
         let claim = &self.claims[at];
         let ending = match hands_back {
             true => Ending::Requeued { delay: Duration::ZERO, is_free: true, alone: false },
-            false => Ending::Ended { outcome: vec![claim.index as u8], failed: claim.index % 3 == 0, findings: 1 },
+            false => Ending::Ended {
+                outcome: vec![claim.index as u8],
+                verdict: if claim.index.is_multiple_of(3) { Verdict::Failed } else { Verdict::Scanned },
+                findings: 1,
+                found: Vec::new(),
+            },
         };
         if let Some(released) = store.finish(&claim.task, claim.token, &ending).await.unwrap() {
             assert!(!self.cancelled.contains(&claim.job));

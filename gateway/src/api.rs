@@ -28,5 +28,10 @@ pub trait Api: Send + Sync {
 
     async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse>;
 
+    /// The name then no longer names any earlier job.
+    async fn name_job(&self, id: &str, name: &str) -> Result<Job>;
+
+    async fn find_job(&self, name: &str) -> Result<Job>;
+
     async fn organisation(&self) -> Result<Organisation>;
 }

@@ -1,21 +1,24 @@
-//! `analyze` as every face offers it: submit one page, wait for it, save its screenshot.
+//! One caller of any face, and the jobs that it waits for.
 
 use std::{sync::Arc, time::Duration};
 
 use a11yfarm_proto::{
-    AnalyzeRequest, FailureCode, JobState, PageResult, Result, ScreenshotOptions, SubmitJobRequest, WatchJobRequest,
-    submit_job_request::Work,
+    AnalyzeRequest, FailureCode, Job, JobState, PageResult, Result, ScanRequest, ScreenshotOptions, SubmitJobRequest,
+    WatchJobRequest, submit_job_request::Work,
 };
 use futures::StreamExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::task::TaskTracker;
 
-use crate::{Api, Limits, Screenshots};
+use crate::{Api, Ara, Screenshots, export::Links};
 
 #[derive(Clone)]
 pub struct Caller {
     pub api: Arc<dyn Api>,
-    screenshots: Screenshots,
+    pub ara: Ara,
+    pub(crate) screenshots: Screenshots,
+    /// Set for a caller on the network, who gets a report as a link and not as a file.
+    pub(crate) links: Option<Links>,
     queue_limit: Duration,
     cancellations: TaskTracker,
 }
@@ -23,15 +26,16 @@ pub struct Caller {
 /// A job that someone waits for. Dropping it cancels the job.
 pub struct Call<'a> {
     caller: &'a Caller,
+    api: Arc<dyn Api>,
     pub id: String,
     screenshot: Option<ScreenshotOptions>,
     is_settled: bool,
 }
 
 impl Caller {
-    pub fn new(api: Arc<dyn Api>, screenshots: Screenshots, limits: &Limits) -> Self {
-        let queue_limit = Duration::from_secs(limits.queue_timeout_seconds.get().into());
-        Self { api, screenshots, queue_limit, cancellations: TaskTracker::new() }
+    pub fn new(api: Arc<dyn Api>, ara: Ara, screenshots: Screenshots) -> Self {
+        let queue_limit = Duration::from_secs(ara.service.limits.queue_timeout_seconds.get().into());
+        Self { api, ara, screenshots, links: None, queue_limit, cancellations: TaskTracker::new() }
     }
 
     /// A failure of the page is in the result, beside what was gathered before it.
@@ -43,7 +47,23 @@ impl Caller {
         let screenshot = request.screenshot.clone();
         screenshot.iter().try_for_each(|options| self.screenshots.destination(options).map(drop))?;
         let request = SubmitJobRequest { work: Some(Work::Analyze(Box::new(request))), ..Default::default() };
-        Ok(Call { caller: self, id: self.api.submit(request, transient).await?, screenshot, is_settled: false })
+        let mut call = self.own(self.api.clone(), self.api.submit(request, transient).await?);
+        call.screenshot = screenshot;
+        Ok(call)
+    }
+
+    pub async fn start_scan(&self, scan: ScanRequest, idempotency_key: String) -> Result<Call<'_>> {
+        let request = SubmitJobRequest { work: Some(Work::Scan(Box::new(scan))), idempotency_key };
+        Ok(self.own(self.api.clone(), self.api.submit(request, false).await?))
+    }
+
+    pub(crate) fn own(&self, api: Arc<dyn Api>, id: String) -> Call<'_> {
+        Call { caller: self, api, id, screenshot: None, is_settled: false }
+    }
+
+    /// A job that was started before, and goes on whatever becomes of this call.
+    pub(crate) fn join(&self, id: String) -> Call<'_> {
+        Call { caller: self, api: self.api.clone(), id, screenshot: None, is_settled: true }
     }
 
     /// Before a process ends: lets the cancellations of dropped calls reach the farm.
@@ -54,9 +74,9 @@ impl Caller {
 }
 
 impl Call<'_> {
-    /// `on_phase` hears `queued`, `running`, and then each stage of the scan.
-    pub async fn wait<F: Future<Output = ()>>(&mut self, mut on_phase: impl FnMut(String) -> F) -> Result<PageResult> {
-        let Caller { api, screenshots, queue_limit, .. } = self.caller;
+    /// Returns the ended job. `on_change` hears of every change before that.
+    pub async fn follow<F: Future<Output = ()>>(&mut self, mut on_change: impl FnMut(Job) -> F) -> Result<Job> {
+        let (api, queue_limit) = (&self.api, &self.caller.queue_limit);
         let mut events = api.clone().watch(WatchJobRequest { job_id: self.id.clone(), ..Default::default() }).await?;
         let mut queued_since = Some(Instant::now());
         loop {
@@ -69,15 +89,23 @@ impl Call<'_> {
                 })?,
                 None => events.next().await,
             };
-            let Some(job) = event.transpose()?.and_then(|event| event.job).filter(|job| !job.state().has_ended())
-            else {
-                break;
-            };
-            queued_since = (job.state() == JobState::Queued).then(|| queued_since.unwrap_or_else(Instant::now));
-            on_phase(if job.phase.is_empty() { job.state().name() } else { job.phase }).await;
+            let job = event.transpose()?.and_then(|event| event.job);
+            let job = job.ok_or_else(|| FailureCode::Unavailable.because("The watch of the job broke off."))?;
+            if job.state().has_ended() {
+                self.is_settled = true;
+                return Ok(job);
+            }
+            // A scan may rightly wait behind other scans.
+            let is_queued = job.state() == JobState::Queued && job.kind != Job::SCAN;
+            queued_since = is_queued.then(|| queued_since.unwrap_or_else(Instant::now));
+            on_change(job).await;
         }
-        self.is_settled = true;
-        let mut result = api.result(&self.id).await?;
+    }
+
+    /// For a job of one task. `on_phase` hears `queued`, `running`, and then each stage of the work.
+    pub async fn wait<F: Future<Output = ()>>(&mut self, mut on_phase: impl FnMut(String) -> F) -> Result<PageResult> {
+        self.follow(|job| on_phase(if job.phase.is_empty() { job.state().name() } else { job.phase })).await?;
+        let (screenshots, mut result) = (&self.caller.screenshots, self.api.result(&self.id).await?);
         if let (Some(options), None) = (self.screenshot.clone(), &result.error) {
             let (screenshots, mut analysis) = (screenshots.clone(), result.analysis.take().unwrap_or_default());
             let deliver = move || {
@@ -100,7 +128,7 @@ impl Call<'_> {
 impl Drop for Call<'_> {
     fn drop(&mut self) {
         if !self.is_settled {
-            let (api, id) = (self.caller.api.clone(), self.id.clone());
+            let (api, id) = (self.api.clone(), self.id.clone());
             self.caller.cancellations.spawn(async move { api.cancel(&id).await });
         }
     }

@@ -34,14 +34,14 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
             response.failed_pages.push(FailedPage { url: page.url, error: page.error });
         } else if is_wanted && page.findings > 0 {
             let analysis = farm.result(Outcome { screenshot_key: None, ..outcome }).await?.analysis.unwrap_or_default();
-            for issue in analysis.issues.into_iter().skip(skip) {
+            for issue in analysis.all_issues().into_iter().skip(skip) {
                 if is_full(&response) {
                     break 'pages;
                 }
                 skip += 1;
                 let is_of_rule = request.rule.as_ref().is_none_or(|rule| *rule == issue.rule);
                 if is_of_rule && severity(issue.impact.as_deref()) >= severity(floor.as_deref()) {
-                    response.findings.push(Finding { url: page.url.clone(), issue: Some(issue) });
+                    response.findings.push(Finding { url: page.url.clone(), issue: Some(issue.clone()) });
                 }
             }
         }

@@ -1,15 +1,18 @@
 //! The gRPC face. The server has authenticated each request and attached its [`Caller`].
 
+use a11yfarm_audit_output::{Format, render};
 use a11yfarm_proto::{
-    AnalyzeRequest, AnalyzeResponse, FailureCode, GetOrganisationRequest, Job, JobEvent, JobRequest,
-    ListFindingsRequest, ListFindingsResponse, Organisation, PageResult, SubmitJobRequest, WatchJobRequest,
-    scanner_server::Scanner,
+    AnalyzeRequest, AnalyzeResponse, Chunk, ExportScanRequest, FailureCode, FindJobRequest, GetOrganisationRequest,
+    Job, JobEvent, JobRequest, ListFindingsRequest, ListFindingsResponse, NameJobRequest, Organisation, PageResult,
+    PreAuditRequest, PreAuditResponse, RemediateRequest, RemediateResponse, SubmitJobRequest,
+    UpdateAuditResultsRequest, UpdateAuditResultsResponse, WatchJobRequest, scanner_server::Scanner,
 };
 use futures::{StreamExt, stream, stream::BoxStream};
+use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
-use crate::Caller;
+use crate::{Caller, export, pre_audit::locale, remediate::remediate};
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -26,6 +29,7 @@ fn open<T>(request: Request<T>) -> Result<(Caller, T), Status> {
 #[tonic::async_trait]
 impl Scanner for Grpc {
     type WatchJobStream = BoxStream<'static, Result<JobEvent, Status>>;
+    type ExportScanStream = BoxStream<'static, Result<Chunk, Status>>;
 
     async fn analyze(&self, request: Request<AnalyzeRequest>) -> Answer<AnalyzeResponse> {
         let (caller, request) = open(request)?;
@@ -68,6 +72,55 @@ impl Scanner for Grpc {
     async fn list_findings(&self, request: Request<ListFindingsRequest>) -> Answer<ListFindingsResponse> {
         let (caller, request) = open(request)?;
         Ok(caller.api.findings(request).await?.into())
+    }
+
+    async fn remediate(&self, request: Request<RemediateRequest>) -> Answer<RemediateResponse> {
+        Ok(remediate(open(request)?.1)?.into())
+    }
+
+    async fn export_scan(&self, request: Request<ExportScanRequest>) -> Answer<Self::ExportScanStream> {
+        let (Caller { api, .. }, request) = open(request)?;
+        if request.format.eq_ignore_ascii_case("summary") {
+            let digest = export::report(&api, api.job(&request.job_id).await?).await?.digest();
+            return Ok(Response::new(stream::iter([Ok(Chunk { data: json!(digest).to_string().into() })]).boxed()));
+        }
+        let chunks = export::chunks(&api, &request.job_id, export::format(&request.format)?).await?;
+        Ok(Response::new(chunks.map(|data| Ok(Chunk { data: data? })).boxed()))
+    }
+
+    async fn update_audit_results(
+        &self,
+        request: Request<UpdateAuditResultsRequest>,
+    ) -> Answer<UpdateAuditResultsResponse> {
+        let (caller, request) = open(request)?;
+        Ok(caller.update_audit_results(request).await?.into())
+    }
+
+    async fn pre_audit(&self, request: Request<PreAuditRequest>) -> Answer<PreAuditResponse> {
+        let (caller, request) = open(request)?;
+        let job = caller.start_pre_audit(&request).await?.follow(|_| async {}).await?;
+        let mut judged = caller.judge(job).await?;
+        let delivered = caller.deliver(&request, &mut judged, &()).await?;
+        let ara_outcome = match delivered.outcome.transpose() {
+            Err(error) if delivered.created.is_some() => Some(json!({ "error": error })),
+            outcome => outcome?.map(|outcome| json!(outcome)),
+        };
+        Ok(Response::new(PreAuditResponse {
+            report: render(&judged.audit, Format::Json, locale(request.locale.as_deref())?, false),
+            job_id: judged.job_id,
+            ara_outcome: ara_outcome.map(|outcome| outcome.to_string()),
+            created: delivered.created.map(|id| id.expose().to_owned()),
+        }))
+    }
+
+    async fn name_job(&self, request: Request<NameJobRequest>) -> Answer<Job> {
+        let (caller, request) = open(request)?;
+        Ok(caller.api.name_job(&request.job_id, &request.name).await?.into())
+    }
+
+    async fn find_job(&self, request: Request<FindJobRequest>) -> Answer<Job> {
+        let (caller, request) = open(request)?;
+        Ok(caller.api.find_job(&request.name).await?.into())
     }
 
     async fn get_organisation(&self, request: Request<GetOrganisationRequest>) -> Answer<Organisation> {

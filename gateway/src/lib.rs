@@ -3,17 +3,23 @@
 //! A face talks to an [`Api`]: this process's own [`Service`], a [`Remote`] farm, or a [`Split`]
 //! of the two. Validation and behaviour exist once, behind it.
 
+mod admission;
 mod api;
+mod ara;
 pub mod auth;
 mod caller;
+mod export;
 mod findings;
 mod grpc;
 mod limits;
 mod listener;
 pub mod mcp;
 mod organisation;
+pub mod pre_audit;
+mod remediate;
 mod remote;
 mod screenshots;
+mod selection;
 mod server;
 mod service;
 mod split;
@@ -21,12 +27,14 @@ mod validate;
 mod watch;
 
 pub use api::Api;
-pub use caller::Caller;
+pub use ara::{Ara, AraService, AraToken, Listener};
+pub use caller::{Call, Caller};
+pub use export::write_report;
 pub use limits::Limits;
-pub use organisation::{DEFAULT_ORGANISATION, OrganisationSettings, check_organisation_name};
+pub use organisation::{DEFAULT_ORGANISATION, ModelSettings, OrganisationSettings, check_organisation_name};
 pub use remote::Remote;
 pub use screenshots::Screenshots;
 pub use server::Gateway;
-pub use service::Service;
-pub use split::{IsLocal, Split};
+pub use service::{Private, Service};
+pub use split::{IsLocal, Split, destination};
 pub use validate::{page_url, preset};

@@ -1,6 +1,6 @@
 //! An organisation's settings, and how they meet a caller's arguments.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, path::PathBuf};
 
 use a11yfarm_proto::{
     AnalyzeRequest, Failure, Organisation, Result,
@@ -30,6 +30,17 @@ pub struct OrganisationSettings {
     allowed_hosts: Vec<String>,
     max_waiting_pages: Option<NonZeroU32>,
     max_active_pages: Option<NonZeroU32>,
+    pub model: Option<ModelSettings>,
+    pub ara_token_file: Option<PathBuf>,
+}
+
+/// An OpenAI-compatible endpoint, for what needs meaning to judge.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ModelSettings {
+    pub url: String,
+    pub name: String,
+    pub key_file: Option<PathBuf>,
 }
 
 /// Names become folders and parts of keys.
@@ -84,17 +95,29 @@ pub fn apply(organisation: &Organisation, request: &mut AnalyzeRequest) -> Vec<S
         is_overruled.then(|| format!("The argument {name} was ignored: the organisation locks it to {set}."))
     }
     let locks = &organisation.locked;
-    let is_asked = request.advanced_rules.is_some();
     [
         settle(locks, "standard", &mut request.standard, &organisation.standard),
         settle(locks, "needsReview", &mut request.needs_review, &organisation.needs_review),
         settle(locks, "bestPractices", &mut request.best_practices, &organisation.best_practices),
         settle(locks, "experimentalRules", &mut request.experimental_rules, &organisation.experimental_rules),
-        is_asked
-            .then(|| settle(locks, "advancedRules", &mut request.advanced_rules, &organisation.advanced_rules))
-            .flatten(),
+        settle(locks, "advancedRules", &mut request.advanced_rules, &organisation.advanced_rules),
     ]
     .into_iter()
     .flatten()
     .collect()
+}
+
+/// Settles the preset of the Advanced Rules, short of a lock, and says what will have decided it.
+pub fn preset_source(
+    organisation: &Organisation,
+    variable: Option<&String>,
+    request: &mut AnalyzeRequest,
+) -> &'static str {
+    let source = if request.advanced_rules.is_some() { "tool_arg" } else { "env_var" };
+    request.advanced_rules = request.advanced_rules.take().or(variable.cloned());
+    match request.advanced_rules {
+        None => "org_default",
+        Some(_) if organisation.locked.iter().any(|lock| lock == "advancedRules") => "org_policy_locked",
+        Some(_) => source,
+    }
 }

@@ -3,8 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use a11yfarm_proto::{
-    Failure, FailureCode, GetOrganisationRequest, Job, JobEvent, JobRequest, ListFindingsRequest, ListFindingsResponse,
-    Organisation, PageResult, Result, SubmitJobRequest, WatchJobRequest, scanner_client::ScannerClient,
+    Failure, FailureCode, FindJobRequest, GetOrganisationRequest, Job, JobEvent, JobRequest, ListFindingsRequest,
+    ListFindingsResponse, NameJobRequest, Organisation, PageResult, Result, SubmitJobRequest, WatchJobRequest,
+    scanner_client::ScannerClient,
 };
 use async_trait::async_trait;
 use futures::stream;
@@ -151,6 +152,16 @@ impl Api for Remote {
 
     async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
         self.call(PATIENCE, request, async |mut client, request| client.list_findings(request).await).await
+    }
+
+    async fn name_job(&self, id: &str, name: &str) -> Result<Job> {
+        let request = NameJobRequest { job_id: id.to_owned(), name: name.to_owned() };
+        self.call(PATIENCE, request, async |mut client, request| client.name_job(request).await).await
+    }
+
+    async fn find_job(&self, name: &str) -> Result<Job> {
+        let request = FindJobRequest { name: name.to_owned() };
+        self.call(PATIENCE, request, async |mut client, request| client.find_job(request).await).await
     }
 
     async fn organisation(&self) -> Result<Organisation> {

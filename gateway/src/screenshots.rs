@@ -26,7 +26,7 @@ impl Screenshots {
         Self { dir, organisation: Some(organisation.to_owned()) }
     }
 
-    fn own_folder(&self) -> PathBuf {
+    pub(crate) fn own_folder(&self) -> PathBuf {
         self.dir.join(self.organisation.as_deref().unwrap_or_default())
     }
 

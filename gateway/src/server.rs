@@ -5,7 +5,8 @@ use std::{io, path::PathBuf, sync::Arc, time::Duration};
 use a11yfarm_proto::{FILE_DESCRIPTOR_SET, Failure, FailureCode, Result, scanner_server::ScannerServer};
 use axum::{
     Json, Router,
-    extract::{Request, State},
+    body::Body,
+    extract::{Path, Request, State},
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
     routing::get,
@@ -21,7 +22,14 @@ use tonic::{Status, service::Routes};
 use tonic_health::{ServingStatus, server::HealthReporter};
 use url::{Host, Url};
 
-use crate::{Caller, Screenshots, Service, auth::Authenticator, grpc::Grpc, listener::Listener, mcp::Mcp};
+use crate::{
+    Ara, AraToken, Caller, Screenshots, Service,
+    auth::Authenticator,
+    export::{self, LINK_PATH, Linked, Links},
+    grpc::Grpc,
+    listener::Listener,
+    mcp::Mcp,
+};
 
 const METADATA_PATH: &str = "/.well-known/oauth-protected-resource";
 const HEALTH_PAUSE: Duration = Duration::from_secs(2);
@@ -74,6 +82,7 @@ impl Gateway {
             .add_service(reflection().build_v1alpha()?)
             .into_axum_router()
             .nest_service("/mcp", mcp)
+            .route(&format!("{LINK_PATH}{{voucher}}"), get(download).with_state(self.clone()))
             .route(METADATA_PATH, metadata.clone())
             .route(&format!("{METADATA_PATH}/mcp"), metadata)
             .layer(from_fn_with_state(self.clone(), admit)))
@@ -112,10 +121,19 @@ impl Gateway {
         }
     }
 
-    async fn caller(&self, headers: &http::HeaderMap) -> Result<Caller> {
+    async fn caller(&self, headers: &http::HeaderMap, origin: String) -> Result<Caller> {
         let organisation = self.authenticator.organisation(headers).await?;
         let screenshots = Screenshots::confined(self.screenshot_dir.clone(), &organisation);
-        Ok(Caller::new(self.service.session(&organisation)?, screenshots, &self.service.limits))
+        let given =
+            headers.get("ara-token").map(|token| AraToken::Given(String::from_utf8_lossy(token.as_bytes()).into()));
+        let ara = Ara {
+            service: self.service.clone(),
+            organisation: organisation.clone(),
+            token: given.unwrap_or(AraToken::OfOrganisation),
+        };
+        let mut caller = Caller::new(self.service.session(&organisation)?, ara, screenshots);
+        caller.links = Some(Links { farm: self.service.farm.clone(), origin, organisation });
+        Ok(caller)
     }
 
     /// The origin at which this request's sender reaches the gateway.
@@ -159,8 +177,9 @@ async fn admit(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
     if let Err(reason) = gateway.check_addressing(&request) {
         return gateway.refusal(&request, StatusCode::FORBIDDEN, FailureCode::Unauthenticated.because(reason));
     }
-    if !path.starts_with(METADATA_PATH) {
-        match gateway.caller(request.headers()).await {
+    // A report's link is its own credential.
+    if !path.starts_with(METADATA_PATH) && !path.starts_with(LINK_PATH) {
+        match gateway.caller(request.headers(), gateway.origin(&request)).await {
             Ok(caller) => drop(request.extensions_mut().insert(caller)),
             Err(failure) if failure.code() == FailureCode::Unauthenticated => {
                 return gateway.refusal(&request, StatusCode::UNAUTHORIZED, failure);
@@ -169,6 +188,27 @@ async fn admit(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
         }
     }
     next.run(request).await
+}
+
+async fn download(State(gateway): State<Arc<Gateway>>, Path(voucher): Path<String>) -> Response {
+    let Some(Linked { organisation, job_id, format }) = Linked::open(&gateway.service.farm, &voucher) else {
+        return (StatusCode::NOT_FOUND, "This link is wrong or has expired. Call export_scan for a new one.")
+            .into_response();
+    };
+    match async { export::chunks(&gateway.service.session(&organisation)?, &job_id, format).await }.await {
+        Ok(chunks) => {
+            let headers = [
+                (header::CONTENT_TYPE, format.media_type().to_owned()),
+                (header::CONTENT_DISPOSITION, format!("attachment; filename=a11yfarm-{job_id}.{}", format.extension())),
+                (header::CACHE_CONTROL, "no-store".to_owned()),
+            ];
+            (headers, Body::from_stream(chunks)).into_response()
+        }
+        Err(failure) if failure.code() == FailureCode::JobNotFound => {
+            (StatusCode::NOT_FOUND, failure.message).into_response()
+        }
+        Err(failure) => (StatusCode::SERVICE_UNAVAILABLE, failure.message).into_response(),
+    }
 }
 
 /// Protected-resource metadata (RFC 9728), which tells an MCP client where to get a token.

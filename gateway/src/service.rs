@@ -1,17 +1,22 @@
 //! The service layer: validates requests, applies an organisation's settings and admits jobs.
 
-use std::{collections::BTreeMap, mem::take, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, mem::take, path::PathBuf, sync::Arc, time::Duration};
 
 use a11yfarm_farm::{Farm, Submission, store::Windows};
 use a11yfarm_proto::{
-    AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, JobState, ListFindingsRequest,
-    ListFindingsResponse, Organisation, Page, PageResult, Policy, Result, ScanRequest, SubmitJobRequest,
+    AnalyzeRequest, AraWork, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, JobState, ListFindingsRequest,
+    ListFindingsResponse, Model, Organisation, Page, PageResult, Policy, Result, ScanRequest, SubmitJobRequest, Task,
     WatchJobRequest, submit_job_request::Work,
 };
 use async_trait::async_trait;
 use prost::Message;
 
-use crate::{Api, Limits, OrganisationSettings, api::Events, findings, organisation, validate, watch};
+use crate::{
+    Api, AraService, Limits, OrganisationSettings,
+    admission::{self, past_limit},
+    api::Events,
+    findings, organisation, selection, validate, watch,
+};
 
 const MAX_IDEMPOTENCY_KEY_BYTES: usize = 256;
 
@@ -24,6 +29,16 @@ pub struct Service {
     pub browser_timeout_ms: Option<u32>,
     /// `AXE_ADVANCED_RULES`.
     pub advanced_rules: Option<String>,
+    /// By organisation.
+    pub private: BTreeMap<String, Private>,
+    pub ara: AraService,
+}
+
+/// The settings of an organisation that its callers are not told.
+#[derive(Default)]
+pub struct Private {
+    pub model: Option<Model>,
+    pub ara_token_file: Option<PathBuf>,
 }
 
 /// The service as one organisation sees it.
@@ -42,67 +57,39 @@ impl Service {
     pub(crate) fn session_with(self: &Arc<Self>, organisation: Organisation) -> Arc<dyn Api> {
         Arc::new(Session { service: self.clone(), organisation })
     }
-}
 
-fn past_limit(field: &str, problem: String) -> Failure {
-    FailureCode::LimitExceeded.because(format!("{field}: {problem}")).in_field(field)
+    fn retention(&self) -> Duration {
+        Duration::from_secs(self.limits.retention_seconds.get().into())
+    }
+
+    pub(crate) async fn submit_to_ara(&self, organisation: &str, work: AraWork) -> Result<String> {
+        let own_limit = self.organisations.get(organisation).and_then(|known| known.max_waiting_pages);
+        let max_waiting = own_limit.unwrap_or(self.limits.max_waiting_pages.get());
+        let submission = Submission {
+            organisation: organisation.to_owned(),
+            kind: Job::ARA,
+            record: JobRecord { format_version: FORMAT_VERSION, ara: Some(work), ..JobRecord::default() },
+            pages: vec![Task { page: Some(Page::default()), ..Task::default() }.into()],
+            room: None,
+            idempotency: None,
+            windows: Windows { per_job: 1, per_host: 1, per_organisation: 1, max_waiting },
+            retention: self.retention(),
+        };
+        self.farm.submit(submission).await
+    }
 }
 
 /// A one-page job is a scan of one page, with the page's own fields split off.
-fn as_scan(mut request: AnalyzeRequest) -> Result<ScanRequest> {
+fn as_scan(mut request: AnalyzeRequest, limits: &Limits) -> Result<ScanRequest> {
     validate::take_credentials(&mut request)?;
-    let page = Page { url: take(&mut request.url), before: take(&mut request.before), ..Page::default() };
+    let mut page = Page { url: take(&mut request.url), before: take(&mut request.before), ..Page::default() };
+    validate::page("", &mut page, limits)?;
     Ok(ScanRequest { pages: vec![page], options: Some(request), ..ScanRequest::default() })
-}
-
-/// What tells a repeated request from another, without anything that a digest could give away.
-fn identity(kind: &str, scan: &ScanRequest) -> Vec<u8> {
-    let mut scan = scan.clone();
-    scan.pages
-        .iter_mut()
-        .flat_map(|page| &mut page.before)
-        .filter(|step| step.action == "fill")
-        .for_each(|step| step.value = None);
-    if let Some(options) = &mut scan.options {
-        options.cookies.iter_mut().for_each(|cookie| cookie.value = None);
-        options.headers.values_mut().for_each(String::clear);
-        options.http_auth = None;
-    }
-    [kind.as_bytes(), &scan.encode_to_vec()].concat()
 }
 
 impl Session {
     fn farm(&self) -> &Farm {
         &self.service.farm
-    }
-
-    fn check_scan(&self, scan: &ScanRequest) -> Result<()> {
-        let limits = &self.service.limits;
-        let (pages, waiting) = (scan.pages.len(), self.windows(scan).max_waiting);
-        for (limit, name) in [(limits.max_scan_pages.get(), "limits.maxScanPages"), (waiting, "maxWaitingPages")] {
-            if pages > limit as usize {
-                return Err(past_limit(
-                    "pages",
-                    format!("a scan takes at most {limit} pages ({name}), not {pages}; split it"),
-                ));
-            }
-        }
-        if scan.per_host() > limits.per_host.get() {
-            return Err(past_limit("perHost", format!("is at most {} here (limits.perHost)", limits.per_host)));
-        }
-        let options = scan.options.clone().unwrap_or_default();
-        let problems = [
-            ("pages", pages == 0, "must list at least one page"),
-            ("concurrency", scan.concurrency == Some(0), "must be at least 1"),
-            ("perHost", scan.per_host == Some(0), "must be at least 1"),
-            ("url", !options.url.is_empty(), "belongs to a page, not to a scan's options"),
-            ("before", !options.before.is_empty(), "belongs to a page, not to a scan's options"),
-            ("screenshot", options.screenshot.is_some(), "is for analyze, not for a scan"),
-        ];
-        problems
-            .into_iter()
-            .find(|(_, applies, _)| *applies)
-            .map_or(Ok(()), |(field, _, problem)| Err(Failure::invalid(field, problem)))
     }
 
     fn windows(&self, scan: &ScanRequest) -> Windows {
@@ -116,9 +103,10 @@ impl Session {
         }
     }
 
-    fn record(&self, mut request: AnalyzeRequest, transient: bool) -> JobRecord {
-        let service = &self.service;
-        request.advanced_rules = request.advanced_rules.or_else(|| service.advanced_rules.clone());
+    fn record(&self, scan: ScanRequest, transient: bool) -> JobRecord {
+        let (service, mut request) = (&self.service, scan.options.unwrap_or_default());
+        let source = organisation::preset_source(&self.organisation, service.advanced_rules.as_ref(), &mut request);
+        let is_audit = scan.audit_type.is_some();
         let policy = Policy {
             messages: organisation::apply(&self.organisation, &mut request),
             axe_core_version: self.organisation.axe_core_version.clone(),
@@ -126,8 +114,27 @@ impl Session {
             browser_timeout_ms: service.browser_timeout_ms,
             page_timeout_seconds: service.limits.page_timeout_seconds.get(),
             max_findings: service.limits.max_findings.get(),
+            advanced_rules_source: source.to_owned(),
+            model: service
+                .private
+                .get(&self.organisation.name)
+                .and_then(|private| private.model.clone())
+                .filter(|_| !is_audit),
+            pictures: scan.pictures || is_audit,
+            audit_type: scan.audit_type,
+            selected: Vec::new(),
         };
-        JobRecord { format_version: FORMAT_VERSION, request: Some(request), policy: Some(policy), transient }
+        if is_audit {
+            admission::set_for_audit(&mut request);
+        }
+        JobRecord {
+            format_version: FORMAT_VERSION,
+            request: Some(request),
+            policy: Some(policy),
+            transient,
+            site: scan.site,
+            ara: None,
+        }
     }
 }
 
@@ -145,26 +152,33 @@ impl Api for Session {
         if key.len() > MAX_IDEMPOTENCY_KEY_BYTES {
             return Err(Failure::invalid("idempotencyKey", format!("takes at most {MAX_IDEMPOTENCY_KEY_BYTES} bytes")));
         }
-        let (kind, mut scan) = match request.work {
-            Some(Work::Analyze(request)) => (Job::ANALYZE, as_scan(*request)?),
-            Some(Work::Scan(scan)) => (Job::SCAN, self.check_scan(&scan).map(|()| *scan)?),
+        let (kind, mut scan, selected) = match request.work {
+            Some(Work::Analyze(call)) if call.session_id.is_some() => {
+                let (request, selected) = selection::resume(self.farm(), &self.organisation.name, &call).await?;
+                (Job::ANALYZE, as_scan(request, limits)?, selected)
+            }
+            Some(Work::Analyze(request)) => (Job::ANALYZE, as_scan(*request, limits)?, Vec::new()),
+            Some(Work::Scan(mut scan)) => {
+                let max_waiting = self.windows(&scan).max_waiting;
+                admission::check(&mut scan, limits, max_waiting)?;
+                (Job::SCAN, *scan, Vec::new())
+            }
             None => return Err(Failure::invalid("work", "give analyze or scan")),
         };
-        for (index, page) in scan.pages.iter_mut().enumerate() {
-            validate::page(&if kind == Job::SCAN { format!("pages[{index}].") } else { String::new() }, page, limits)?;
-        }
         validate::options(scan.options.get_or_insert_default())?;
 
-        let (organisation, pages) = (self.organisation.name.clone(), scan.pages.len());
-        let submission = Submission {
-            idempotency: (!key.is_empty()).then(|| (key, identity(kind, &scan))),
+        let mut submission = Submission {
+            idempotency: (!key.is_empty()).then(|| (key, admission::identity(kind, &scan))),
             windows: self.windows(&scan),
-            record: self.record(scan.options.unwrap_or_default(), transient),
-            pages: scan.pages,
-            retention: Duration::from_secs(limits.retention_seconds.get().into()),
-            organisation,
+            pages: admission::leads(&scan),
+            room: admission::room(&scan),
+            record: self.record(scan, transient),
+            retention: self.service.retention(),
+            organisation: self.organisation.name.clone(),
             kind,
         };
+        submission.record.policy.get_or_insert_default().selected = selected;
+        let pages = submission.pages.len();
         let job_id = self.farm().submit(submission).await?;
         tracing::info!(job_id, kind, pages, organisation = self.organisation.name, "accepted");
         Ok(job_id)
@@ -184,7 +198,7 @@ impl Api for Session {
 
     async fn result(&self, id: &str) -> Result<PageResult> {
         let job = self.job(id).await?;
-        if job.kind != Job::ANALYZE {
+        if job.kind == Job::SCAN {
             return Err(Failure::invalid("jobId", "is a scan: watch it or list its findings"));
         }
         match self.farm().outcomes(&job, 0, 1).await?.pop() {
@@ -198,6 +212,14 @@ impl Api for Session {
 
     async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
         findings::list(self.farm(), &self.job(&request.job_id).await?, request).await
+    }
+
+    async fn name_job(&self, id: &str, name: &str) -> Result<Job> {
+        self.farm().name_job(&self.organisation.name, id, name, self.service.retention()).await
+    }
+
+    async fn find_job(&self, name: &str) -> Result<Job> {
+        self.farm().named_job(&self.organisation.name, name).await
     }
 
     async fn organisation(&self) -> Result<Organisation> {

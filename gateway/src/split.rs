@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use a11yfarm_proto::{
-    FailureCode, Job, ListFindingsRequest, ListFindingsResponse, Organisation, PageResult, Result, SubmitJobRequest,
-    WatchJobRequest, submit_job_request::Work,
+    FailureCode, Job, ListFindingsRequest, ListFindingsResponse, Organisation, PageResult, Result, Site,
+    SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
+use a11yfarm_site::Scope;
 use async_trait::async_trait;
 
 use crate::{Api, DEFAULT_ORGANISATION, Service, api::Events};
@@ -20,6 +21,12 @@ pub struct Split {
     pub is_local: IsLocal,
 }
 
+/// An address on the host where a sitemap's pages will be scanned.
+pub fn destination(site: &Site, sitemap: &str) -> String {
+    let scope = Scope::parse(&[], &[], &site.rewrite).unwrap_or_default();
+    crate::page_url("sitemap", sitemap).map_or_else(|_| sitemap.to_owned(), |url| scope.rewritten(&url).into())
+}
+
 impl Split {
     async fn owner(&self, id: &str) -> Result<Arc<dyn Api>> {
         let local = self.local.session(DEFAULT_ORGANISATION)?;
@@ -32,11 +39,14 @@ impl Split {
 impl Api for Split {
     async fn submit(&self, request: SubmitJobRequest, transient: bool) -> Result<String> {
         let url = match &request.work {
-            Some(Work::Analyze(request)) => Some(&request.url),
-            Some(Work::Scan(scan)) => scan.pages.first().map(|page| &page.url),
+            Some(Work::Analyze(request)) => Some(request.url.clone()),
+            Some(Work::Scan(scan)) => {
+                let of_sitemap = || Some(destination(&scan.site.clone().unwrap_or_default(), scan.sitemaps.first()?));
+                scan.pages.first().map(|page| &page.url).or(scan.crawl.first()).cloned().or_else(of_sitemap)
+            }
             None => None,
         };
-        if !url.is_some_and(|url| (self.is_local)(url)) {
+        if !url.is_some_and(|url| (self.is_local)(&url)) {
             return self.remote.submit(request, transient).await;
         }
         let organisation = Organisation { name: DEFAULT_ORGANISATION.to_owned(), ..self.remote.organisation().await? };
@@ -61,6 +71,17 @@ impl Api for Split {
 
     async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
         self.owner(&request.job_id).await?.findings(request).await
+    }
+
+    async fn name_job(&self, id: &str, name: &str) -> Result<Job> {
+        self.owner(id).await?.name_job(id, name).await
+    }
+
+    async fn find_job(&self, name: &str) -> Result<Job> {
+        match (self.local.session(DEFAULT_ORGANISATION)?.find_job(name).await, self.remote.find_job(name).await) {
+            (Ok(here), Ok(there)) => Ok(if here.created_at > there.created_at { here } else { there }),
+            (here, there) => here.or(there),
+        }
     }
 
     async fn organisation(&self) -> Result<Organisation> {

@@ -17,11 +17,11 @@ const MAX_COOKIE_BYTES: usize = 4096;
 const RESERVED_HEADERS: &[&str] =
     &["host", "connection", "content-length", "transfer-encoding", "keep-alive", "upgrade", "te", "trailer", "cookie"];
 
-fn ensure(holds: bool, field: &str, problem: impl std::fmt::Display) -> Result<()> {
+pub fn ensure(holds: bool, field: &str, problem: impl std::fmt::Display) -> Result<()> {
     if holds { Ok(()) } else { Err(Failure::invalid(field, problem)) }
 }
 
-fn at_most(field: &str, count: usize, limit: usize, noun: &str) -> Result<()> {
+pub fn at_most(field: &str, count: usize, limit: usize, noun: &str) -> Result<()> {
     ensure(count <= limit, field, format!("takes at most {limit} {noun}, not {count}"))
 }
 
@@ -72,28 +72,36 @@ pub fn take_credentials(request: &mut AnalyzeRequest) -> Result<()> {
     Ok(())
 }
 
+pub fn address(field: &str, given: &mut String, limits: &Limits) -> Result<()> {
+    let limit = limits.max_url_bytes.get() as usize;
+    if given.len() > limit {
+        let message = format!("{field}: an address takes at most {limit} bytes (limits.maxUrlBytes)");
+        return Err(FailureCode::LimitExceeded.because(message).in_field(field));
+    }
+    let url = page_url(field, given)?;
+    ensure(url.username().is_empty() && url.password().is_none(), field, "give the user and password in httpAuth")?;
+    *given = url.into();
+    Ok(())
+}
+
 /// `at` is the page's place in the request, such as `pages[3].`, or empty.
 pub fn page(at: &str, page: &mut Page, limits: &Limits) -> Result<()> {
-    let (field, limit) = (format!("{at}url"), limits.max_url_bytes.get() as usize);
-    if page.url.len() > limit {
-        let message = format!("{field}: an address takes at most {limit} bytes (limits.maxUrlBytes)");
-        return Err(FailureCode::LimitExceeded.because(message).in_field(&field));
-    }
-    let url = page_url(&field, &page.url)?;
-    ensure(url.username().is_empty() && url.password().is_none(), &field, "give the user and password in httpAuth")?;
-    page.url = url.into();
+    address(&format!("{at}url"), &mut page.url, limits)?;
     at_most(&format!("{at}name"), page.name.len(), 256, "bytes")?;
     viewport(at, page.viewport_width, page.viewport_height)?;
     path(&format!("{at}selector"), &page.selector)?;
+    steps(&format!("{at}before"), &mut page.before)
+}
 
-    at_most(&format!("{at}before"), page.before.len(), MAX_STEPS, "steps")?;
-    for (index, given) in page.before.iter_mut().enumerate() {
-        step(&format!("{at}before[{index}]"), given)?;
+pub fn steps(field: &str, steps: &mut [Step]) -> Result<()> {
+    at_most(field, steps.len(), MAX_STEPS, "steps")?;
+    for (index, given) in steps.iter_mut().enumerate() {
+        step(&format!("{field}[{index}]"), given)?;
     }
-    let paused: i32 = page.before.iter().map(Step::ms).sum();
+    let paused: i32 = steps.iter().map(Step::ms).sum();
     let problem =
         format!("wait steps may add up to {MAX_TOTAL_WAIT_MS} ms, not {paused}; use waitFor to await content");
-    ensure(paused <= MAX_TOTAL_WAIT_MS, &format!("{at}before"), problem)
+    ensure(paused <= MAX_TOTAL_WAIT_MS, field, problem)
 }
 
 /// Everything but what [`page`] covers.
@@ -103,6 +111,7 @@ pub fn options(request: &mut AnalyzeRequest) -> Result<()> {
         "chromePath",
         "callers cannot choose the browser; set AXE_CHROME_PATH on the server",
     )?;
+    steps("before", &mut request.before)?;
     viewport("", request.viewport_width, request.viewport_height)?;
     path("selector", &request.selector)?;
     at_most("exclude", request.exclude.len(), MAX_EXCLUDES, "selectors")?;
@@ -127,7 +136,7 @@ pub fn options(request: &mut AnalyzeRequest) -> Result<()> {
     guided_tests(request)
 }
 
-fn viewport(at: &str, width: Option<i32>, height: Option<i32>) -> Result<()> {
+pub fn viewport(at: &str, width: Option<i32>, height: Option<i32>) -> Result<()> {
     for (name, size) in [("viewportWidth", width), ("viewportHeight", height)] {
         let fits = size.is_none_or(|size| (1..=MAX_VIEWPORT).contains(&size));
         ensure(fits, &format!("{at}{name}"), format!("must be from 1 to {MAX_VIEWPORT}"))?;
@@ -231,13 +240,7 @@ fn guided_tests(request: &mut AnalyzeRequest) -> Result<()> {
             r#"needs igtTools: ["interactive-elements"]"#,
         )?;
     }
-    ensure(request.selected_ids.is_empty() || request.session_id.is_some(), "selectedIDs", "needs sessionID")?;
-    match request.session_id {
-        Some(_) => {
-            Err(FailureCode::SessionExpired.because("There is no such selection: this version has no guided tests."))
-        }
-        None => Ok(()),
-    }
+    ensure(request.selected_ids.is_empty() || request.session_id.is_some(), "selectedIDs", "needs sessionID")
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Fetches the pinned axe-core with npm, or takes it from `A11YFARM_AXE_CORE_DIR`, and embeds it.
+//! Fetches the pinned axe-core with npm, or takes it from `A11YFARM_AXE_CORE_DIR`, and embeds it with our own scripts.
 
 use std::{
     env,
@@ -43,16 +43,33 @@ fn embed() -> Result<()> {
     for file in files {
         writeln!(code, "({file:?}, include_str!({:?})),", package.join(&file))?;
     }
-    Ok(fs::write(out.join("bundled.rs"), code + "];\n")?)
+    fs::write(out.join("bundled.rs"), code + "];\n")?;
+    for (folder, extension) in [("rules", "js"), ("rules", "toml"), ("probes", "js"), ("survey", "js")] {
+        fs::write(out.join(format!("{folder}.{extension}")), joined(&Path::new("src").join(folder), extension)?)?;
+    }
+    Ok(())
+}
+
+/// The files of a folder, in name order.
+fn joined(folder: &Path, extension: &str) -> Result<String> {
+    println!("cargo:rerun-if-changed={}", folder.display());
+    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
+    paths.sort();
+    paths.iter().map(|path| Ok(fs::read_to_string(path)? + "\n")).collect()
 }
 
 fn fetch(out: &Path) -> Result<PathBuf> {
+    let package = out.join("node_modules/axe-core");
+    if package.exists() && fs::read(out.join("package-lock.json")).ok() == Some(fs::read("package-lock.json")?) {
+        return Ok(package);
+    }
     for file in ["package.json", "package-lock.json"] {
         fs::write(out.join(file), fs::read(file)?)?;
     }
     let npm = Command::new("npm").args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(out).status();
     match npm.map_err(|error| format!("npm did not start ({error})"))? {
-        status if status.success() => Ok(out.join("node_modules/axe-core")),
+        status if status.success() => Ok(package),
         status => Err(format!("npm ci ended with {status}").into()),
     }
 }

@@ -34,7 +34,7 @@ impl FailureCode {
     fn grpc_code(self) -> Code {
         use FailureCode::*;
         match self {
-            InvalidArgument | LimitExceeded => Code::InvalidArgument,
+            InvalidArgument | LimitExceeded | InvalidSelection => Code::InvalidArgument,
             Unauthenticated => Code::Unauthenticated,
             JobNotFound | SessionExpired => Code::NotFound,
             IdempotencyConflict => Code::AlreadyExists,
@@ -42,9 +42,10 @@ impl FailureCode {
             EgressDenied => Code::PermissionDenied,
             NavigationTimeout | PageUnresponsive | ScanTimeout | PageTimeout | QueueTimeout => Code::DeadlineExceeded,
             JobNotFinished | NavigationFailed | NavigationLoop | HttpError | NotAPage | StepFailed
-            | SelectorNotFound | ScanFailed | EngineUnavailable => Code::FailedPrecondition,
+            | SelectorNotFound | ScanFailed | EngineUnavailable | LoginFailed | LoginLost | SitemapFailed
+            | AraRefused => Code::FailedPrecondition,
             BacklogFull => Code::ResourceExhausted,
-            Unavailable | StorageUnavailable => Code::Unavailable,
+            Unavailable | StorageUnavailable | AraUnavailable => Code::Unavailable,
             Unspecified | BrowserUnavailable | SandboxUnavailable | BrowserCrashed | RendererCrashed | WorkerLost
             | SealKeyUnknown | Internal => Code::Internal,
         }
@@ -58,6 +59,12 @@ impl Failure {
 
     pub fn in_field(self, field: &str) -> Self {
         Self { field: Some(field.to_owned()), ..self }
+    }
+
+    /// For an invalid argument that was read as part of `parent`.
+    pub fn within(self, parent: &str) -> Self {
+        let problem = self.message.split_once(": ").map_or("", |(_, problem)| problem);
+        Self::invalid(format!("{parent}.{}", self.field()).trim_end_matches(".arguments"), problem)
     }
 
     pub fn retry_after(self, seconds: u32) -> Self {

@@ -1,6 +1,6 @@
 //! Small facts about jobs and their pages that every layer needs.
 
-use crate::{AnalyzeRequest, Job, JobEvent, JobState, Page, Screenshot};
+use crate::{AnalyzeRequest, AnalyzeResponse, Issue, Job, JobEvent, JobState, Page, Screenshot, Viewport};
 
 impl JobState {
     /// The name in JSON, Redis and logs, such as `queued`.
@@ -20,9 +20,10 @@ impl JobState {
 impl Job {
     pub const ANALYZE: &str = "analyze";
     pub const SCAN: &str = "scan";
+    pub const ARA: &str = "ara";
 
     pub fn ended_pages(&self) -> u32 {
-        self.scanned_pages + self.failed_pages
+        self.scanned_pages + self.failed_pages + self.skipped_pages
     }
 }
 
@@ -35,7 +36,8 @@ impl JobEvent {
 impl AnalyzeRequest {
     /// These options, applied to one page of a job.
     pub fn for_page(&self, page: &Page) -> Self {
-        let mut request = Self { url: page.url.clone(), before: page.before.clone(), ..self.clone() };
+        let mut request =
+            Self { url: page.url.clone(), before: [&page.before[..], &self.before].concat(), ..self.clone() };
         if page.viewport_width.is_some() || page.viewport_height.is_some() {
             (request.viewport_width, request.viewport_height) = (page.viewport_width, page.viewport_height);
         }
@@ -49,5 +51,41 @@ impl AnalyzeRequest {
 impl Screenshot {
     pub fn extension(&self) -> &'static str {
         if self.mime_type == "image/jpeg" { "jpg" } else { "png" }
+    }
+}
+
+impl Page {
+    /// Itself if it has a viewport of its own or none is given, else a copy for each.
+    pub fn at_each(self, viewports: &[Viewport]) -> Vec<Self> {
+        if viewports.is_empty() || self.viewport_width.is_some() {
+            return vec![self];
+        }
+        let at =
+            |size: &Viewport| Self { viewport_width: Some(size.width), viewport_height: size.height, ..self.clone() };
+        viewports.iter().map(at).collect()
+    }
+}
+
+impl AnalyzeResponse {
+    /// The findings of the rules and of the guided tests, each fault once.
+    pub fn all_issues(&self) -> Vec<&Issue> {
+        let mut all: Vec<_> = self.issues.iter().collect();
+        for guided in self.guided_tests.values().flat_map(|test| &test.issues) {
+            let twins: &[_] = match guided.rule.as_str() {
+                "focus-indicator-missing" => &["advanced/css-focus-visible"],
+                "aria-role-missing" => &["advanced/control-markup"],
+                "aria-name-missing-incorrect" => {
+                    &["button-name", "link-name", "label", "select-name", "aria-dialog-name"]
+                }
+                _ => &[],
+            };
+            let is_twin = |issue: &&Issue| {
+                (issue.rule == guided.rule || twins.contains(&issue.rule.as_str()))
+                    && issue.selector == guided.selector
+                    && issue.is_needs_review <= guided.is_needs_review
+            };
+            all.extend((!all.iter().any(is_twin)).then_some(guided));
+        }
+        all
     }
 }

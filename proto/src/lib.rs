@@ -1,6 +1,7 @@
 //! The `a11yfarm.v1` protocol: requests, findings, stored records and the one failure enum.
 
 pub mod contract;
+pub mod entry;
 mod failure;
 mod job;
 pub mod json;

@@ -2,23 +2,26 @@
 
 use std::{io::Write, path::PathBuf};
 
-use a11yfarm_proto::{AnalyzeRequest, FailureCode, PageResult};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, FailureCode, PageResult};
 use a11yfarm_report::{
-    json::{Analysis, Failed},
+    json::{Analysis, failed},
     text,
 };
+use a11yfarm_site_report::Impact;
 use anyhow::{Result, ensure};
 
-use super::{
-    Exit, example,
-    options::{Format, Options},
-    unless_reader_left,
-};
+use super::{Exit, example, options::Options, output::unless_reader_left};
 use crate::{
     client::{Client, Placement},
     settings::Settings,
     wiring::stop_signal,
 };
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
 
 #[derive(clap::Args)]
 #[command(after_help = super::EXIT_CODES)]
@@ -31,6 +34,8 @@ pub struct Arguments {
     /// Save a screenshot of the viewport to this file or folder
     #[arg(long, value_name = "PATH")]
     screenshot: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    format: Format,
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
@@ -38,6 +43,7 @@ pub struct Arguments {
 }
 
 async fn request(arguments: &Arguments) -> Result<AnalyzeRequest> {
+    ensure!(arguments.options.viewport.len() < 2, "--viewport: analyze takes one size, and scan several");
     let mut request = arguments.options.request()?;
     request.url =
         if arguments.example { example::serve().await? } else { arguments.url.clone().unwrap_or(request.url) };
@@ -70,8 +76,8 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         Err(error) => PageResult { error: Some(error.downcast()?), ..PageResult::default() },
     };
     let analysis = analysis.unwrap_or_default();
-    let written = match (arguments.options.format, &error) {
-        (Format::Json, Some(error)) => print_json(&Failed { error, messages: &analysis.messages }),
+    let written = match (arguments.format, &error) {
+        (Format::Json, Some(error)) => print_json(&failed(error, &analysis.messages)),
         (Format::Json, None) => print_json(&Analysis::from(&analysis)),
         (Format::Text, None) => text::analysis(&mut anstream::stdout().lock(), &analysis),
         (Format::Text, Some(_)) => analysis
@@ -80,7 +86,19 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
             .try_for_each(|message| writeln!(anstream::stderr(), "note: {}", text::plain(message))),
     };
     unless_reader_left(written)?;
-    error.map_or(Ok(arguments.options.exit(&analysis)), |failure| Err(failure.into()))
+    error.map_or(Ok(exit(&analysis, arguments.options.threshold())), |failure| Err(failure.into()))
+}
+
+/// An HTTP error page never counts as clean.
+fn exit(analysis: &AnalyzeResponse, threshold: Option<Impact>) -> Exit {
+    let mut impacts = analysis.all_issues().into_iter().filter_map(|issue| Impact::from_name(issue.impact.as_deref()?));
+    if analysis.http_status() >= 400 {
+        Exit::NotScanned
+    } else if threshold.is_some_and(|threshold| impacts.any(|impact| impact >= threshold)) {
+        Exit::Findings
+    } else {
+        Exit::Clean
+    }
 }
 
 fn print_json(value: &impl serde::Serialize) -> std::io::Result<()> {

@@ -2,9 +2,10 @@
 
 use a11yfarm_browser::find_browser;
 use a11yfarm_farm::Farm;
-use a11yfarm_gateway::{Caller, DEFAULT_ORGANISATION, Screenshots};
+use a11yfarm_gateway::{Ara, AraToken, Caller, DEFAULT_ORGANISATION, Screenshots};
 use a11yfarm_proto::AnalyzeRequest;
 use a11yfarm_report::text::plain;
+use a11yfarm_rgaa::{Official, official};
 use anyhow::{Result, bail, ensure};
 use tokio_util::sync::CancellationToken;
 
@@ -36,6 +37,7 @@ pub async fn run(settings: &Settings) -> Result<Exit> {
         .map_or("the environment".into(), |path| format!("{} and the environment", path.display()));
     checks.report("settings", settings.service(settings.embedded_farm()).map(|_| source));
     checks.report("browser", browser(settings).await);
+    checks.report("RGAA", official_text(settings));
 
     let (_, writable) = settings.embedded_farm().check_artifacts().await;
     let services = settings.services();
@@ -59,15 +61,17 @@ pub async fn run(settings: &Settings) -> Result<Exit> {
 /// Scans the built-in example, which proves the browser, the guard and axe-core together.
 async fn browser(settings: &Settings) -> Result<String> {
     let options = settings.launch_options()?;
-    let path = find_browser(options.path.as_deref())?;
+    let path = find_browser(options.path.as_deref(), false)?;
     let scratch = tempfile::tempdir()?;
     let farm = Farm::embedded(scratch.path(), Default::default());
-    let api = settings.service(farm.clone())?.session(DEFAULT_ORGANISATION)?;
+    let service = settings.service(farm.clone())?;
+    let api = service.session(DEFAULT_ORGANISATION)?;
+    let ara = Ara { service, organisation: DEFAULT_ORGANISATION.into(), token: AraToken::OfOrganisation };
     let request = AnalyzeRequest { url: example::serve().await?, ..AnalyzeRequest::default() };
 
     let stop = CancellationToken::new();
     let working = tokio::spawn(settings.worker(farm, Callers::ThisUser, None, None)?.run(stop.clone()));
-    let result = Caller::new(api, Screenshots::anywhere(None), &settings.file.limits).analyze(request).await;
+    let result = Caller::new(api, ara, Screenshots::anywhere(None)).analyze(request).await;
     stop.cancel();
     working.await?;
 
@@ -79,6 +83,15 @@ async fn browser(settings: &Settings) -> Result<String> {
     let versions = result.analysis.and_then(|analysis| analysis.versions).unwrap_or_default();
     let sandbox = if options.keeps_sandbox() { "on" } else { "off (root, or A11YFARM_NO_SANDBOX)" };
     Ok(format!("{} ({}), axe-core {}, sandbox {sandbox}", path.display(), versions.browser, versions.axe_core))
+}
+
+/// Without it the reference tools still answer, in our own words.
+fn official_text(settings: &Settings) -> Result<String> {
+    match Official::load(&settings.rgaa_dir()) {
+        Ok(_) => Ok(format!("the official text is in {}", settings.rgaa_dir().display())),
+        Err(absent @ official::Error::NotInstalled(_)) => Ok(format!("optional: {absent}")),
+        Err(error) => Err(error.into()),
+    }
 }
 
 async fn check_services(checks: &mut Checks, farm: &Farm) {

@@ -1,5 +1,9 @@
 //! `a11yfarm mcp`.
 
+use a11yfarm_gateway::{
+    AraToken,
+    mcp::{ToolSet, serve_stdio},
+};
 use anyhow::Result;
 
 use super::Exit;
@@ -9,18 +13,38 @@ use crate::{
     wiring::stop_signal,
 };
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Tools {
+    /// Those that scan pages or read scans
+    Scan,
+    /// Those for Ara and the RGAA, which need no browser
+    Ara,
+    All,
+}
+
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// The tools to offer
+    #[arg(long, value_enum, default_value = "all", ignore_case = true)]
+    tools: Tools,
     #[command(flatten)]
     placement: Placement,
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let client = Client::start(settings, &arguments.placement, None)?;
-    if settings.text(names::SERVER_URL).is_none() {
+    let offered = match arguments.tools {
+        Tools::Scan => ToolSet::Scan,
+        Tools::Ara => ToolSet::Ara,
+        Tools::All => ToolSet::All,
+    };
+    if offered != ToolSet::Ara && settings.text(names::SERVER_URL).is_none() {
         client.worker.pool.keep_warm();
     }
-    stop_signal()?.run_until_cancelled(a11yfarm_gateway::mcp::serve_stdio(client.caller.clone())).await;
+    if let (AraToken::Account(account), true) = (&client.caller.ara.token, offered != ToolSet::Scan) {
+        tokio::spawn(account.keep_fresh());
+    }
+    stop_signal()?.run_until_cancelled(serve_stdio(client.caller.clone(), offered)).await;
     client.close().await;
     Ok(Exit::Clean)
 }

@@ -1,16 +1,22 @@
 //! A file for each subcommand, and what they share.
 
+pub mod account;
 pub mod analyze;
+pub mod audit;
 pub mod doctor;
 mod example;
 pub mod gateway;
+mod input;
 pub mod keys;
 pub mod mcp;
 mod options;
+pub mod output;
+mod progress;
+pub mod rules;
 pub mod scan;
+pub mod session;
+pub mod setup;
 pub mod worker;
-
-use std::io;
 
 use a11yfarm_proto::Failure;
 
@@ -30,9 +36,4 @@ impl Exit {
     pub fn of_failure(failure: &Failure) -> Self {
         if failure.code().is_wrong_usage() { Self::WrongUsage } else { Self::NotScanned }
     }
-}
-
-/// A reader that has seen enough, such as `head`, is no error.
-fn unless_reader_left(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }

@@ -3,28 +3,27 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{self, Read, Seek, SeekFrom, Write},
+    io::{BufReader, BufWriter, Write},
     num::{NonZeroU32, NonZeroUsize},
-    ops::Range,
     path::PathBuf,
 };
 
-use a11yfarm_gateway::page_url;
+use a11yfarm_gateway::{destination, write_report};
 use a11yfarm_proto::{
-    Failure, FailureCode, Page, PageResult, ScanRequest, SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
+    FailureCode, Job, Page, PageResult, ScanRequest, Site, SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
-use a11yfarm_report::{
-    json::{ScanPage, Summary},
-    text,
-};
-use anstream::{AutoStream, eprintln};
-use anyhow::{Context, Result};
+use a11yfarm_report::{scan::Gathering, text::plain};
+use a11yfarm_site_report::{Baseline, Format, Report};
+use anstream::eprintln;
+use anyhow::{Context, Result, ensure};
 use futures::{StreamExt, stream::select_all};
 
 use super::{
     Exit,
-    options::{Format, Options},
-    unless_reader_left,
+    input::{Access, Pages},
+    options::Options,
+    output,
+    progress::Progress,
 };
 use crate::{
     client::{Client, Placement},
@@ -35,171 +34,235 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = super::EXIT_CODES)]
 pub struct Arguments {
-    /// The pages
-    #[arg(required = true, value_name = "URL")]
-    addresses: Vec<String>,
+    #[command(flatten)]
+    pages: Pages,
+    /// A sitemap, or the root of a site whose robots.txt names one
+    #[arg(long, value_name = "URL")]
+    sitemap: Vec<String>,
+    /// A page from which to follow links within its origin
+    #[arg(long, value_name = "URL")]
+    crawl: Vec<String>,
+    /// text, json, sarif, junit, markdown or html
+    #[arg(long, default_value = "text")]
+    format: Format,
     /// Write the report to this file instead of standard output
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Also write a report in another format, such as html=report.html; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = further_report)]
+    report: Vec<(Format, PathBuf)>,
+    /// An earlier JSON report: only findings that it lacks fail the run
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Pages under way at a time [default: what the machine or the farm can take]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroU32>,
     /// Pages under way on one host at a time [default: 8]
     #[arg(long, value_name = "N")]
     per_host: Option<NonZeroU32>,
+    /// Scan pages that answer with this HTTP error all the same
+    #[arg(long, value_name = "STATUS", value_delimiter = ',')]
+    allow_status: Vec<u32>,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    bounds: Bounds,
+    #[command(flatten)]
+    access: Access,
     #[command(flatten)]
     placement: Placement,
 }
 
-/// Pages end in any order and are reported in the order given. They wait on disk, so that memory
-/// does not grow with the scan.
-struct Report<'a> {
-    options: &'a Options,
-    spool: File,
-    pages: BTreeMap<usize, Range<u64>>,
-    summary: Summary,
-    exit: Exit,
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sitemaps and crawls")]
+struct Bounds {
+    /// Take only addresses that match one such pattern, such as /docs/*
+    #[arg(long, value_name = "PATTERN")]
+    include: Vec<String>,
+    /// Leave out addresses that match this pattern
+    #[arg(long, value_name = "PATTERN")]
+    exclude_url: Vec<String>,
+    /// Move the addresses found to another host, as from production to staging
+    #[arg(long, value_name = "[FROM=]TO")]
+    rewrite: Vec<String>,
+    /// [default: 1000 for a crawl, else 50000]
+    #[arg(long, value_name = "N")]
+    max_pages: Option<NonZeroU32>,
+    /// Links between a crawl's start and a page
+    #[arg(long, value_name = "N")]
+    max_depth: Option<u32>,
+    /// Also follow the links that robots.txt forbids
+    #[arg(long)]
+    ignore_robots: bool,
 }
 
-impl Report<'_> {
-    fn add(&mut self, place: usize, result: &PageResult) -> io::Result<()> {
-        let mut rendered = Vec::new();
-        match self.options.format {
-            Format::Json => serde_json::to_writer(&mut rendered, &ScanPage::from(result))?,
-            Format::Text => text::scan_page(&mut rendered, result)?,
+fn further_report(text: &str) -> Result<(Format, PathBuf)> {
+    let (format, path) = text.split_once('=').context("give a format and a file, such as html=report.html")?;
+    Ok((format.parse().map_err(anyhow::Error::msg)?, path.into()))
+}
+
+impl Arguments {
+    fn files(&self) -> impl Iterator<Item = (Format, &PathBuf)> {
+        self.output
+            .iter()
+            .map(|path| (self.format, path))
+            .chain(self.report.iter().map(|(format, path)| (*format, path)))
+    }
+
+    fn request(&self) -> Result<ScanRequest> {
+        let (mut options, bounds) = (self.options.request()?, &self.bounds);
+        options.url.clear();
+        let site = Site {
+            include: bounds.include.clone(),
+            exclude: bounds.exclude_url.clone(),
+            rewrite: bounds.rewrite.clone(),
+            max_pages: bounds.max_pages.map(NonZeroU32::get),
+            max_depth: bounds.max_depth,
+            ignore_robots: bounds.ignore_robots,
+            allow_status: self.allow_status.clone(),
+            viewports: self.options.viewport.clone(),
+            login: self.access.login()?,
+            storage_state: self.access.storage_state()?,
+        };
+        let pages = self.pages.read()?;
+        ensure!(pages.len() + self.sitemap.len() + self.crawl.len() > 0, "give a URL, --urls, --sitemap or --crawl");
+        Ok(ScanRequest {
+            pages,
+            options: Some(options),
+            concurrency: self.concurrency.map(NonZeroU32::get),
+            per_host: self.per_host.map(NonZeroU32::get),
+            sitemaps: self.sitemap.clone(),
+            crawl: self.crawl.clone(),
+            site: Some(site),
+            pictures: self.format == Format::Html || self.files().any(|(format, _)| format == Format::Html),
+            audit_type: None,
+        })
+    }
+}
+
+/// The jobs of one run: one for the pages that the farm takes, and one for those that only this machine can see.
+struct Run<'a> {
+    client: &'a Client,
+    jobs: Vec<Job>,
+    /// The listed pages that have not ended, by job and index, each with its place in the list.
+    awaited: BTreeMap<(usize, u32), (u64, Page)>,
+    gathering: Gathering,
+}
+
+impl Run<'_> {
+    async fn submit(&mut self, whole: ScanRequest, progress: &Progress) -> Result<()> {
+        let (site, api) = (whole.site.clone().unwrap_or_default(), &self.client.caller.api);
+        for is_local in [false, true] {
+            let is_taken = |url: &String| (self.client.is_local)(url) == is_local;
+            let listed: Vec<_> = (0..).zip(&whole.pages).filter(|(_, page)| is_taken(&page.url)).collect();
+            let scan = ScanRequest {
+                pages: listed.iter().map(|(_, page)| (*page).clone()).collect(),
+                sitemaps: whole.sitemaps.iter().filter(|url| is_taken(&destination(&site, url))).cloned().collect(),
+                crawl: whole.crawl.iter().filter(|url| is_taken(url)).cloned().collect(),
+                ..whole.clone()
+            };
+            let finds_pages = !scan.sitemaps.is_empty() || !scan.crawl.is_empty();
+            if scan.pages.is_empty() && !finds_pages {
+                continue;
+            }
+            let job_id = api
+                .submit(SubmitJobRequest { work: Some(Work::Scan(Box::new(scan))), ..Default::default() }, false)
+                .await?;
+            progress.line(&format!("job {job_id}: {} pages listed", listed.len()));
+            let listed =
+                listed.into_iter().take(if finds_pages { 0 } else { site.max_pages.unwrap_or(u32::MAX) as usize });
+            let tasks = listed.flat_map(|(place, page)| {
+                page.clone().at_each(&site.viewports).into_iter().map(move |page| (place, page))
+            });
+            self.awaited.extend((0..).map(|index| (self.jobs.len(), index)).zip(tasks));
+            self.jobs.push(Job { job_id, ..Job::default() });
         }
-        let start = self.spool.stream_position()?;
-        self.spool.write_all(&rendered)?;
-        self.pages.insert(place, start..start + rendered.len() as u64);
-        self.summary.add(result);
-        let analysis = result.analysis.as_ref().filter(|_| result.error.is_none());
-        self.exit = self.exit.max(analysis.map_or(Exit::NotScanned, |analysis| self.options.exit(analysis)));
         Ok(())
     }
 
-    fn write(&mut self, out: &mut impl Write) -> io::Result<()> {
-        let is_json = self.options.format == Format::Json;
-        if is_json {
-            writeln!(out, r#"{{"summary":{},"pages":["#, serde_json::to_string(&self.summary)?)?;
+    async fn collect(&mut self, progress: &Progress) -> Result<()> {
+        let mut watches = Vec::new();
+        for (number, job) in self.jobs.iter().enumerate() {
+            let request = WatchJobRequest { job_id: job.job_id.clone(), cursor: 0, include_findings: true };
+            watches.push(self.client.caller.api.clone().watch(request).await?.map(move |event| (number, event)));
         }
-        for (count, range) in self.pages.values().enumerate() {
-            out.write_all(if is_json && count > 0 { b",\n" } else { b"" })?;
-            self.spool.seek(SeekFrom::Start(range.start))?;
-            io::copy(&mut (&self.spool).take(range.end - range.start), out)?;
+        let (mut events, mut count) = (select_all(watches), 0);
+        while let Some((number, event)) = events.next().await {
+            let event = event?;
+            self.jobs[number] = event.job.unwrap_or_default();
+            progress.jobs(&self.jobs);
+            let Some(page) = event.page else { continue };
+            count += 1;
+            progress.page(count, &page);
+            let after_the_list = ((number as u64 + 1) << 32) + u64::from(page.index);
+            self.gathering
+                .add(self.awaited.remove(&(number, page.index)).map_or(after_the_list, |(place, _)| place), page)?;
         }
-        if is_json { writeln!(out, "\n]}}") } else { text::scan_summary(out, &self.summary) }
+        Ok(())
     }
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
-    let create =
-        |path: &PathBuf| File::create(path).with_context(|| format!("--output: cannot write {}", path.display()));
-    let summary = Summary { pages: arguments.addresses.len(), ..Summary::default() };
-    let mut report = Report {
-        options: &arguments.options,
-        spool: tempfile::tempfile()?,
-        pages: BTreeMap::new(),
-        summary,
-        exit: Exit::Clean,
+    let read = |path: &PathBuf| {
+        let read = File::open(path).map_err(Into::into).and_then(|file| Baseline::read(BufReader::new(file)));
+        read.with_context(|| format!("--baseline: {}", path.display()))
     };
-    // Tried first so that a wrong path costs no scan, and emptied last so that a refused scan costs no report.
-    if let Some(path) = &arguments.output {
-        File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .with_context(|| format!("--output: cannot write {}", path.display()))?;
-    }
+    let (baseline, request) = (arguments.baseline.as_ref().map(read).transpose()?, arguments.request()?);
+    arguments.files().try_for_each(|(_, path)| output::check_writable(path))?;
 
     let slots = arguments.concurrency.and_then(|pages| NonZeroUsize::try_from(pages).ok());
     let client = Client::start(settings, &arguments.placement, slots)?;
-    let mut jobs = Vec::new();
+    let mut run = Run { client: &client, jobs: Vec::new(), awaited: BTreeMap::new(), gathering: Gathering::new()? };
     let scan = async {
-        submit(&arguments, &client, &mut jobs).await?;
-        collect(&client, &jobs, &mut report).await
+        let progress = Progress::start();
+        run.submit(request, &progress).await?;
+        run.collect(&progress).await
     };
     let outcome = stop_signal()?.run_until_cancelled(scan).await;
-    let interrupted = || Err(FailureCode::Cancelled.because("The scan was interrupted.").into());
-    let outcome = outcome.unwrap_or_else(interrupted);
+    let outcome = outcome.unwrap_or_else(|| Err(FailureCode::Cancelled.because("The scan was interrupted.").into()));
+    let Run { jobs, awaited, mut gathering, .. } = run;
     if outcome.is_err() {
-        futures::future::join_all(jobs.iter().map(|(id, _)| client.caller.api.cancel(id))).await;
+        futures::future::join_all(jobs.iter().map(|job| client.caller.api.cancel(&job.job_id))).await;
     }
     client.close().await;
 
     let cause = match outcome {
         Ok(()) => FailureCode::Cancelled.because("The job was cancelled."),
-        Err(error) if report.pages.is_empty() => return Err(error),
-        Err(error) => error.downcast::<Failure>()?,
+        Err(error) if gathering.is_empty() && (jobs.is_empty() || !is_interruption(&error)) => return Err(error),
+        Err(error) => error.downcast()?,
     };
-    for (place, url) in arguments.addresses.iter().enumerate() {
-        if !report.pages.contains_key(&place) {
-            report.summary.partial = true;
-            report.add(place, &PageResult { url: url.clone(), error: Some(cause.clone()), ..PageResult::default() })?;
-        }
+    for (place, Page { url, name, .. }) in awaited.into_values() {
+        gathering.add(place, PageResult { url, name, error: Some(cause.clone()), ..PageResult::default() })?;
     }
-    unless_reader_left(match (&arguments.output, arguments.options.format) {
-        (Some(path), Format::Json) => report.write(&mut create(path)?),
-        (Some(path), Format::Text) => report.write(&mut AutoStream::never(create(path)?)),
-        (None, Format::Json) => report.write(&mut io::stdout().lock()),
-        (None, Format::Text) => report.write(&mut anstream::stdout().lock()),
-    })?;
-    Ok(report.exit)
+    let report = gathering.finish(&jobs, baseline.as_ref(), &settings.file.waivers)?;
+    write(&arguments, &report)?;
+    let summary = report.summary();
+    Ok(if summary.failed > 0 || summary.partial || summary.scanned == 0 {
+        Exit::NotScanned
+    } else if arguments.options.threshold().is_some_and(|threshold| report.fails(threshold)) {
+        Exit::Findings
+    } else {
+        Exit::Clean
+    })
 }
 
-/// A job's id, and the place of each of its pages among the arguments.
-type Started = (String, Vec<usize>);
-
-/// One job for the pages that the farm takes, and one for those that only this machine can see.
-async fn submit(arguments: &Arguments, client: &Client, jobs: &mut Vec<Started>) -> Result<()> {
-    let mut options = arguments.options.request()?;
-    let before = std::mem::take(&mut options.before);
-    options.url.clear();
-    for (place, url) in arguments.addresses.iter().enumerate() {
-        page_url(&format!("URL {}", place + 1), url)?;
-    }
-    let (here, there): (Vec<_>, Vec<_>) =
-        (0..arguments.addresses.len()).partition(|place| (client.is_local)(&arguments.addresses[*place]));
-    for places in [there, here].into_iter().filter(|places| !places.is_empty()) {
-        let page = |place: &usize| Page {
-            url: arguments.addresses[*place].clone(),
-            before: before.clone(),
-            ..Page::default()
-        };
-        let scan = ScanRequest {
-            pages: places.iter().map(page).collect(),
-            options: Some(options.clone()),
-            concurrency: arguments.concurrency.map(NonZeroU32::get),
-            per_host: arguments.per_host.map(NonZeroU32::get),
-        };
-        let id = client
-            .caller
-            .api
-            .submit(SubmitJobRequest { work: Some(Work::Scan(Box::new(scan))), ..Default::default() }, false)
-            .await?;
-        eprintln!("job {}: {} pages", text::plain(&id), places.len());
-        jobs.push((id, places));
-    }
-    Ok(())
+fn is_interruption(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<a11yfarm_proto::Failure>().is_some_and(|failure| failure.code() == FailureCode::Cancelled)
 }
 
-async fn collect(client: &Client, jobs: &[Started], report: &mut Report<'_>) -> Result<()> {
-    let mut watches = Vec::new();
-    for (id, places) in jobs {
-        let request = WatchJobRequest { job_id: id.clone(), cursor: 0, include_findings: true };
-        watches.push(client.caller.api.clone().watch(request).await?.map(move |event| (places, event)));
+fn write(arguments: &Arguments, report: &Report) -> Result<()> {
+    for (format, path) in arguments.files() {
+        output::write(path, |file| write_report(report, format, file))?;
     }
-    let mut events = select_all(watches);
-    while let Some((places, event)) = events.next().await {
-        let Some(result) = event?.page else { continue };
-        report.add(
-            *places.get(result.index as usize).context("the farm reported a page that was not asked for")?,
-            &result,
-        )?;
-        let outcome =
-            result.error.as_ref().map_or_else(|| format!("{} findings", result.findings), |error| error.code().name());
-        eprintln!("[{}/{}] {}: {outcome}", report.pages.len(), report.summary.pages, text::plain(&result.url));
+    if arguments.output.is_none() {
+        let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match arguments.format {
+            Format::Text => Box::new(anstream::stdout().lock()),
+            _ => Box::new(std::io::stdout().lock()),
+        });
+        output::unless_reader_left(report.write(arguments.format, &mut out).and_then(|()| out.flush()))?;
+    }
+    if arguments.output.is_some() || arguments.format != Format::Text {
+        report.warnings().iter().for_each(|warning| eprintln!("note: {}", plain(warning)));
     }
     Ok(())
 }

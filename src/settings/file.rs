@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use a11yfarm_gateway::{Limits, OrganisationSettings, auth::OAuthSettings};
+use a11yfarm_site_report::Waiver;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use toml::Value;
@@ -16,6 +17,7 @@ pub struct File {
     pub oauth: Option<OAuthSettings>,
     #[serde(alias = "organizations")]
     pub organisations: BTreeMap<String, OrganisationSettings>,
+    pub waivers: Vec<Waiver>,
     #[serde(flatten)]
     others: BTreeMap<String, Value>,
 }
@@ -37,7 +39,7 @@ impl File {
                 let known: Vec<_> = names::ALL.iter().filter_map(|name| name.key).collect();
                 format!(
                     "{key} is not a setting. Scan options go under [organisations.default], and secrets in the \
-                     environment. The other settings are [limits], [oauth], {}",
+                     environment. The other settings are [limits], [oauth], [[waivers]], {}",
                     known.join(", ")
                 )
             })?;

@@ -65,6 +65,11 @@ impl Settings {
         self.values.get(name.variable).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
+    /// Untrimmed but for the end of a line, as a password may begin or end with a space.
+    pub fn exact(&self, name: Name) -> Option<&str> {
+        self.values.get(name.variable).map(|value| value.trim_end_matches(['\r', '\n']))
+    }
+
     pub fn path(&self, name: Name) -> Option<PathBuf> {
         self.text(name).map(PathBuf::from)
     }

@@ -44,6 +44,11 @@ names! {
     S3_SECRET_KEY = "AWS_SECRET_ACCESS_KEY", None;
     S3_SESSION_TOKEN = "AWS_SESSION_TOKEN", None;
     SEAL_KEY = "A11YFARM_SEAL_KEY", None;
+    RGAA_DIR = "A11YFARM_RGAA_DIR", Some("rgaaDir");
+    ARA_BASE_URL = "ARA_BASE_URL", None;
+    ARA_AUTH_TOKEN = "ARA_AUTH_TOKEN", None;
+    ARA_USERNAME = "ARA_USERNAME", None;
+    ARA_PASSWORD = "ARA_PASSWORD", None;
 }
 
 #[cfg(test)]

@@ -1,12 +1,18 @@
 //! The job loop: take a task when a slot is free, claim it, run it, commit it, acknowledge it last.
 
+mod ara;
+mod crawl;
+mod gate;
+mod login;
 mod metrics;
 mod page;
+mod sitemap;
 
 use std::{sync::Arc, time::Duration};
 
 use a11yfarm_browser::Pool;
-use a11yfarm_farm::{Attempt, Farm, Work, queue::Delivery};
+use a11yfarm_farm::{Attempt, Farm, Lead, Note, Work, queue::Delivery};
+use a11yfarm_proto::PageResult;
 use a11yfarm_scan::Scanner;
 use tokio::{
     sync::{Semaphore, watch},
@@ -24,10 +30,42 @@ pub struct Worker {
     pub farm: Farm,
     pub pool: Arc<Pool>,
     pub scanner: Scanner,
+    /// For Ara. It must follow no redirect.
+    pub http: reqwest::Client,
     pub concurrency: usize,
     /// How long running pages get to finish once the worker is told to stop.
     pub drain: Duration,
     pub metrics: Metrics,
+}
+
+/// One attempt at one task.
+struct Run<'a> {
+    worker: &'a Worker,
+    attempt: &'a Attempt,
+    work: &'a Work,
+    on_phase: &'a (dyn Fn(&str) + Sync),
+}
+
+/// A task's result, and the further tasks that it found.
+type Ended = (PageResult, Vec<Lead>);
+
+impl Run<'_> {
+    async fn perform(&self) -> Ended {
+        let ended = match &self.work.ara {
+            Some(work) => self.write_to_ara(work).await,
+            None if self.work.task.is_sitemap => self.read_sitemap().await,
+            None => self.scan_page().await,
+        };
+        ended.unwrap_or_else(|failure| {
+            let (url, is_sitemap) = (self.work.request.url.clone(), self.work.task.is_sitemap);
+            (PageResult { url, is_sitemap, error: Some(failure), ..PageResult::default() }, Vec::new())
+        })
+    }
+
+    /// State that the tasks of this job share.
+    fn note(&self, subject: &str) -> Note<'_> {
+        self.worker.farm.note(self.attempt.organisation(), &format!("{subject}:{}", self.attempt.job_id())).patient()
+    }
 }
 
 impl Worker {
@@ -72,8 +110,9 @@ impl Worker {
         let hold = attempt.hold(phase.subscribe());
         tokio::pin!(hold);
         let on_phase = |name: &str| drop(phase.send_replace(name.to_owned()));
-        let result = tokio::select! {
-            result = page::scan(self, attempt.kind(), work, &on_phase) => result,
+        let run = Run { worker: self, attempt, work, on_phase: &on_phase };
+        let (result, found) = tokio::select! {
+            ended = Box::pin(run.perform()) => ended,
             () = &mut hold => return tracing::info!("dropped: cancelled, or taken over by another worker"),
             () = give_up.cancelled() => {
                 attempt.hand_back().await;
@@ -82,7 +121,7 @@ impl Worker {
         };
         // Uploads can outlast a lease. Losing it no longer matters here: the commit is fenced.
         let (failure, is_final) = tokio::select! {
-            committed = attempt.commit(result) => committed,
+            committed = attempt.commit(result, found) => committed,
             never = async { hold.await; std::future::pending().await } => never,
         };
         self.metrics.record(attempt.kind(), started.elapsed(), failure);

@@ -1,28 +1,92 @@
 //! Scans one page of a job.
 
-use a11yfarm_farm::Work;
-use a11yfarm_proto::{Failure, FailureCode, Job, PageResult};
+use std::sync::OnceLock;
 
-use crate::Worker;
+use a11yfarm_browser::Tab;
+use a11yfarm_farm::store::Keep;
+use a11yfarm_proto::{
+    AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, Job, LoginState, PageResult, Result, Selection,
+    contract::SELECTION_LIFETIME,
+};
+use a11yfarm_scan::{Landing, Link, Within};
+use prost::Message;
 
-pub async fn scan(worker: &Worker, kind: &str, work: &Work, on_phase: &(dyn Fn(&str) + Sync)) -> PageResult {
-    let tab = if work.alone { worker.pool.tab_alone().await } else { worker.pool.tab().await };
-    let mut result = match tab {
-        Ok(tab) => worker.scanner.scan(&tab, &work.request, &work.policy, on_phase).await,
-        Err(failure) => {
-            let url = work.request.url.clone();
-            let error = Failure { step: Some("launch".into()), url: Some(url.clone()), ..failure };
-            return PageResult { url, error: Some(error), ..PageResult::default() };
+use crate::{Ended, Run, gate::Refusal};
+
+impl Run<'_> {
+    pub(crate) async fn scan_page(&self) -> Result<Ended> {
+        if self.attempt.kind() != Job::SCAN {
+            let (tab, policy) = (self.tab().await?, &self.work.policy);
+            let (mut result, _) =
+                self.worker.scanner.scan(&tab, &self.work.request, policy, &Within::default(), self.on_phase).await;
+            self.open_selection(&mut result).await?;
+            return Ok((result, Vec::new()));
         }
-    };
-    // Someone who names one page may mean its error page. Among many, it would pass for a clean one.
-    if let Some(analysis) =
-        result.analysis.as_mut().filter(|analysis| kind == Job::SCAN && analysis.http_status() >= 400)
-    {
-        let (status, url) = (analysis.http_status(), analysis.page_url.clone());
-        let failure = FailureCode::HttpError.because(format!("The server answered HTTP {status} at {url}."));
-        result.error = Some(Failure { step: Some("navigation".into()), url: Some(url), ..failure });
-        (analysis.issues, analysis.messages, result.findings) = (Vec::new(), Vec::new(), 0);
+        let mut login = self.login(None).await?;
+        let (mut result, links, refusal) = loop {
+            let visited = self.visit(login.as_ref()).await?;
+            match (&visited.2, &login) {
+                (Some(Refusal::LoggedOut), Some(lost)) => login = self.login(Some(lost)).await?,
+                _ => break visited,
+            }
+        };
+        let is_no_page = result.error.as_ref().is_some_and(|error| error.code() == FailureCode::NotAPage);
+        let found = match refusal {
+            Some(Refusal::Moved(to)) => self.follow_redirect(&to, &mut result, login.as_ref()).await,
+            _ if is_no_page && self.work.task.is_found => {
+                (result.error, result.skipped) = (None, Some("a file, not a web page".into()));
+                Vec::new()
+            }
+            _ if result.error.is_some() => Vec::new(),
+            _ => self.follow_links(&links, &mut result, login.as_ref()).await,
+        };
+        Ok((result, found))
     }
-    result
+
+    async fn visit(&self, login: Option<&LoginState>) -> Result<(PageResult, Vec<Link>, Option<Refusal>)> {
+        let (tab, refusal) = (self.tab().await?, OnceLock::new());
+        let admit = |landing: &Landing| {
+            self.admit(landing, login).map_err(|why| refusal.get_or_init(|| why).failure(&landing.document.url))
+        };
+        let within = Within { login, admit: Some(&admit), wants_links: self.work.task.depth.is_some() };
+        let (result, links) =
+            self.worker.scanner.scan(&tab, &self.request(), &self.work.policy, &within, self.on_phase).await;
+        // A pre-audit and the guided tests leave more behind in a tab than a reset takes away.
+        let is_plain = self.work.policy.audit_type.is_none() && self.work.request.igt_tools.is_empty();
+        if is_plain && result.error.is_none() && !self.work.alone {
+            tab.keep_for(self.attempt.job_id());
+        }
+        Ok((result, links, refusal.into_inner()))
+    }
+
+    pub(crate) fn request(&self) -> AnalyzeRequest {
+        let mut request = self.work.request.clone();
+        if self.work.task.is_foreign {
+            (request.headers, request.http_auth) = Default::default();
+        }
+        request
+    }
+
+    pub(crate) async fn tab(&self) -> Result<Tab> {
+        let pool = &self.worker.pool;
+        let tab = if self.work.alone { pool.tab_alone().await } else { pool.tab_for(self.attempt.job_id()).await };
+        tab.map_err(|failure| Failure {
+            step: Some("launch".into()),
+            url: Some(self.work.request.url.clone()),
+            ..failure
+        })
+    }
+
+    /// Keeps what the second call of a selection needs, whichever worker takes it.
+    async fn open_selection(&self, result: &mut PageResult) -> Result<()> {
+        let mut tests = result.analysis.iter_mut().flat_map(|analysis| analysis.guided_tests.values_mut());
+        let Some(test) = tests.find(|test| test.status == "needs_selection") else { return Ok(()) };
+        let request = Some(self.work.request.clone());
+        let selection = Selection { format_version: FORMAT_VERSION, request, candidates: test.elements.clone() };
+        let mut note = self.note("selection");
+        note.read().await?;
+        note.write(selection.encode_to_vec(), Keep::For(SELECTION_LIFETIME)).await?;
+        test.session_id = Some(self.attempt.job_id().to_owned());
+        Ok(())
+    }
 }

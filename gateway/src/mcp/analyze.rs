@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{AnalyzeRequest, Result};
-use rmcp::model::{CallToolResponse, CreateTaskResult, ProgressNotificationParam};
+use rmcp::model::{CallToolResponse, CreateTaskResult};
 use tokio::time::timeout;
 
-use super::{Context, reply, tasks};
+use super::{Context, progress::Progress, reply, tasks};
 use crate::Caller;
 
 /// Most pages end well within this, and spare their client the polling.
@@ -18,17 +18,10 @@ pub async fn call(caller: &Caller, request: AnalyzeRequest, context: &Context) -
     let may_be_task = !saves && context.client_capabilities().is_some_and(|client| client.supports_tasks());
 
     let mut call = caller.start(request, !may_be_task).await?;
-    let mut stage = 0.0;
-    let report = |phase: String| {
-        stage += 1.0;
-        let progress = context.meta.get_progress_token().map(|token| ProgressNotificationParam::new(token, stage));
-        async move {
-            if let Some(progress) = progress {
-                let _ = context.peer.notify_progress(progress.with_message(phase)).await;
-            }
-        }
-    };
-    match timeout(if may_be_task { WAIT_BEFORE_TASK } else { Duration::MAX }, call.wait(report)).await {
+    let progress = Progress::new(context);
+    match timeout(if may_be_task { WAIT_BEFORE_TASK } else { Duration::MAX }, call.wait(|phase| progress.stage(phase)))
+        .await
+    {
         Ok(result) => Ok(reply::page(result?).into()),
         Err(_) => {
             Ok(CallToolResponse::Task(CreateTaskResult::new(tasks::task(&caller.api.job(&call.detach()).await?))))

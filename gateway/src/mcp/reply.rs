@@ -1,7 +1,7 @@
 //! Tool results: JSON as the first text block, repeated as structured content, then any image.
 
 use a11yfarm_proto::{Failure, PageResult};
-use a11yfarm_report::json::{Analysis, Failed};
+use a11yfarm_report::json::{Analysis, failed};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;
@@ -13,7 +13,7 @@ pub fn json(value: &impl Serialize) -> CallToolResult {
 
 /// It has no structured content, which clients would check against the schema of a success.
 pub fn failure(error: &Failure, messages: &[String]) -> CallToolResult {
-    CallToolResult::error(vec![ContentBlock::text(json!(Failed { error, messages }).to_string())])
+    CallToolResult::error(vec![ContentBlock::text(failed(error, messages).to_string())])
 }
 
 pub fn page(result: PageResult) -> CallToolResult {
@@ -23,7 +23,11 @@ pub fn page(result: PageResult) -> CallToolResult {
         None => json(&Analysis::from(&analysis)),
     };
     if let Some(image) = analysis.screenshot.filter(|image| !image.data.is_empty()) {
-        reply.content.push(ContentBlock::image(BASE64_STANDARD.encode(image.data), image.mime_type));
+        reply.content.push(self::image(&image.data, &image.mime_type));
     }
     reply
+}
+
+pub fn image(bytes: &[u8], mime_type: &str) -> ContentBlock {
+    ContentBlock::image(BASE64_STANDARD.encode(bytes), mime_type)
 }

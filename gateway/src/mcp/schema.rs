@@ -13,6 +13,13 @@ pub fn tool<Input: JsonSchema, Output: JsonSchema>(name: &'static str, title: &s
         .with_raw_output_schema(schema::<Output>(SchemaSettings::draft2020_12().for_serialize()))
 }
 
+/// Adds these arguments of `analyze` to a tool's own.
+pub fn with_options(mut tool: Tool, analyze: &Tool, names: &[&str]) -> Tool {
+    let own = &mut Arc::make_mut(&mut tool.input_schema)["properties"];
+    names.iter().for_each(|name| own[name] = analyze.input_schema["properties"][name].clone());
+    tool
+}
+
 fn schema<T: JsonSchema>(settings: SchemaSettings) -> Arc<JsonObject> {
     let settings = settings.with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
     let mut schema = settings.with_transform(RecursiveTransform(tidy)).into_generator().into_root_schema_for::<T>();

@@ -1,7 +1,13 @@
 //! From measurements to RGAA verdicts.
 
+mod criterion;
+mod derived;
 mod judge;
 mod observation;
+pub mod plan;
+mod sample;
+mod sets;
+mod source;
 mod verdict;
 
 pub use judge::judge;

@@ -27,13 +27,15 @@ use crate::{
 const START_LIMIT: Duration = Duration::from_secs(30);
 
 const FLAGS: &[&str] = &[
-    "--headless",
     "--remote-debugging-pipe",
     "--no-startup-window",
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-gpu",
     "--hide-scrollbars",
+    "--disable-smooth-scrolling",
+    // So that sound which starts by itself does, and can be found.
+    "--autoplay-policy=no-user-gesture-required",
     "--mute-audio",
     "--force-color-profile=srgb",
     "--password-store=basic",
@@ -71,11 +73,15 @@ const FLAGS: &[&str] = &[
 const INHERITED: &[&str] =
     &["PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_FILE", "FONTCONFIG_PATH"];
 
+const DISPLAY: &[&str] = &["DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE"];
+
 #[derive(Clone, Default)]
 pub struct LaunchOptions {
     /// Searched for if unset.
     pub path: Option<PathBuf>,
     pub no_sandbox: bool,
+    /// With a window, for a person to use.
+    pub visible: bool,
 }
 
 impl LaunchOptions {
@@ -90,13 +96,14 @@ pub struct Chromium {
     pub connection: Connection,
     pub version: String,
     pub started: Instant,
+    pub is_visible: bool,
     process_id: u32,
     undertaker: Mutex<Option<Undertaker>>,
 }
 
 impl Chromium {
     pub async fn launch(options: &LaunchOptions, network: &Network) -> Result<Self> {
-        let path = find_browser(options.path.as_deref())?;
+        let path = find_browser(options.path.as_deref(), options.visible)?;
         let cannot = |error: std::io::Error| not_started(&path, &error.to_string());
         let folder = tempfile::Builder::new().prefix("a11yfarm-").tempdir().map_err(cannot)?;
         let (mut child, pipe) =
@@ -117,7 +124,14 @@ impl Chromium {
         connection.browser().send(SetDiscoverTargetsParams::new(true));
         tracing::debug!(browser = version.product, process_id, "browser started");
         let undertaker = Mutex::new(Some(undertaker));
-        Ok(Self { connection, version: version.product, started: Instant::now(), process_id, undertaker })
+        Ok(Self {
+            connection,
+            version: version.product,
+            started: Instant::now(),
+            is_visible: options.visible,
+            process_id,
+            undertaker,
+        })
     }
 
     pub async fn kill(&self) {
@@ -146,13 +160,19 @@ impl Chromium {
 fn command(path: &Path, options: &LaunchOptions, network: &Network, folder: &Path) -> Command {
     let mut command = Command::new(path);
     command
+        .args((!options.visible).then_some("--headless"))
         .args(FLAGS)
         .arg(format!("--user-data-dir={}", folder.join("profile").display()))
         .args((!options.keeps_sandbox()).then_some("--no-sandbox"))
         .args(unix::shared_memory_is_small().then_some("--disable-dev-shm-usage"))
         .args(network.browser_flag())
         .env_clear()
-        .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+        .envs(
+            INHERITED
+                .iter()
+                .chain(DISPLAY.iter().filter(|_| options.visible))
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        )
         .env("TMPDIR", folder)
         .env("XDG_CONFIG_HOME", folder)
         .stdin(Stdio::null())

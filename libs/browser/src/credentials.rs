@@ -1,37 +1,32 @@
 //! Extra headers and HTTP authentication, given to one origin and to no other.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    sync::Mutex,
-};
+use std::collections::{BTreeMap, HashSet};
 
 use a11yfarm_proto::HttpAuth;
 use chromiumoxide_cdp::cdp::browser_protocol::fetch::{
     AuthChallengeResponse, AuthChallengeResponseResponse as Answer, ContinueRequestParams, ContinueWithAuthParams,
-    EnableParams, HeaderEntry, RequestPattern,
+    HeaderEntry, RequestPattern,
 };
 use serde_json::Value;
 use url::Url;
 
-use crate::{connection::Session, lock};
+use crate::connection::Session;
 
 pub struct Credentials {
     site: Url,
     headers: BTreeMap<String, String>,
     auth: Option<HttpAuth>,
     /// A second challenge to one request means that the password is wrong.
-    answered: Mutex<HashSet<String>>,
+    answered: HashSet<String>,
 }
 
 impl Credentials {
     pub fn new(site: Url, headers: BTreeMap<String, String>, auth: Option<HttpAuth>) -> Self {
-        Self { site, headers, auth, answered: Mutex::default() }
+        Self { site, headers, auth, answered: HashSet::new() }
     }
 
-    pub fn interception(&self) -> EnableParams {
-        let on_host =
-            RequestPattern::builder().url_pattern(format!("*://*{}*", self.site.host_str().unwrap_or_default()));
-        EnableParams::builder().pattern(on_host.build()).handle_auth_requests(true).build()
+    pub fn pattern(&self) -> RequestPattern {
+        RequestPattern::builder().url_pattern(format!("*://*{}*", self.site.host_str().unwrap_or_default())).build()
     }
 
     /// The site's origin, or its upgrade from http to https.
@@ -43,12 +38,12 @@ impl Credentials {
         })
     }
 
-    pub fn answer(&self, session: &Session, event: &str, params: &Value) {
+    pub fn answer(&mut self, session: &Session, event: &str, params: &Value) {
         let id = params["requestId"].as_str().unwrap_or_default().to_owned();
         let is_covered = params["request"]["url"].as_str().is_some_and(|url| self.covers(url));
         if event == "authRequired" {
             let response = match &self.auth {
-                Some(auth) if is_covered && lock(&self.answered).insert(id.clone()) => AuthChallengeResponse {
+                Some(auth) if is_covered && self.answered.insert(id.clone()) => AuthChallengeResponse {
                     response: Answer::ProvideCredentials,
                     username: Some(auth.username.clone()),
                     password: Some(auth.password.clone()),

@@ -47,7 +47,7 @@ struct Place<'a> {
 }
 
 #[derive(Deserialize, Clone, Copy, PartialEq)]
-pub(crate) struct Point {
+pub struct Point {
     pub x: f64,
     pub y: f64,
 }
@@ -64,6 +64,13 @@ impl Page {
         let has_match = place.world.call(SCRIPT, "exists", vec![place.rest.into(), false.into()]).await?;
         let parts = place.frames.iter().map(|(_, _, part)| *part).chain([place.rest]);
         Ok(Scope { frames: parts.map(<[String]>::to_vec).collect(), has_match })
+    }
+
+    /// The first element that a step would act on, and the world of its frame.
+    pub async fn find(&self, path: &[String]) -> Result<Option<(World, Handle)>> {
+        let place = self.place(path, true).await?;
+        let element = place.world.handle(SCRIPT, "first", vec![place.rest.into(), true.into()]).await?;
+        Ok(element.map(|element| (place.world, element)))
     }
 
     /// Tries until it works, across navigations, then follows any navigation that the action caused.

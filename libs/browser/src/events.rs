@@ -1,6 +1,6 @@
 //! Follows a page's events: keeps its state current, and answers whatever would block it.
 
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use chromiumoxide_cdp::cdp::{
     browser_protocol::{
@@ -16,15 +16,20 @@ use tokio::{sync::watch, time::Instant};
 use crate::{
     Error,
     connection::{Listener, Session, renderer_crashed},
-    credentials::Credentials,
+    intercept::Interception,
+    lock,
     state::{Document, Navigation, PageState, Request, RequestKind},
 };
+
+const KEPT_HEADERS: &[&str] = &["content-language", "content-type", "refresh", "retry-after"];
 
 pub struct Events {
     pub top_frame: String,
     pub top_session: String,
+    /// Dialogs too. Off where a person is at the browser.
+    pub closes_popups: bool,
     pub state: watch::Sender<PageState>,
-    pub credentials: OnceLock<Credentials>,
+    pub interception: Mutex<Interception>,
 }
 
 /// Asks a page, or a frame in another process, for the events that we follow.
@@ -41,13 +46,23 @@ fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
+fn web_origin(url: &str) -> Option<String> {
+    url::Url::parse(url)
+        .ok()
+        .filter(|url| url.scheme().starts_with("http"))
+        .map(|url| url.origin().ascii_serialization())
+}
+
 impl Listener for Events {
     fn event(&self, session: &Session, method: &str, params: &Value) {
         match method.split_once('.').unwrap_or_default() {
-            ("Fetch", name) => self.credentials.get().into_iter().for_each(|known| known.answer(session, name, params)),
+            ("Fetch", name) => lock(&self.interception).answer(session, name, params),
             ("Network", name) => self.state.send_modify(|state| self.network(state, name, params)),
             ("Page", name) => self.state.send_modify(|state| self.page(state, session, name, params)),
             ("Target", name) => self.state.send_modify(|state| self.target(state, session, name, params)),
+            ("Media", "playersCreated" | "playerCreated") | ("WebAudio", "contextCreated") => {
+                self.state.send_modify(|state| state.players_created += 1);
+            }
             ("Inspector", "targetCrashed") if self.is_top(session) => self.closed(renderer_crashed()),
             _ => {}
         }
@@ -65,8 +80,17 @@ impl Events {
 
     fn page(&self, state: &mut PageState, session: &Session, name: &str, params: &Value) {
         let in_top_frame = params["frameId"] == self.top_frame.as_str();
+        if name == "frameNavigated"
+            && let Some(origin) = web_origin(text(&params["frame"]["url"]))
+        {
+            lock(&self.interception).filled_frames.insert(text(&params["frame"]["id"]).to_owned());
+            if params["frame"]["id"] == self.top_frame.as_str() {
+                state.top_origins.insert(origin.clone());
+            }
+            state.origins.insert(origin);
+        }
         match name {
-            "javascriptDialogOpening" => {
+            "javascriptDialogOpening" if self.closes_popups => {
                 let kind = text(&params["type"]);
                 // Declining a question does the least, but declining `beforeunload` would hold the page.
                 let accept = matches!(kind, "alert" | "beforeunload");
@@ -84,6 +108,7 @@ impl Events {
                         .map_or_else(|| [text(&frame["url"]), text(&frame["urlFragment"])].concat(), Into::into),
                     status: state.navigation.status.filter(|_| is_requested),
                     mime_type: text(&frame["mimeType"]).to_owned(),
+                    headers: if is_requested { state.navigation.headers.clone() } else { Default::default() },
                     is_unreachable: unreachable.is_some(),
                     ..Document::default()
                 };
@@ -101,6 +126,7 @@ impl Events {
             "frameScheduledNavigation" if in_top_frame && params["delay"].as_f64() == Some(0.0) => {
                 state.navigation_asked = Some(Instant::now());
             }
+            "windowOpen" => state.windows_opened += 1,
             "domContentEventFired" if self.is_top(session) => state.document.is_parsed = true,
             "loadEventFired" if self.is_top(session) => state.document.is_loaded = true,
             // `window.stop()` and an abandoned navigation both end loading without a load event.
@@ -123,6 +149,10 @@ impl Events {
                 let response = &params["response"];
                 if is_navigation {
                     state.navigation.status = response["status"].as_u64().and_then(|status| status.try_into().ok());
+                    let headers = response["headers"].as_object().into_iter().flatten();
+                    let headers = headers.map(|(name, value)| (name.to_lowercase(), text(value).to_owned()));
+                    state.navigation.headers =
+                        headers.filter(|(name, _)| KEPT_HEADERS.contains(&name.as_str())).collect();
                 } else if matches!(text(&response["mimeType"]), "text/event-stream" | "application/x-ndjson") {
                     state.end_request(id);
                 }
@@ -171,10 +201,12 @@ impl Events {
                 let child_session = session.connection.session(child);
                 if info["type"] == "iframe" {
                     state.frame_sessions.insert(target.to_owned(), child.to_owned());
+                    state.origins.insert(text(&info["url"]).to_owned());
                     subscribe(&child_session);
                 }
-                if let Some(credentials) = self.credentials.get() {
-                    child_session.send(credentials.interception());
+                let interception = lock(&self.interception);
+                if interception.is_needed() {
+                    child_session.send(interception.command());
                 }
                 child_session.send(RunIfWaitingForDebuggerParams::default());
             }
@@ -183,9 +215,15 @@ impl Events {
                 state.fatal.get_or_insert(closed.into());
             }
             "detachedFromTarget" => state.frame_sessions.retain(|_, known| known != child),
-            "targetCreated" if info["type"] == "page" && target != self.top_frame && info["subtype"].is_null() => {
+            "targetCreated"
+                if self.closes_popups
+                    && info["type"] == "page"
+                    && target != self.top_frame
+                    && info["subtype"].is_null() =>
+            {
                 session.send(CloseTargetParams::new(target.to_owned()));
                 state.note("The page opened a popup, which was closed.".to_owned());
+                state.origins.insert("popup".to_owned());
             }
             _ => {}
         }

@@ -12,11 +12,11 @@ use crate::{Page, Result, element::Point};
 const MAX_TYPED_BYTES: usize = 128;
 
 impl Page {
-    pub(crate) async fn hover(&self, Point { x, y }: Point) -> Result<()> {
+    pub async fn hover(&self, Point { x, y }: Point) -> Result<()> {
         self.session.call(DispatchMouseEventParams::new(Mouse::MouseMoved, x, y)).await.map(drop)
     }
 
-    pub(crate) async fn click(&self, point: Point) -> Result<()> {
+    pub async fn click(&self, point: Point) -> Result<()> {
         self.hover(point).await?;
         for (kind, buttons) in [(Mouse::MousePressed, 1), (Mouse::MouseReleased, 0)] {
             let event = DispatchMouseEventParams {
@@ -30,7 +30,7 @@ impl Page {
         Ok(())
     }
 
-    pub(crate) async fn press(&self, chord: &Chord) -> Result<()> {
+    pub async fn press(&self, chord: &Chord) -> Result<()> {
         let down = if chord.text().is_some() { Key::KeyDown } else { Key::RawKeyDown };
         for (kind, text) in [(down, chord.text()), (Key::KeyUp, None)] {
             let event = DispatchKeyEventParams {

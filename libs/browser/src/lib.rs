@@ -4,28 +4,37 @@
 //! No call here has a deadline of its own unless it takes one: callers bound each stage of their
 //! work. Every call does end as soon as its page, frame or browser is gone.
 
+mod capture;
 mod chromium;
 mod connection;
 mod credentials;
+mod download;
 mod element;
 mod events;
 pub mod guard;
 mod input;
+mod inspect;
+mod intercept;
 mod locate;
 mod page;
 mod pool;
 mod ready;
 mod state;
+mod storage;
 mod unix;
 mod world;
 
 use a11yfarm_proto::{Failure, FailureCode};
 
+pub use capture::Area;
 pub use chromium::LaunchOptions;
-pub use element::{Action, ElementState, Scope};
+pub use download::Download;
+pub use element::{Action, ElementState, Point, Scope};
+pub use intercept::Held;
 pub use locate::find_browser;
 pub use page::Page;
 pub use pool::{Pool, Tab, default_concurrency};
+pub use ready::Ready;
 pub use state::Document;
 pub use world::{Argument, Handle, Script, World};
 

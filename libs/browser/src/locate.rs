@@ -21,8 +21,9 @@ const LINUX_PLACES: &[&str] = &["/opt/google/chrome/chrome", "/opt/microsoft/mse
 const MAC_APPS: &[&str] = &["Chromium", "Google Chrome", "Microsoft Edge"];
 
 /// The configured browser, or else the first Chromium, Chrome or Edge on PATH or in a usual place.
-pub fn find_browser(configured: Option<&Path>) -> Result<PathBuf> {
-    if let Some(path) = configured {
+pub fn find_browser(configured: Option<&Path>, needs_window: bool) -> Result<PathBuf> {
+    let fits = |path: &Path| !(needs_window && path.to_string_lossy().contains("headless"));
+    if let Some(path) = configured.filter(|path| fits(path)) {
         return which::which(path).map_err(|_| {
             FailureCode::BrowserUnavailable.because(format!(
                 "AXE_CHROME_PATH is {}, which is not a program. Correct it, or unset it to search the usual places.",
@@ -36,10 +37,10 @@ pub fn find_browser(configured: Option<&Path>) -> Result<PathBuf> {
     let applications = [Some(PathBuf::from("/")), std::env::home_dir()].into_iter().flatten().flat_map(|root| {
         MAC_APPS.iter().map(move |app| root.join(format!("Applications/{app}.app/Contents/MacOS/{app}")))
     });
-    let mut candidates = on_path.chain(in_bin).chain(LINUX_PLACES.iter().map(PathBuf::from)).chain(applications);
-    candidates.find_map(|candidate| which::which(candidate).ok()).ok_or_else(|| {
+    let candidates = on_path.chain(in_bin).chain(LINUX_PLACES.iter().map(PathBuf::from)).chain(applications);
+    candidates.filter(|candidate| fits(candidate)).find_map(|candidate| which::which(candidate).ok()).ok_or_else(|| {
         FailureCode::BrowserUnavailable.because(
-            "No Chromium, Chrome or Edge was found. Install one (on Debian: apt install chromium-headless-shell), \
+            "No Chromium, Chrome or Edge was found. Install one (on Debian: apt install chromium), \
              or set AXE_CHROME_PATH.",
         )
     })

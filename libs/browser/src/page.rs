@@ -2,18 +2,17 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
 use a11yfarm_proto::{Cookie, Failure, FailureCode, HttpAuth};
-use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide_cdp::cdp::{
     browser_protocol::{
         browser::{BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams},
         emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams},
         network::{CookieParam, TimeSinceEpoch},
-        page::{CaptureScreenshotFormat, CaptureScreenshotParams, NavigateParams},
+        page::NavigateParams,
         storage::SetCookiesParams,
         target::{AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams},
     },
@@ -30,17 +29,17 @@ use crate::{
     credentials::Credentials,
     events::{self, Events},
     guard::{Guard, Network, Rule},
+    intercept::Mode,
+    lock,
     state::PageState,
 };
-
-const JPEG_QUALITY: i64 = 80;
 
 pub struct Page {
     pub(crate) browser: Arc<Chromium>,
     pub(crate) session: Session,
     pub(crate) events: Arc<Events>,
-    context: BrowserContextId,
-    guard: Guard,
+    pub(crate) context: BrowserContextId,
+    pub(crate) guard: Guard,
 }
 
 impl Page {
@@ -66,8 +65,9 @@ impl Page {
         let events = Arc::new(Events {
             top_frame: target.into(),
             top_session: session_id.clone(),
+            closes_popups: !browser.is_visible,
             state: watch::Sender::new(PageState::new()),
-            credentials: OnceLock::new(),
+            interception: Mutex::default(),
         });
         browser.connection.listen(&session_id, events.clone());
         browser.connection.listen(context.as_ref(), events.clone());
@@ -82,7 +82,7 @@ impl Page {
         self.browser.connection.forget(self.context.as_ref());
     }
 
-    pub(crate) fn is_alive(&self) -> bool {
+    pub fn is_alive(&self) -> bool {
         self.state().fatal.is_none()
     }
 
@@ -149,8 +149,8 @@ impl Page {
         headers: BTreeMap<String, String>,
         auth: Option<HttpAuth>,
     ) -> Result<()> {
-        let credentials = self.events.credentials.get_or_init(|| Credentials::new(site, headers, auth));
-        self.session.call(credentials.interception()).await.map(drop)
+        lock(&self.events.interception).credentials = Some(Credentials::new(site, headers, auth));
+        self.intercept(Mode::Open).await
     }
 
     /// Returns once the new document has begun; see [`Page::ready`] for the rest.
@@ -217,16 +217,5 @@ impl Page {
     /// Our isolated world in the top frame.
     pub async fn world(&self) -> Result<World> {
         World::enter(self.events.clone(), self.session.clone(), self.events.top_frame.clone()).await
-    }
-
-    /// The viewport as PNG or JPEG.
-    pub async fn screenshot(&self, jpeg: bool) -> Result<Vec<u8>> {
-        let capture = CaptureScreenshotParams {
-            format: Some(if jpeg { CaptureScreenshotFormat::Jpeg } else { CaptureScreenshotFormat::Png }),
-            quality: jpeg.then_some(JPEG_QUALITY),
-            ..CaptureScreenshotParams::default()
-        };
-        let image = self.session.call(capture).await?.data;
-        BASE64_STANDARD.decode(&image).map_err(|error| Error::Refused(error.to_string()))
     }
 }

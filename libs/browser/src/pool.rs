@@ -1,4 +1,5 @@
 //! Keeps a browser warm, with one fresh page prepared ahead, and replaces it by age and memory.
+//! The pages of one scan take turns in the same tabs, for their renderer and their caches.
 
 use std::{
     ops::Deref,
@@ -10,16 +11,24 @@ use std::{
 };
 
 use a11yfarm_proto::{FailureCode, Result};
-use tokio::{task::JoinHandle, time::timeout};
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, sleep, timeout},
+};
 use tokio_util::task::TaskTracker;
 
 use crate::{LaunchOptions, Page, chromium::Chromium, connection::browser_crashed, guard::Network, lock};
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 60);
 const MAX_PROCESS_BYTES: u64 = 1 << 30;
-const PAGES_BETWEEN_MEASURES: u64 = 25;
+const TABS_BETWEEN_MEASURES: u64 = 10;
 /// A browser that takes longer than this to open or close an empty tab is stuck.
 const TAB_LIMIT: Duration = Duration::from_secs(20);
+/// How long a scan's tab waits for that scan's next page.
+const IDLE_LIMIT: Duration = Duration::from_secs(3);
+/// A renderer's memory creeps up from page to page.
+const PAGES_PER_TAB: u32 = 40;
+const RESET_LIMIT: Duration = Duration::from_secs(2);
 
 pub struct Pool {
     options: LaunchOptions,
@@ -27,6 +36,7 @@ pub struct Pool {
     /// Pages hold their browser, so one that is replaced lives until its last page closes.
     current: tokio::sync::Mutex<Option<Arc<Chromium>>>,
     spare: Mutex<Spare>,
+    idle: Mutex<Vec<Idle>>,
     closing: TaskTracker,
     pages: AtomicU64,
     restarts: AtomicU64,
@@ -38,6 +48,14 @@ struct Spare {
     page: Option<JoinHandle<Result<Page>>>,
 }
 
+/// A tab between two pages of a scan.
+struct Idle {
+    scan: String,
+    since: Instant,
+    /// Once it has been reset; none if that failed.
+    tab: JoinHandle<Option<Tab>>,
+}
+
 impl Pool {
     pub fn new(options: LaunchOptions, network: Network) -> Arc<Self> {
         Arc::new(Self {
@@ -45,6 +63,7 @@ impl Pool {
             network: Arc::new(network),
             current: tokio::sync::Mutex::default(),
             spare: Mutex::default(),
+            idle: Mutex::default(),
             closing: TaskTracker::new(),
             pages: AtomicU64::new(0),
             restarts: AtomicU64::new(0),
@@ -68,13 +87,25 @@ impl Pool {
             Some(page) => page,
             None => self.open_shared().await?,
         };
-        Ok(Tab { page: Some(page), pool: self.clone() })
+        Ok(Tab { page: Some(page), pool: self.clone(), uses: 0 })
+    }
+
+    /// A page with no cookie or storage, in a context that only this scan has used.
+    pub async fn tab_for(self: &Arc<Self>, scan: &str) -> Result<Tab> {
+        let idle = lock(&self.idle).extract_if(.., |idle| idle.scan == scan).next();
+        if let Some(idle) = idle
+            && let Ok(Some(tab)) = idle.tab.await
+            && tab.is_alive()
+        {
+            return Ok(tab);
+        }
+        self.tab().await
     }
 
     /// A page in a browser of its own, where a crash hurts no other.
     pub async fn tab_alone(self: &Arc<Self>) -> Result<Tab> {
         let browser = Arc::new(Chromium::launch(&self.options, &self.network).await?);
-        Ok(Tab { page: Some(self.open(browser).await?), pool: self.clone() })
+        Ok(Tab { page: Some(self.open(browser).await?), pool: self.clone(), uses: 0 })
     }
 
     /// How many times the shared browser was replaced, after a crash or by age or memory.
@@ -87,6 +118,7 @@ impl Pool {
         if let Some(spare) = std::mem::take(&mut *lock(&self.spare)).page {
             spare.abort();
         }
+        lock(&self.idle).clear();
         if let Some(browser) = self.current.lock().await.take() {
             browser.kill().await;
         }
@@ -126,7 +158,7 @@ impl Pool {
     async fn close(self: Arc<Self>, page: Page) {
         let browser = page.browser.clone();
         let is_stuck = timeout(TAB_LIMIT, page.close()).await.is_err();
-        let is_measured = (self.pages.fetch_add(1, Relaxed) + 1).is_multiple_of(PAGES_BETWEEN_MEASURES);
+        let is_measured = (self.pages.fetch_add(1, Relaxed) + 1).is_multiple_of(TABS_BETWEEN_MEASURES);
         if (is_stuck || (is_measured && browser.largest_process_bytes().await > MAX_PROCESS_BYTES))
             && self.current.lock().await.take_if(|current| Arc::ptr_eq(current, &browser)).is_some()
         {
@@ -143,6 +175,27 @@ impl Pool {
 pub struct Tab {
     page: Option<Page>,
     pool: Arc<Pool>,
+    uses: u32,
+}
+
+impl Tab {
+    /// Offers it to the next page of the same scan.
+    pub fn keep_for(mut self, scan: &str) {
+        self.uses += 1;
+        if self.uses == PAGES_PER_TAB {
+            return;
+        }
+        let pool = self.pool.clone();
+        let tab = tokio::spawn(async move {
+            let is_clean = matches!(timeout(RESET_LIMIT, self.reset()).await, Ok(Ok(true)));
+            is_clean.then_some(self)
+        });
+        lock(&pool.idle).push(Idle { scan: scan.to_owned(), since: Instant::now(), tab });
+        tokio::spawn(async move {
+            sleep(IDLE_LIMIT).await;
+            lock(&pool.idle).retain(|idle| idle.since.elapsed() < IDLE_LIMIT);
+        });
+    }
 }
 
 impl Deref for Tab {

@@ -88,7 +88,7 @@ impl Page {
     }
 
     /// Lets the page draw once, so that it has reacted to input and begun any navigation.
-    pub(crate) async fn next_frame(&self) -> Result<()> {
+    pub async fn next_frame(&self) -> Result<()> {
         self.world().await?.call(SCRIPT, "nextFrame", vec![]).await
     }
 

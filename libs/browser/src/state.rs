@@ -1,7 +1,7 @@
 //! What is known of a page from its events.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     time::Duration,
 };
 
@@ -22,6 +22,8 @@ pub struct Document {
     pub url: String,
     pub status: Option<u32>,
     pub mime_type: String,
+    /// A few of its response's, by lower-case name.
+    pub headers: BTreeMap<String, String>,
     pub(crate) is_parsed: bool,
     pub(crate) is_loaded: bool,
     /// It is the browser's own error page.
@@ -34,6 +36,7 @@ pub struct Navigation {
     pub request_id: String,
     pub url: String,
     pub status: Option<u32>,
+    pub headers: BTreeMap<String, String>,
     pub error: Option<String>,
     pub is_pending: bool,
 }
@@ -66,6 +69,12 @@ pub struct PageState {
     pub last_asset: Instant,
     /// The session of each frame that runs in another process.
     pub frame_sessions: HashMap<String, String>,
+    /// Every origin that has had a document here, and so may have stored something.
+    pub origins: BTreeSet<String>,
+    /// Those of them in the top frame.
+    pub top_origins: BTreeSet<String>,
+    pub windows_opened: u32,
+    pub players_created: u32,
     pub notes: Vec<String>,
     pub fatal: Option<Error>,
 }
@@ -81,9 +90,23 @@ impl PageState {
             last_request: Instant::now(),
             last_asset: Instant::now(),
             frame_sessions: HashMap::new(),
+            origins: BTreeSet::new(),
+            top_origins: BTreeSet::new(),
+            windows_opened: 0,
+            players_created: 0,
             notes: Vec::new(),
             fatal: None,
         }
+    }
+
+    pub fn only_origin(&self) -> Option<String> {
+        self.top_origins.first().filter(|_| self.origins.len() == 1).cloned()
+    }
+
+    /// Forgets the last page, for the next.
+    pub fn start_over(&mut self) {
+        let document = Document { is_parsed: true, is_loaded: true, ..Document::default() };
+        *self = Self { document, fatal: self.fatal.take(), ..Self::new() };
     }
 
     pub fn is_navigating(&self) -> bool {

@@ -14,13 +14,13 @@ use serde_json::Value;
 
 use crate::{Error, Result, connection::Session, events::Events};
 
-/// The source of a `.js` file that is one expression: an object of functions.
+/// An expression that gives an object of functions: a `.js` file, or a global that a library has defined.
 #[derive(Clone, Copy)]
 pub struct Script(pub &'static str);
 
 /// An object that stays in the page.
 #[derive(Clone)]
-pub struct Handle(String);
+pub struct Handle(pub(crate) String);
 
 pub enum Argument<'a> {
     Value(Value),
@@ -58,8 +58,14 @@ impl<T> Evaluation<T> {
 #[derive(Clone)]
 pub struct World {
     events: Arc<Events>,
-    session: Session,
-    context: ExecutionContextId,
+    pub(crate) session: Session,
+    pub(crate) context: ExecutionContextId,
+}
+
+impl PartialEq for World {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.session.id, self.context) == (&other.session.id, other.context)
+    }
 }
 
 impl World {
@@ -88,16 +94,23 @@ impl World {
     /// Evaluates `expression` among the globals of the page's own scripts, which can tamper with it.
     /// `node` is any node of this frame.
     pub async fn evaluate_as_page(&self, node: &Handle, expression: &str) -> Result<Value> {
+        Ok(self.as_page(node, expression, true).await?.value.unwrap_or_default())
+    }
+
+    pub(crate) async fn handle_as_page(&self, node: &Handle, expression: &str) -> Result<Handle> {
+        self.as_page(node, expression, false).await?.object_id.map(Handle).ok_or(Error::Gone)
+    }
+
+    async fn as_page(&self, node: &Handle, expression: &str, by_value: bool) -> Result<Remote<Value>> {
         let id = self.describe(node).await?["backendNodeId"].as_i64().ok_or(Error::Gone)?;
         let resolve = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(id)).build();
         let resolved: Value = self.session.call_as(resolve).await?;
         let call = CallFunctionOnParams {
             object_id: resolved["object"]["objectId"].as_str().map(|id| id.to_owned().into()),
-            return_by_value: Some(true),
+            return_by_value: Some(by_value),
             ..CallFunctionOnParams::new(format!("function () {{ return {expression} }}"))
         };
-        let remote = self.session.call_as::<Evaluation<Remote<Value>>, _>(call).await?.into_result()?;
-        Ok(remote.value.unwrap_or_default())
+        self.session.call_as::<Evaluation<Remote<Value>>, _>(call).await?.into_result()
     }
 
     async fn describe(&self, node: &Handle) -> Result<Value> {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{
-    AnalyzeRequest, AnalyzeResponse, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, Outcome, Page, PageResult,
-    Policy, Result,
+    AnalyzeRequest, AnalyzeResponse, AraWork, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, Outcome,
+    PageResult, Policy, Result, Site, Task,
 };
 use prost::Message;
 use tokio::{
@@ -13,18 +13,21 @@ use tokio::{
 };
 
 use crate::{
-    Farm, decode,
-    store::{Claim, Ending},
+    Farm, Lead, decode,
+    store::{Claim, Ending, Verdict},
     timing::MAX_ATTEMPTS,
 };
 
 /// A waiting caller's result goes through the store up to this size.
 const MAX_INLINE_BYTES: usize = 1 << 20;
 
-/// What to scan.
+/// What to do.
 pub struct Work {
     pub request: AnalyzeRequest,
     pub policy: Policy,
+    pub task: Task,
+    pub site: Site,
+    pub ara: Option<AraWork>,
     /// An earlier attempt crashed, so this one gets a browser of its own.
     pub alone: bool,
 }
@@ -33,7 +36,7 @@ pub struct Work {
 pub struct Attempt {
     farm: Farm,
     claim: Claim,
-    page: Page,
+    page_name: String,
     transient: bool,
 }
 
@@ -45,22 +48,26 @@ impl Farm {
         let opened = open(&claim.record).and_then(|record| {
             Ok((
                 decode(&record, |record: &JobRecord| record.format_version)?,
-                decode::<Page>(&open(&claim.page)?, |_| 0)?,
+                decode::<Task>(&open(&claim.page)?, |_| 0)?,
             ))
         });
-        let (record, page) = opened.clone().unwrap_or_default();
-        let request = record.request.unwrap_or_default().for_page(&page);
-        let work = Work { request, policy: record.policy.unwrap_or_default(), alone: claim.alone };
-        let attempt = Attempt { farm: self.clone(), claim, page, transient: record.transient };
+        let (record, task) = opened.clone().unwrap_or_default();
+        let page = task.page.clone().unwrap_or_default();
+        let (request, policy) = (record.request.unwrap_or_default().for_page(&page), record.policy.unwrap_or_default());
+        let work =
+            Work { request, policy, task, site: record.site.unwrap_or_default(), ara: record.ara, alone: claim.alone };
+        let attempt = Attempt { farm: self.clone(), claim, page_name: page.name, transient: record.transient };
         match opened {
             Err(failure) if failure == crate::too_new() => _ = attempt.requeue(self.timing.lease(), true, false).await,
-            Err(failure) => _ = attempt.commit(PageResult { error: Some(failure), ..PageResult::default() }).await,
+            Err(failure) => {
+                _ = attempt.commit(PageResult { error: Some(failure), ..PageResult::default() }, vec![]).await
+            }
             Ok(_) if attempt.claim.attempt > MAX_ATTEMPTS => {
                 let lost = format!(
                     "{MAX_ATTEMPTS} attempts ended with their worker lost. See whether workers run out of memory."
                 );
                 let error = Some(FailureCode::WorkerLost.because(lost));
-                attempt.commit(PageResult { url: work.request.url, error, ..PageResult::default() }).await;
+                attempt.commit(PageResult { url: work.request.url, error, ..PageResult::default() }, vec![]).await;
             }
             Ok(_) => return Some((attempt, work)),
         }
@@ -68,7 +75,7 @@ impl Farm {
     }
 
     /// An outage of the store delays a worker's step but never fails it.
-    async fn until_stored<T, F: Future<Output = Result<T>>>(&self, step: impl Fn() -> F) -> T {
+    pub async fn until_stored<T, F: Future<Output = Result<T>>>(&self, step: impl Fn() -> F) -> T {
         loop {
             match step().await {
                 Ok(value) => return value,
@@ -102,7 +109,7 @@ impl Attempt {
 
     /// Renews the lease and passes on `phase`. Returns once the task is cancelled or another worker's.
     pub async fn hold(&self, mut phase: watch::Receiver<String>) {
-        let (tick, is_watched) = (self.farm.timing.tick, self.kind() == Job::ANALYZE);
+        let (tick, is_watched) = (self.farm.timing.tick, self.kind() != Job::SCAN);
         loop {
             if !is_watched || timeout(tick, phase.changed()).await.is_ok_and(|changed| changed.is_err()) {
                 sleep(tick).await;
@@ -114,37 +121,47 @@ impl Attempt {
         }
     }
 
+    /// Renews the lease now, waiting out an outage. False if the task is no longer this attempt's.
+    pub async fn renew(&self) -> bool {
+        self.farm.until_stored(|| self.farm.store.heartbeat(&self.claim.task, self.claim.token, "")).await
+    }
+
     /// Gives the task to another worker, at the cost of no attempt.
     pub async fn hand_back(&self) {
         self.requeue(Duration::ZERO, true, false).await;
     }
 
-    /// Ends the task with this result, or queues it again after a fault of the farm. Returns the
-    /// failure if there is one, and whether this attempt's word was final.
-    pub async fn commit(&self, mut result: PageResult) -> (Option<FailureCode>, bool) {
-        (result.index, result.name) = (self.claim.index, self.page.name.clone());
+    /// Ends the task with this result, or queues it again after a fault of the farm or when the site
+    /// asks to wait. Returns the failure if there is one, and whether this attempt's word was final.
+    pub async fn commit(&self, mut result: PageResult, found: Vec<Lead>) -> (Option<FailureCode>, bool) {
+        (result.index, result.name) = (self.claim.index, self.page_name.clone());
         if let Some(analysis) = &mut result.analysis {
             analysis.job_id = self.claim.job.clone();
         }
         let is_retried = |result: &PageResult| {
-            result
-                .error
-                .as_ref()
-                .map(Failure::code)
-                .filter(|code| code.is_retried() && self.claim.attempt < MAX_ATTEMPTS)
+            let failure = result.error.as_ref().filter(|_| self.claim.attempt < MAX_ATTEMPTS)?;
+            let asked = failure.retry_after_seconds.map(|seconds| Duration::from_secs(seconds.into()));
+            (failure.code().is_retried() || asked.is_some()).then_some((failure.code(), asked))
         };
         let mut outcome = Outcome { format_version: FORMAT_VERSION, result: Some(result), ..Outcome::default() };
         if outcome.result.as_ref().and_then(is_retried).is_none() {
             self.move_to_artifacts(&mut outcome).await;
         }
-        if let Some(code) = outcome.result.as_ref().and_then(is_retried) {
-            let delay = if code.is_crash() { Duration::ZERO } else { self.farm.timing.retry(self.claim.attempt) };
+        if let Some((code, asked)) = outcome.result.as_ref().and_then(is_retried) {
+            let usual = if code.is_crash() { Duration::ZERO } else { self.farm.timing.retry(self.claim.attempt) };
+            let delay = asked.unwrap_or(usual);
             self.requeue(delay, false, code.is_crash()).await;
             return (Some(code), false);
         }
         let bytes = outcome.encode_to_vec();
-        let PageResult { error, findings, .. } = outcome.result.unwrap_or_default();
-        let is_final = self.end(&Ending::Ended { outcome: bytes, failed: error.is_some(), findings }).await;
+        let PageResult { error, findings, skipped, .. } = outcome.result.unwrap_or_default();
+        let verdict = match (&error, skipped) {
+            (Some(_), _) => Verdict::Failed,
+            (None, Some(_)) => Verdict::Skipped,
+            (None, None) => Verdict::Scanned,
+        };
+        let found = found.into_iter().map(|lead| self.farm.candidate(self.organisation(), lead)).collect();
+        let is_final = self.end(&Ending::Ended { outcome: bytes, verdict, findings, found }).await;
         (error.as_ref().map(Failure::code), is_final)
     }
 
@@ -175,7 +192,8 @@ impl Attempt {
                 }
             }
         }
-        if is_down || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES) {
+        // Without its picture a scan's page is tried again, so its findings still go to the artifacts.
+        if (is_down && self.kind() != Job::SCAN) || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES) {
             return;
         }
         let uploaded = self.upload("result.pb", outcome.encode_to_vec()).await;

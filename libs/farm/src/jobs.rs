@@ -3,42 +3,88 @@
 
 use std::time::Duration;
 
-use a11yfarm_proto::{Failure, FailureCode, Job, JobRecord, JobState, Outcome, Page, PageResult, Result};
+use a11yfarm_proto::{
+    Failure, FailureCode, Job, JobRecord, JobState, Outcome, Page, PageResult, Result, Task, Viewport,
+};
 use prost::Message;
 use ring::digest::{SHA256, digest};
 
 use crate::{
     Changes, Farm, decode,
-    store::{Admission, NewJob},
+    store::{Admission, Candidate, NewJob},
     timing::{LIFETIME, TRANSIENT_LIFETIME, TRANSIENT_RETENTION},
 };
 
+/// A task for a job: given at the start, or found on the way.
+#[derive(Default)]
+pub struct Lead {
+    /// Without one, the address is only to be known as seen.
+    pub task: Option<Task>,
+    /// A job takes one lead with each.
+    pub identity: Option<String>,
+    /// A group of addresses, and how many of them a job takes.
+    pub group: Option<(String, u32)>,
+}
+
+impl From<Task> for Lead {
+    fn from(task: Task) -> Self {
+        Self { task: Some(task), ..Self::default() }
+    }
+}
+
+impl Lead {
+    /// A copy for each viewport, unless its page has its own.
+    pub fn at_each(self, viewports: &[Viewport]) -> Vec<Self> {
+        let Some(Task { page: Some(page), .. }) = &self.task else { return vec![self] };
+        let pages = page.clone().at_each(viewports);
+        let copies = pages.len() as u32;
+        let copy = |page: Page| Self {
+            identity: self
+                .identity
+                .as_ref()
+                .map(|key| format!("{key} {:?}", (page.viewport_width, page.viewport_height))),
+            group: self.group.clone().map(|(name, cap)| (name, cap.saturating_mul(copies))),
+            task: self.task.clone().map(|task| Task { page: Some(page), ..task }),
+        };
+        pages.into_iter().map(copy).collect()
+    }
+}
+
 pub struct Submission {
     pub organisation: String,
-    /// `Job::ANALYZE` goes first and at once; `Job::SCAN` is released a window at a time.
+    /// `Job::ANALYZE` goes first and at once; `Job::SCAN` is released a window at a time;
+    /// `Job::ARA` waits for its audit's turn.
     pub kind: &'static str,
     pub record: JobRecord,
-    pub pages: Vec<Page>,
+    pub pages: Vec<Lead>,
+    /// Set if its pages may find more: the most that it takes.
+    pub room: Option<u32>,
     /// The caller's key, and the request without its secrets, to tell a repeat from a reuse.
     pub idempotency: Option<(String, Vec<u8>)>,
     pub windows: crate::store::Windows,
     pub retention: Duration,
 }
 
-fn hash(bytes: &[u8]) -> String {
+/// Names what must not be stored as it is.
+pub fn hash(bytes: &[u8]) -> String {
     hex::encode(&digest(&SHA256, bytes).as_ref()[..16])
 }
 
-fn host_of(page: &Page) -> String {
-    url::Url::parse(&page.url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default()
-}
-
 impl Farm {
+    pub(crate) fn candidate(&self, organisation: &str, Lead { task, identity, group }: Lead) -> Candidate {
+        let url = task.as_ref().and_then(|task| url::Url::parse(&task.page.as_ref()?.url).ok());
+        Candidate {
+            host: url.and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default(),
+            task: task.map(|task| self.seal.seal(organisation, task.encode_to_vec())).unwrap_or_default(),
+            key: identity.map(|identity| hash(identity.as_bytes())).unwrap_or_default(),
+            group: group.map(|(name, cap)| (hash(name.as_bytes()), cap)),
+        }
+    }
+
     /// Returns the job's id once the store has it.
     pub async fn submit(&self, mut submission: Submission) -> Result<String> {
         submission.record.transient &= !self.keeps_everything;
-        let Submission { organisation, kind, record, pages, idempotency, windows, retention } = submission;
-        let seal = |message| self.seal.seal(&organisation, message);
+        let Submission { organisation, kind, record, pages, room, idempotency, windows, retention } = submission;
         let (lifetime, retention) = if record.transient {
             (TRANSIENT_LIFETIME, retention.min(TRANSIENT_RETENTION))
         } else {
@@ -46,8 +92,10 @@ impl Farm {
         };
         let job = NewJob {
             id: uuid::Uuid::new_v4().simple().to_string(),
-            record: seal(record.encode_to_vec()),
-            pages: pages.into_iter().map(|page| (host_of(&page), seal(page.encode_to_vec()))).collect(),
+            record: self.seal.seal(&organisation, record.encode_to_vec()),
+            pages: pages.into_iter().map(|lead| self.candidate(&organisation, lead)).collect(),
+            turn: record.ara.map(|work| work.audit),
+            room,
             idempotency: idempotency.map(|(key, request)| (hash(key.as_bytes()), hash(&request))),
             organisation,
             kind,
@@ -92,6 +140,17 @@ impl Farm {
         self.job(organisation, id).await?;
         self.publish(&self.store.cancel(id).await?).await;
         self.job(organisation, id).await
+    }
+
+    pub async fn name_job(&self, organisation: &str, id: &str, name: &str, retention: Duration) -> Result<Job> {
+        let job = self.job(organisation, id).await?;
+        let name = hash(format!("{organisation}/{name}").as_bytes());
+        self.store.name_job(&name, id, LIFETIME + retention).await.map(|()| job)
+    }
+
+    pub async fn named_job(&self, organisation: &str, name: &str) -> Result<Job> {
+        let id = self.store.named_job(&hash(format!("{organisation}/{name}").as_bytes())).await?;
+        self.job(organisation, &id.unwrap_or_default()).await
     }
 
     pub fn changes(&self, id: &str) -> Changes {

@@ -8,6 +8,7 @@
 pub mod artifacts;
 mod attempt;
 mod jobs;
+mod notes;
 pub mod queue;
 mod seal;
 mod services;
@@ -22,7 +23,8 @@ use a11yfarm_proto::{FORMAT_VERSION, FailureCode, Result};
 use tokio::time::timeout;
 
 pub use attempt::{Attempt, Work};
-pub use jobs::Submission;
+pub use jobs::{Lead, Submission, hash};
+pub use notes::Note;
 pub use seal::Seal;
 pub use services::{Services, root_cause};
 pub use wake::Changes;
@@ -95,7 +97,7 @@ async fn checked<T>(name: &'static str, check: impl Future<Output = Result<T>>) 
 }
 
 /// Decodes a stored record, unless a later release wrote it in a form that this one would misread.
-fn decode<T: prost::Message + Default>(bytes: &[u8], format_version: fn(&T) -> u32) -> Result<T> {
+pub fn decode<T: prost::Message + Default>(bytes: &[u8], format_version: fn(&T) -> u32) -> Result<T> {
     match T::decode(bytes) {
         Ok(record) if format_version(&record) <= FORMAT_VERSION => Ok(record),
         Ok(_) => Err(too_new()),

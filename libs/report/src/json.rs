@@ -1,12 +1,13 @@
-//! The JSON of `analyze` and `scan`. Fields are only ever added.
+//! The JSON of `analyze`. Fields are only ever added.
 
 use std::collections::BTreeMap;
 
-use a11yfarm_proto::{
-    AdvancedRules, AnalyzeResponse, Failure, GuidedTestResult, Issue, PageResult, Timings, UnscannedFrame, Versions,
-};
+use a11yfarm_proto::{AdvancedRules, AnalyzeResponse, Failure, FailureCode, Issue, Timings, UnscannedFrame, Versions};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::guided::GuidedTest;
 
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -35,14 +36,21 @@ pub struct Analysis<'a> {
 #[serde(untagged)]
 enum Data<'a> {
     Issues(&'a [Issue]),
-    WithGuidedTests { axe: &'a [Issue], igt: &'a BTreeMap<String, GuidedTestResult> },
+    WithGuidedTests {
+        /// Absent in the second call of a selection.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        axe: Option<&'a [Issue]>,
+        igt: BTreeMap<&'a str, GuidedTest<'a>>,
+    },
 }
 
 impl<'a> From<&'a AnalyzeResponse> for Analysis<'a> {
     fn from(response: &'a AnalyzeResponse) -> Self {
-        let (axe, igt) = (&response.issues, &response.guided_tests);
+        let igt: BTreeMap<_, _> =
+            response.guided_tests.iter().map(|(name, test)| (name.as_str(), GuidedTest::new(name, test))).collect();
+        let axe = (!response.is_resumed).then_some(&response.issues[..]);
         Self {
-            data: if igt.is_empty() { Data::Issues(axe) } else { Data::WithGuidedTests { axe, igt } },
+            data: if igt.is_empty() { Data::Issues(&response.issues) } else { Data::WithGuidedTests { axe, igt } },
             page_url: &response.page_url,
             advanced_rules: &response.advanced_rules,
             messages: &response.messages,
@@ -58,64 +66,12 @@ impl<'a> From<&'a AnalyzeResponse> for Analysis<'a> {
     }
 }
 
-#[derive(Serialize)]
-pub struct Failed<'a> {
-    pub error: &'a Failure,
-    pub messages: &'a [String],
-}
-
-/// What `scan` adds up.
-#[derive(Serialize, Default)]
-#[serde(rename_all = "camelCase")]
-pub struct Summary {
-    pub pages: usize,
-    pub scanned: usize,
-    pub failed: usize,
-    pub findings: usize,
-    /// The scan ended before every page had.
-    pub partial: bool,
-    pub versions: Option<Versions>,
-}
-
-impl Summary {
-    pub fn add(&mut self, result: &PageResult) {
-        *(if result.error.is_some() { &mut self.failed } else { &mut self.scanned }) += 1;
-        self.findings += result.findings as usize;
-        if self.versions.is_none() {
-            self.versions = result.analysis.as_ref().and_then(|analysis| analysis.versions.clone());
-        }
+pub fn failed(error: &Failure, messages: &[String]) -> Value {
+    let mut answer = json!({ "error": error, "messages": messages });
+    // Where a caller of the two-call selection looks for that test's outcome.
+    if matches!(error.code(), FailureCode::InvalidSelection | FailureCode::SessionExpired) {
+        let test = json!({ "status": "error", "error": error.code().name(), "unknownIDs": error.unknown_ids });
+        answer["data"] = json!({ "igt": { "interactive-elements": test } });
     }
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ScanPage<'a> {
-    url: &'a str,
-    page_url: &'a str,
-    status: &'static str,
-    data: &'a [Issue],
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a Failure>,
-    messages: &'a [String],
-    http_status: Option<u32>,
-    settled: bool,
-    unscanned_frames: &'a [UnscannedFrame],
-}
-
-impl<'a> From<&'a PageResult> for ScanPage<'a> {
-    fn from(result: &'a PageResult) -> Self {
-        let (analysis, error) = (result.analysis.as_ref(), result.error.as_ref());
-        let reached = analysis.map(|analysis| &analysis.page_url).filter(|url| !url.is_empty());
-        Self {
-            url: &result.url,
-            page_url: reached.or(error.and_then(|error| error.url.as_ref())).unwrap_or(&result.url),
-            status: if error.is_some() { "failed" } else { "scanned" },
-            data: analysis.map_or(&[], |analysis| &analysis.issues),
-            error,
-            messages: analysis.map_or(&[], |analysis| &analysis.messages),
-            http_status: analysis.and_then(|analysis| analysis.http_status),
-            settled: analysis.is_some_and(|analysis| analysis.settled),
-            unscanned_frames: analysis.map_or(&[], |analysis| &analysis.unscanned_frames),
-        }
-    }
+    answer
 }

@@ -6,10 +6,8 @@ use std::{
     io::{self, Write},
 };
 
-use a11yfarm_proto::{AnalyzeResponse, Issue, PageResult, contract::severity};
+use a11yfarm_proto::{AnalyzeResponse, Issue, contract::severity};
 use anstyle::{AnsiColor, Style};
-
-use crate::json::Summary;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -38,13 +36,19 @@ pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<
     let details = plain(&format!("({status}{}, axe-core {engine})", response.standard));
     writeln!(out, "{BOLD}{}{BOLD:#} {DIM}{details}{DIM:#}", plain(&response.page_url))?;
 
-    let mut issues: Vec<_> = response.issues.iter().collect();
+    let mut issues = response.all_issues();
     issues.sort_by_key(|issue| (Reverse(severity(issue.impact.as_deref())), &issue.rule));
     for group in issues.chunk_by(|a, b| (&a.rule, &a.impact) == (&b.rule, &b.impact)) {
         rule(out, group)?;
     }
 
     writeln!(out)?;
+    for (name, test) in &response.guided_tests {
+        let ending =
+            test.terminated_reason.as_ref().map(|reason| format!(", ended early ({reason})")).unwrap_or_default();
+        let outcome = format!("{name}: {}, {} examined{ending}", test.status, counted(test.elements.len(), "element"));
+        writeln!(out, "{CYAN}guided test{CYAN:#} {}", plain(&outcome))?;
+    }
     for message in &response.messages {
         writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(message))?;
     }
@@ -82,27 +86,4 @@ fn rule(out: &mut impl Write, group: &[&Issue]) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-pub fn scan_page(out: &mut impl Write, result: &PageResult) -> io::Result<()> {
-    match (&result.error, &result.analysis) {
-        (Some(error), _) => {
-            writeln!(
-                out,
-                "{BOLD}{}{BOLD:#}\n{RED}Not scanned:{RED:#} {}",
-                plain(&result.url),
-                plain(&error.to_string())
-            )?;
-        }
-        (None, Some(response)) => analysis(out, response)?,
-        (None, None) => {}
-    }
-    writeln!(out)
-}
-
-pub fn scan_summary(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
-    let Summary { scanned, failed, .. } = summary;
-    let partial = if summary.partial { " The scan is partial." } else { "" };
-    let (pages, findings) = (counted(summary.pages, "page"), counted(summary.findings, "finding"));
-    writeln!(out, "{BOLD}{scanned} of {pages} scanned, {failed} failed, {findings}.{partial}{BOLD:#}")
 }

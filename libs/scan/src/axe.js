@@ -6,15 +6,20 @@
    * @typedef {import("axe-core").AxeResults} AxeResults
    * @typedef {import("axe-core").NodeResult} NodeResult
    * @typedef {import("axe-core").CheckResult} CheckResult
-   * @typedef {{ tags: string[], experimental: boolean, needsReview: boolean, maxFindings: number }} Choice
+   * @typedef {{ tags: string[], experimental: boolean, needsReview: boolean, maxFindings: number,
+   *   own: { id: string, tags: string[], impact: string }[], thorough: boolean }} Choice
    */
 
   /** Globals of our isolated world, which last from one call to the next. */
-  const kept = /** @type {{ frameElements: (Element | null)[], options: RunOptions, own: PartialResult | AxeResults }} */ (
+  const kept = /** @type {{ frameElements: (Element | null)[], options: RunOptions, own: PartialResult | AxeResults,
+    context: import("axe-core").ElementContext, installRules?: (wanted: Choice["own"], settings: object) => void,
+    mayFind?: (ids: string[]) => boolean }} */ (
     /** @type {unknown} */ (globalThis)
   );
 
   const MAX_RELATED_NODES = 50;
+  /** Here it is not the background that axe-core doubts, but whether the characters are text to be read. */
+  const NOT_PROSE = ["shortTextContent", "nonBmp", "equalRatio"];
 
   /**
    * @param {Document | ShadowRoot} root
@@ -92,6 +97,8 @@
       const cancelled = new Set();
       globalThis.clearTimeout = (id) => void cancelled.add(id);
 
+      kept.context = context;
+      kept.installRules?.(choice.own, choice);
       if (locale) axe.configure({ locale });
       if (internals) /** @type {any} */ (axe).externalAPIs({ getElementInternals: async () => internals });
       const options = (kept.options = runOptions(choice));
@@ -112,6 +119,20 @@
       };
     },
 
+    /** Runs only these rules of ours, in this frame alone. @param {Choice} choice */
+    async runOwn(choice) {
+      kept.installRules?.(choice.own, choice);
+      const values = choice.own.map(({ id }) => id);
+      axe.teardown();
+      if (!kept.mayFind?.(values)) {
+        kept.own = /** @type {AxeResults} */ (/** @type {unknown} */ ({ violations: [], incomplete: [] }));
+        return;
+      }
+      kept.own = await axe.run(kept.context, { runOnly: { type: "rule", values }, resultTypes: ["violations"], iframes: false, preload: false });
+    },
+
+    rules: () => axe.getRules(),
+
     /** @param {number} at */
     frame: (at) => kept.frameElements[at],
 
@@ -130,13 +151,20 @@
         room -= nodes.length;
         return { id, description, help, helpUrl, tags, impact, needsReview, actIds: actIds.get(id) ?? [], nodes: fitting.map(toNode) };
       };
+      const isOurs = (/** @type {{ id: string }} */ { id }) => id.startsWith("advanced/");
       const rules = [
-        ...results.violations.map((rule) => toRule(rule, false)),
-        ...(choice.needsReview ? results.incomplete : []).map((rule) => toRule(rule, true)),
+        ...results.violations.filter((rule) => !isOurs(rule)).map((rule) => toRule(rule, false)),
+        ...(choice.needsReview ? results.incomplete : []).filter((rule) => !isOurs(rule)).map((rule) => toRule(rule, true)),
       ];
+      const omitted = Math.max(-room, 0);
+      room = choice.maxFindings;
+      const ours = results.violations.filter(isOurs).map((rule) => toRule(rule, false));
+      const undecided = (results.incomplete.find(({ id }) => id === "color-contrast")?.nodes ?? [])
+        .filter((node) => !NOT_PROSE.includes(node.any[0]?.data?.messageKey))
+        .map(({ html, target }) => ({ html: html ?? "", target: flatPath(target) }));
       const crashedRules = results.incomplete.filter((rule) => rule.error).map((rule) => rule.id);
       // One string crosses to us several times faster than the same objects.
-      return JSON.stringify({ rules, omitted: Math.max(-room, 0), crashedRules }, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+      return JSON.stringify({ rules, own: ours, undecided, omitted, crashedRules }, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
     },
   };
 })();

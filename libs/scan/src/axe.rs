@@ -9,9 +9,21 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
-use crate::{engine::Engine, findings::Report, standards};
+use crate::{
+    catalogue::{Rule, Stage},
+    engine::Engine,
+    findings::Report,
+    frame::Frame,
+    standards,
+    suspect::Choice,
+};
 
-const SCRIPT: Script = Script(include_str!("axe.js"));
+pub const SCRIPT: Script = Script(include_str!("axe.js"));
+const OWN_RULES: &str = concat!(
+    "(() => {",
+    include_str!(concat!(env!("OUT_DIR"), "/rules.js")),
+    "Object.assign(globalThis, { installRules, mayFind }) })()"
+);
 
 /// A frame that does not answer a trivial call in this time is stuck.
 const FRAME_ANSWER: Duration = Duration::from_secs(4);
@@ -20,12 +32,15 @@ pub struct Axe<'a> {
     engine: &'a Engine,
     locale: Value,
     choice: Value,
+    has_own_rules: bool,
 }
 
 #[derive(Default)]
 pub struct Frames {
     /// Depth first, as `finishRun` takes them.
     partials: Vec<Option<String>>,
+    /// The top frame first, and each parent before its children.
+    pub scanned: Vec<Frame>,
     pub unscanned: Vec<UnscannedFrame>,
     /// A page is shown through `<object>`, which axe-core does not enter.
     pub has_embedded_page: bool,
@@ -79,32 +94,55 @@ pub async fn context(page: &Page, request: &AnalyzeRequest) -> Result<Value> {
     Ok(json!({ "include": [include], "exclude": exclude }))
 }
 
+fn described(rules: &[&Rule]) -> Value {
+    rules.iter().map(|rule| json!({ "id": rule.id, "tags": rule.tags(), "impact": rule.impact })).collect()
+}
+
+async fn finish(top: &World, partials: Vec<Option<String>>, choice: Value) -> Result<Report> {
+    let report: String = top.call(SCRIPT, "finish", vec![partials.into(), choice.into()]).await?;
+    serde_json::from_str(&report).map_err(|error| Error::Refused(format!("unreadable results: {error}")))
+}
+
 impl<'a> Axe<'a> {
-    pub fn new(engine: &'a Engine, request: &AnalyzeRequest, max_findings: u32) -> Result<Self, Failure> {
+    pub fn new(engine: &'a Engine, request: &AnalyzeRequest, own: &Choice, max_findings: u32) -> Result<Self, Failure> {
         let choice = json!({
             "tags": standards::tags(request.standard(), request.best_practices()),
             "experimental": request.experimental_rules(),
             "needsReview": request.needs_review(),
             "maxFindings": max_findings,
+            "own": described(&own.of_stage(Stage::Page)),
+            "thorough": own.is_thorough,
         });
-        Ok(Self { engine, locale: engine.locale(request.locale.as_deref())?, choice })
+        Ok(Self {
+            engine,
+            locale: engine.locale(request.locale.as_deref())?,
+            choice,
+            has_own_rules: !own.rules.is_empty(),
+        })
     }
 
     /// The caller enforces `deadline`; here it only keeps a frame from using up its parent's time.
     pub async fn run(&self, page: &Page, context: Value, deadline: Instant) -> Result<(Report, Frames)> {
         let top = page.world().await?;
         let run = self.run_in(&top, context, true).await?;
-        let mut frames = Frames::default();
-        self.descend(&top, run, &[], deadline, &mut frames).await;
-        let partials = std::mem::take(&mut frames.partials);
-        let report: String = top.call(SCRIPT, "finish", vec![partials.into(), self.choice.clone().into()]).await?;
-        let report =
-            serde_json::from_str(&report).map_err(|error| Error::Refused(format!("unreadable results: {error}")))?;
-        Ok((report, frames))
+        let mut frames = Frames { scanned: vec![Frame::new(top.clone(), Vec::new(), None)], ..Frames::default() };
+        self.descend(0, run, deadline, &mut frames).await;
+        Ok((finish(&top, std::mem::take(&mut frames.partials), self.choice.clone()).await?, frames))
+    }
+
+    /// After [`Self::run`]: further rules of ours, in the top frame only.
+    pub async fn run_own(&self, top: &World, rules: &[&Rule]) -> Result<Report> {
+        let mut choice = self.choice.clone();
+        choice["own"] = described(rules);
+        top.call::<()>(SCRIPT, "runOwn", vec![choice.clone().into()]).await?;
+        finish(top, Vec::new(), choice).await
     }
 
     async fn run_in(&self, world: &World, context: Value, is_top: bool) -> Result<Run> {
         world.load(&self.engine.source).await?;
+        if self.has_own_rules {
+            world.load(OWN_RULES).await?;
+        }
         let mut internals = Value::Null;
         if let Some(gather) = self.engine.gather_internals()
             && let Some(element) = world.handle(SCRIPT, "customElement", vec![]).await?
@@ -118,12 +156,13 @@ impl<'a> Axe<'a> {
         world.call(SCRIPT, "run", arguments).await
     }
 
-    async fn descend(&self, parent: &World, run: Run, path: &[String], deadline: Instant, frames: &mut Frames) {
+    async fn descend(&self, at: usize, run: Run, deadline: Instant, frames: &mut Frames) {
+        let (parent, path) = (&frames.scanned[at].world.clone(), frames.scanned[at].selector.clone());
         frames.has_embedded_page |= run.has_embedded_page;
         // All are probed before any is scanned, since frames that share a thread would delay each other.
         let entered = join_all(run.frames.iter().enumerate().map(|(index, child)| enter(parent, index, child))).await;
-        for (child, world) in run.frames.into_iter().zip(entered) {
-            let selector = [path, &child.selector].concat();
+        for (index, (child, world)) in run.frames.into_iter().zip(entered).enumerate() {
+            let selector = [&path[..], &child.selector].concat();
             let scan = async {
                 let world = world?;
                 let allowance = deadline.saturating_duration_since(Instant::now()) / 2;
@@ -135,7 +174,8 @@ impl<'a> Axe<'a> {
             match scan.await {
                 Ok((mut run, world)) => {
                     frames.partials.push(run.partial.take());
-                    Box::pin(self.descend(&world, run, &selector, deadline, frames)).await;
+                    frames.scanned.push(Frame::new(world, selector, Some((at, index))));
+                    Box::pin(self.descend(frames.scanned.len() - 1, run, deadline, frames)).await;
                 }
                 Err(reason) => {
                     frames.partials.push(None);

@@ -7,11 +7,21 @@ use chrono::{SecondsFormat, Utc};
 use regex::Regex;
 use ring::digest::{SHA256, digest};
 use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::{
+    catalogue::CATALOGUE,
+    suspect::{Element, Suspect},
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     rules: Vec<Rule>,
+    /// Those of our own rules.
+    own: Vec<Rule>,
+    /// Text whose contrast axe-core could not compute.
+    pub undecided: Vec<Undecided>,
     pub omitted: u32,
     pub crashed_rules: Vec<String>,
 }
@@ -28,6 +38,12 @@ struct Rule {
     needs_review: bool,
     act_ids: Vec<String>,
     nodes: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+pub struct Undecided {
+    pub html: String,
+    pub target: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -57,9 +73,25 @@ struct RawRelatedNode {
     target: Vec<String>,
 }
 
+pub fn now() -> String {
+    Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
 impl Report {
+    pub fn take_suspects(&mut self) -> Vec<Suspect> {
+        let suspect = |rule: &str, Node { html, target, none, .. }| {
+            let check = checks(none).pop()?;
+            let mut measured: Map<String, Value> = serde_json::from_str(&check.data).ok()?;
+            let (key, confidence) = (measured.remove("key")?, measured.remove("confidence")?.as_f64()?);
+            let suspect = Suspect::new(rule, key.as_str()?, confidence, &Element::at(target, html));
+            Some(Suspect { measured, related: check.related_nodes, ..suspect })
+        };
+        let of_rule = |Rule { id, nodes, .. }| nodes.into_iter().filter_map(move |node| suspect(&id, node));
+        self.own.drain(..).flat_map(of_rule).collect()
+    }
+
     pub fn into_issues(self) -> Vec<Issue> {
-        let now = Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true);
+        let now = now();
         let mut issues = Vec::new();
         for mut rule in self.rules {
             issues.extend(std::mem::take(&mut rule.nodes).into_iter().map(|node| issue(&rule, node, &now)));
@@ -82,15 +114,13 @@ fn issue(rule: &Rule, node: Node, now: &str) -> Issue {
         selector: node.target,
         impact,
         potential_impact,
-        is_advanced: false,
         is_needs_review: rule.needs_review,
         is_best_practice: rule.tags.iter().any(|tag| tag == "best-practice"),
-        is_manual: false,
         remediation: Some(Remediation { any: checks(node.any), all: checks(node.all), none: checks(node.none) }),
         created_at: now.to_owned(),
-        fingerprint: String::new(),
-        act_ids: rule.act_ids.clone(),
+        act_ids: rule.act_ids.iter().chain(CATALOGUE.act.get(&rule.id).into_iter().flatten()).cloned().collect(),
         rgaa_tests: rule.tags.iter().filter_map(|tag| Some(tag.strip_prefix("RGAA-")?.to_owned())).collect(),
+        ..Issue::default()
     }
 }
 
@@ -103,13 +133,32 @@ fn checks(raw: Vec<RawCheck>) -> Vec<Check> {
     raw.into_iter().map(check).collect()
 }
 
+/// Adds an issue of ours, unless axe-core has reported the same fault: that finding then takes its ACT ids.
+pub fn merge(issues: &mut Vec<Issue>, own: Issue) {
+    let overlaps = CATALOGUE.rule(&own.rule).map_or(&[][..], |rule| &rule.overlaps);
+    let twin = issues.iter_mut().find(|other| overlaps.contains(&other.rule) && other.selector == own.selector);
+    match twin {
+        None => issues.push(own),
+        Some(twin)
+            if !own.is_needs_review && (twin.is_needs_review || twin.is_best_practice > own.is_best_practice) =>
+        {
+            *twin = own;
+        }
+        Some(twin) if !own.is_needs_review => {
+            let new: Vec<_> = own.act_ids.into_iter().filter(|id| !twin.act_ids.contains(id)).collect();
+            twin.act_ids.extend(new);
+        }
+        Some(_) => {}
+    }
+}
+
 /// Names each issue by its rule and its markup, less what builds generate and the host that served
 /// it. Twins are numbered. It runs after redaction, so that no fingerprint is a secret's hash.
 pub fn add_fingerprints(issues: &mut [Issue]) {
     static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
-        let attributes =
-            r"id|class|style|for|nonce|value|data-[^=\s]*|_ng[^=\s]*|aria-(?:labelledby|describedby|controls|owns)";
-        Regex::new(&format!(r#"\s(?:{attributes})="[^"]*"|https?://[^/"\s]*|\s+"#)).expect("a valid pattern")
+        let attributes = r"id|class|style|for|nonce|value|data-[^=\s]*|_ng[^=\s]*|headers|list|form|aria-(?:labelledby|describedby|controls|owns|errormessage|activedescendant)";
+        Regex::new(&format!(r#"\s(?:{attributes})="[^"]*"|https?://[^/"\s]*|[0-9a-f]{{8,}}|\s+"#))
+            .expect("a valid pattern")
     });
     let mut twins = HashMap::<String, u32>::new();
     for issue in issues {

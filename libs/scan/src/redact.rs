@@ -1,6 +1,6 @@
 //! Removes the caller's secrets from what a page gave back, however the page encoded them.
 
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, LoginState};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
@@ -17,7 +17,23 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    pub fn new(request: &AnalyzeRequest) -> Self {
+    pub fn new(request: &AnalyzeRequest, login: Option<&LoginState>) -> Self {
+        let state: Value = login.and_then(|login| serde_json::from_str(&login.storage_state).ok()).unwrap_or_default();
+        let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+        let stored = list(&state["origins"])
+            .into_iter()
+            .flat_map(|origin| [list(&origin["localStorage"]), list(&origin["sessionStorage"])].concat());
+        let saved = list(&state["cookies"])
+            .into_iter()
+            .chain(stored)
+            .filter_map(|item| Some(item["value"].as_str()?.to_owned()));
+        // A site also stores its own words and addresses, which a token is not.
+        let saved = saved.filter(|value| {
+            value.len() <= 4096
+                && !value.contains([' ', '{'])
+                && !value.starts_with(['/', '['])
+                && !value.starts_with("http")
+        });
         let fills = request.before.iter().filter(|step| step.action == "fill").map(|step| step.value().to_owned());
         let password = request.http_auth.iter().map(|auth| auth.password.clone());
         let basic =
@@ -27,8 +43,11 @@ impl Redactor {
         // In `Bearer abc`, the token alone is as secret as the whole.
         let headers = request.headers.values().flat_map(|value| [value, value.rsplit(' ').next().unwrap_or(value)]);
         let at_least = |length| move |secret: &String| secret.chars().count() >= length;
-        let typed = fills.chain(password).filter(at_least(MIN_TYPED));
-        let sent = cookies.chain(headers.map(str::to_owned)).chain(basic).filter(at_least(MIN_SENT));
+        let typed = fills
+            .chain(password)
+            .chain(login.into_iter().flat_map(|login| login.secrets.clone()))
+            .filter(at_least(MIN_TYPED));
+        let sent = cookies.chain(headers.map(str::to_owned)).chain(basic).chain(saved).filter(at_least(MIN_SENT));
         let mut secrets: Vec<Vec<char>> = typed.chain(sent).map(|secret| secret.chars().collect()).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         secrets.dedup();
@@ -37,11 +56,22 @@ impl Redactor {
 
     /// Rule ids, tags and help are axe-core's own words: a password such as `image` leaves them whole.
     pub fn response(&self, response: &mut AnalyzeResponse) {
-        self.all(response.messages.iter_mut().chain([&mut response.page_url]));
+        self.all(response.messages.iter_mut().chain([&mut response.page_url, &mut response.title]));
+        if !response.observation.is_empty() {
+            self.json(&mut response.observation);
+        }
+        for element in response.guided_tests.values_mut().flat_map(|test| &mut test.elements) {
+            self.all(
+                element.selector.iter_mut().chain(element.states.values_mut()).chain([&mut element.accessible_name]),
+            );
+        }
+        self.all(response.guided_tests.values_mut().map(|test| &mut test.error));
         for frame in &mut response.unscanned_frames {
             self.all(frame.selector.iter_mut().chain([&mut frame.url, &mut frame.reason]));
         }
-        for issue in &mut response.issues {
+        for issue in
+            response.issues.iter_mut().chain(response.guided_tests.values_mut().flat_map(|test| &mut test.issues))
+        {
             self.all(issue.selector.iter_mut().chain([&mut issue.source, &mut issue.summary]));
             for check in
                 issue.remediation.iter_mut().flat_map(|fix| [&mut fix.any, &mut fix.all, &mut fix.none]).flatten()
@@ -175,7 +205,7 @@ mod tests {
             ..AnalyzeRequest::default()
         };
         let mut text = text.to_owned();
-        Redactor::new(&request).text(&mut text);
+        Redactor::new(&request, None).text(&mut text);
         text
     }
 

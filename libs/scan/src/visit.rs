@@ -1,22 +1,35 @@
 //! The order of work on one page, and the time limit of each stage.
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
+use a11yfarm_audit::Observation;
 use a11yfarm_browser::{Document, Error, Page};
 use a11yfarm_proto::{
-    AnalyzeRequest, AnalyzeResponse, Failure, FailureCode, Policy, Result, Screenshot, Timings, Versions,
-    contract::DEFAULT_VIEWPORT,
+    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Policy, Result, Screenshot, Timings,
+    Versions,
 };
 use tokio::time::{Instant, timeout, timeout_at};
 
 use crate::{
+    Redactor, Scanner, Within, arrive,
     axe::{self, Axe, Frames},
+    beyond::Beyond,
     engine::Engine,
     findings::Report,
-    steps,
+    frame::Scene,
+    landing::{self, Landing, Link},
+    steps, survey,
+    suspect::Choice,
 };
 
+/// What follows axe-core stops this long before the page's limit, so that its findings are still returned.
+const MARGIN: Duration = Duration::from_millis(500);
+
 pub struct Visit<'a> {
+    scanner: &'a Scanner,
+    within: &'a Within<'a>,
+    redactor: &'a Redactor,
+    choice: Choice,
     page: &'a Page,
     request: &'a AnalyzeRequest,
     policy: &'a Policy,
@@ -28,6 +41,7 @@ pub struct Visit<'a> {
     response: AnalyzeResponse,
     capture_failure: Option<String>,
     timings: Timings,
+    pub links: Vec<Link>,
 }
 
 fn milliseconds(since: Instant) -> u32 {
@@ -36,24 +50,58 @@ fn milliseconds(since: Instant) -> u32 {
 
 impl<'a> Visit<'a> {
     pub fn new(
+        scanner: &'a Scanner,
         page: &'a Page,
-        request: &'a AnalyzeRequest,
-        policy: &'a Policy,
-        limit: Duration,
+        (request, policy): (&'a AnalyzeRequest, &'a Policy),
+        within: &'a Within<'a>,
+        redactor: &'a Redactor,
         on_phase: &'a (dyn Fn(&str) + Sync),
     ) -> Self {
+        let (width, height) = arrive::viewport(request);
         let response = AnalyzeResponse {
             standard: request.standard().into(),
             messages: policy.messages.clone(),
+            advanced_rules: Some(AdvancedRules {
+                value: request.advanced_rules().into(),
+                source: policy.advanced_rules_source.clone(),
+            }),
+            applied: Some(Applied {
+                best_practices: request.best_practices(),
+                needs_review: request.needs_review(),
+                experimental_rules: request.experimental_rules(),
+                locale: request.locale.clone(),
+                selector: request.selector.clone(),
+                exclude: request.exclude.clone(),
+                viewport_width: width.unsigned_abs(),
+                viewport_height: height.unsigned_abs(),
+                audit_type: policy.audit_type.clone(),
+            }),
+            is_resumed: !policy.selected.is_empty(),
             ..Default::default()
         };
-        let (step, timings) = ("navigation".to_owned(), Timings::default());
-        Self { page, request, policy, limit, on_phase, step, response, capture_failure: None, timings }
+        let mut choice = Choice::new(request, policy.audit_type.is_some());
+        choice.rules.retain(|_| !response.is_resumed);
+        Self {
+            limit: scanner.limit(policy),
+            step: "navigation".to_owned(),
+            capture_failure: None,
+            timings: Timings::default(),
+            links: Vec::new(),
+            scanner,
+            within,
+            redactor,
+            choice,
+            page,
+            request,
+            policy,
+            on_phase,
+            response,
+        }
     }
 
-    pub async fn run(&mut self, versions_dir: Option<&PathBuf>) -> Result<()> {
-        let engine = Engine::load(self.policy.axe_core_version.as_deref(), versions_dir)?;
-        let axe = Axe::new(&engine, self.request, self.policy.max_findings)?;
+    pub async fn run(&mut self) -> Result<()> {
+        let engine = Engine::load(self.policy.axe_core_version.as_deref(), self.scanner.versions_dir.as_ref())?;
+        let axe = Axe::new(&engine, self.request, &self.choice, self.policy.max_findings)?;
         self.response.versions = Some(Versions {
             a11yfarm: env!("CARGO_PKG_VERSION").into(),
             axe_core: engine.version.clone(),
@@ -63,7 +111,7 @@ impl<'a> Visit<'a> {
         let started = Instant::now();
         let whole = Duration::from_secs(self.policy.page_timeout_seconds.into())
             + steps::allowance(&self.request.before, self.limit);
-        let outcome = timeout(whole, self.stages(&axe)).await.unwrap_or_else(|_| {
+        let outcome = timeout(whole, self.stages(&axe, started + whole - MARGIN)).await.unwrap_or_else(|_| {
             let message = format!("The page took more than {} s in all (limits.pageTimeoutSeconds).", whole.as_secs());
             Err(FailureCode::PageTimeout.because(message).into())
         });
@@ -87,17 +135,17 @@ impl<'a> Visit<'a> {
         (self.on_phase)(&self.step);
     }
 
-    async fn stages(&mut self, axe: &Axe<'_>) -> Result<(), Error> {
+    async fn stages(&mut self, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
         self.begin("navigation");
         let started = Instant::now();
         let mut deadline = started + self.limit;
-        let open = async {
-            self.prepare().await?;
-            self.page.navigate(&self.request.url).await
-        };
-        let Ok(opened) = timeout_at(deadline, open).await else { return Err(self.page.why_not_ready(0).await) };
-        opened.map_err(|error| error.or_named(FailureCode::NavigationFailed))?;
-        let mut ready = self.page.ready(deadline).await?;
+        let mut ready = arrive::open(self.page, self.request, self.policy, self.within.login, deadline).await?;
+        let windows_opened = Some(self.page.windows_opened());
+        if let Some(admit) = self.within.admit {
+            let form = if self.within.login.is_some() { landing::ask(self.page, "loginForm").await.ok() } else { None };
+            (self.response.page_url, self.response.http_status) = (ready.document.url.clone(), ready.document.status);
+            admit(&Landing { document: ready.document.clone(), form: form.unwrap_or_default() })?;
+        }
         self.timings.load_ms = milliseconds(started);
 
         if !self.request.before.is_empty() {
@@ -113,7 +161,7 @@ impl<'a> Visit<'a> {
 
         // A page may still move on by itself; what is reported must be where it ended up.
         let started = Instant::now();
-        let (report, frames) = loop {
+        let (mut report, mut frames) = loop {
             match self.measure(axe).await {
                 Err(Error::Failed(failure)) if !self.page.has_left(&ready.document) || failure.code().is_crash() => {
                     return Err(failure.into());
@@ -132,31 +180,41 @@ impl<'a> Visit<'a> {
                 other => other,
             })?;
         };
-        self.timings.scan_ms = milliseconds(started);
         self.describe(self.page.document(), &ready.unsettled);
+        let (suspects, undecided) = (report.take_suspects(), std::mem::take(&mut report.undecided));
+        let scene = Scene::new(self.page, std::mem::take(&mut frames.scanned));
+        let (logged_in, narrowed) = (self.within.login.is_some(), frames.has_embedded_page);
+        let mut observation = (self.policy.audit_type.as_ref()).map(|_| Observation {
+            logged_in,
+            narrowed,
+            windows_opened,
+            ..Observation::default()
+        });
         self.record(report, frames);
-        Ok(())
-    }
-
-    async fn prepare(&self) -> Result<(), Error> {
-        let (page, request) = (self.page, self.request);
-        page.allow(self.policy.allowed_hosts.iter().filter_map(|rule| rule.parse().ok()).collect());
-        let (width, height) = DEFAULT_VIEWPORT;
-        page.set_viewport(request.viewport_width.unwrap_or(width), request.viewport_height.unwrap_or(height)).await?;
-        for (index, cookie) in request.cookies.iter().enumerate() {
-            page.set_cookie(cookie).await.map_err(|error| match error {
-                Error::Refused(_) => {
-                    let problem =
-                        format!("the browser refused the cookie {}; check its domain, path and secure", cookie.name);
-                    Failure::invalid(&format!("cookies[{index}]"), problem).into()
-                }
-                other => other,
-            })?;
+        let mut beyond = Beyond {
+            scene: &scene,
+            axe,
+            choice: &self.choice,
+            request: self.request,
+            policy: self.policy,
+            judge: &self.scanner.judge,
+            redactor: self.redactor,
+            on_phase: self.on_phase,
+            limit: self.limit,
+            deadline: end,
+            response: &mut self.response,
+            observation: observation.as_mut(),
+        };
+        Box::pin(beyond.run(suspects, &undecided)).await?;
+        if let omitted @ 1.. = self.response.omitted_issues {
+            let kept = self.policy.max_findings;
+            let message = format!("{omitted} more findings were left out: a page keeps {kept} (limits.maxFindings).");
+            self.response.messages.push(message);
         }
-        if !request.headers.is_empty() || request.http_auth.is_some() {
-            let site = request.url.parse().map_err(|error| Failure::invalid("url", error))?;
-            page.set_credentials(site, request.headers.clone(), request.http_auth.clone()).await?;
+        if let Some(observation) = observation.map(|observation| survey::finish(observation, &self.response)) {
+            self.response.observation = serde_json::to_string(&observation).unwrap_or_default();
         }
+        self.timings.scan_ms = milliseconds(started);
         Ok(())
     }
 
@@ -167,6 +225,10 @@ impl<'a> Visit<'a> {
             self.step = "selector".to_owned();
             let context = axe::context(self.page, self.request).await?;
             self.begin("axe");
+            self.response.title = landing::ask(self.page, "title").await?;
+            if self.within.wants_links {
+                self.links = landing::ask(self.page, "links").await?;
+            }
             axe.run(self.page, context, deadline).await
         };
         timeout_at(deadline, measure).await.unwrap_or_else(|_| {
@@ -190,7 +252,7 @@ impl<'a> Visit<'a> {
         };
         self.capture_failure = image.as_ref().err().map(|reason| format!("Screenshot capture failed: {reason}"));
         let mime_type = if is_jpeg { "image/jpeg" } else { "image/png" }.to_owned();
-        self.response.screenshot = image.ok().map(|data| Screenshot { mime_type, data, saved_to: None });
+        self.response.screenshot = image.ok().map(|data| Screenshot { mime_type, data, ..Screenshot::default() });
     }
 
     /// Says whatever suggests that this is not the page that the caller meant.
@@ -224,15 +286,14 @@ impl<'a> Visit<'a> {
             messages.push("A page shown through <object> was not scanned: scan its own address.".to_owned());
         }
         for rule in &report.crashed_rules {
-            messages.push(format!("axe-core's rule {rule} met an error, so its findings may be incomplete."));
-        }
-        if report.omitted > 0 {
-            let (omitted, kept) = (report.omitted, self.policy.max_findings);
-            messages.push(format!("{omitted} more findings were left out: a page keeps {kept} (limits.maxFindings)."));
+            let whose = if rule.starts_with("advanced/") { "Advanced Rules degraded: the" } else { "axe-core's" };
+            messages.push(format!("{whose} rule {rule} met an error, so its findings may be incomplete."));
         }
         self.response.unscanned_frames = frames.unscanned;
         self.response.omitted_issues = report.omitted;
-        self.response.issues = report.into_issues();
+        if !self.response.is_resumed {
+            self.response.issues = report.into_issues();
+        }
     }
 }
 

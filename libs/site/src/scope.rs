@@ -19,6 +19,18 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// An error comes with the name of the list at fault.
+    pub fn parse(include: &[String], exclude: &[String], rewrite: &[String]) -> Result<Self, (&'static str, Error)> {
+        fn all<T: FromStr<Err = Error>>(name: &'static str, texts: &[String]) -> Result<Vec<T>, (&'static str, Error)> {
+            texts.iter().map(|text| text.parse().map_err(|error| (name, error))).collect()
+        }
+        Ok(Self {
+            include: all("include", include)?,
+            exclude: all("excludeUrls", exclude)?,
+            rewrite: all("rewrite", rewrite)?,
+        })
+    }
+
     /// Whether no `exclude` matches and, if there is any `include`, one does. Ask after rewriting.
     pub fn allows(&self, url: &Url) -> bool {
         let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(url));

@@ -65,6 +65,10 @@ impl Guard {
         self.shared.allowed.get_or_init(|| rules);
     }
 
+    pub fn forget_failures(&self) {
+        lock(&self.shared.failures).clear();
+    }
+
     pub fn failure_at(&self, url: &Url) -> Option<Failure> {
         let destination = format!("{}:{}", parse_host(url.host_str()?)?, url.port_or_known_default()?);
         lock(&self.shared.failures).get(&destination).cloned()

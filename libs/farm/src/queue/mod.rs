@@ -14,12 +14,17 @@ pub use rabbit::Rabbit;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
     Interactive,
+    Ara,
     Batch,
 }
 
 impl Lane {
     /// In the order in which a worker looks at them.
-    pub const ALL: [Self; 2] = [Self::Interactive, Self::Batch];
+    pub const ALL: [Self; 3] = [Self::Interactive, Self::Ara, Self::Batch];
+
+    pub fn name(self) -> &'static str {
+        ["interactive", "ara", "batch"][self as usize]
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

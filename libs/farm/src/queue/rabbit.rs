@@ -41,11 +41,7 @@ struct Link {
 }
 
 fn queue_name(lane: Lane) -> ShortString {
-    match lane {
-        Lane::Interactive => "a11yfarm.v1.interactive",
-        Lane::Batch => "a11yfarm.v1.batch",
-    }
-    .into()
+    format!("a11yfarm.v1.{}", lane.name()).into()
 }
 
 fn unavailable(problem: impl std::fmt::Display) -> Failure {

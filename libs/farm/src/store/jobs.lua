@@ -7,6 +7,9 @@
 --   job:ID:load         hash: host -> its released pages
 --   job:ID:hosts        list: the hosts that have both a pending page and room for it
 --   job:ID:tasks        set:  its released pages
+--   job:ID:seen, :groups  a set and a hash: the addresses that it has taken, and how many of each group
+--   job:ID:found        hash: index -> what that page found, until all earlier pages have ended
+--   job:ID:notes        set:  the notes to erase when it ends
 --   job:ID:outcomes     list: how each page ended, in that order
 --   job:ID:artifacts    set:  keys to delete at expiry
 --   task:ID.INDEX       hash: a released page's state, fencing token and attempts
@@ -16,6 +19,8 @@
 --   waiting, active, window   hashes by organisation: pages not ended, scan pages released, their limit
 --   live, deadlines     zsets: jobs not ended, by creation and by the end of their lifetime
 --   expiry              zset: ended jobs with artifacts, by expiry
+--   line:TURN           list: the jobs that share a turn, the first of which may run
+--   note:KEY, name:NAME   state that spans calls or pages; a job's id
 --   once:ORG:KEY        the job and request digest of an idempotency key
 --   sweep               hash: when the last sweep ran, and when the last pause in sweeps ended
 --
@@ -74,6 +79,66 @@ local function release_page(id, lane)
   return true
 end
 
+-- Candidates come last in ARGV, five values each.
+local function candidates(first)
+  local list = {}
+  for at = first, #ARGV, 5 do list[#list + 1] = { unpack(ARGV, at, at + 4) } end
+  return list
+end
+
+local function admit(id, org, list)
+  local job = P .. 'job:' .. id
+  local total, room, per_host = read(job, 'total', 'room', 'per_host')
+  local before = tonumber(total)
+  total, room, per_host = before, tonumber(room), tonumber(per_host)
+  for _, candidate in ipairs(list) do
+    local host, task, key, group, cap = unpack(candidate)
+    if key ~= '' and call('SISMEMBER', job .. ':seen', key) == 1 then
+      -- It has been taken already.
+    elseif group ~= '' and tonumber(call('HGET', job .. ':groups', group) or 0) >= tonumber(cap) then
+      call('HSET', job, cap == '0' and 'maxDepth' or 'similarPages', 1)
+    elseif room == 0 and task ~= '' then
+      call('HSET', job, 'maxPages', 1)
+    else
+      if key ~= '' then call('SADD', job .. ':seen', key) end
+      if task ~= '' then
+        if group ~= '' then call('HINCRBY', job .. ':groups', group, 1) end
+        call('HSET', job .. ':pages', total, task)
+        if call('RPUSH', job .. ':pending:' .. host, total) == 1 and tonumber(call('HGET', job .. ':load', host) or 0) < per_host then
+          call('RPUSH', job .. ':hosts', host)
+        end
+        total, room = total + 1, room and room - 1
+      end
+    end
+  end
+  call('HSET', job, 'total', total, 'room', room or '')
+  count(P .. 'waiting', org, total - before)
+end
+
+-- Admits what pages found in the order of those pages, whatever the order in which they ended.
+local function admit_found(id, org, index, is_skipped, list)
+  local job, unseen = P .. 'job:' .. id, {}
+  for _, candidate in ipairs(list) do
+    if call('SISMEMBER', job .. ':seen', candidate[3]) == 0 then unseen[#unseen + 1] = candidate end
+  end
+  call('HSET', job .. ':found', index, cmsgpack.pack(is_skipped and 1 or 0, unseen))
+  while true do
+    local turn = call('HGET', job, 'next_found') or '0'
+    local packed = call('HGET', job .. ':found', turn)
+    if not packed then return end
+    local freed, found = cmsgpack.unpack(packed)
+    call('HDEL', job .. ':found', turn)
+    call('HINCRBY', job, 'next_found', 1)
+    call('HINCRBY', job, 'room', freed)
+    admit(id, org, found)
+  end
+end
+
+local function release_line(line)
+  local first = call('LINDEX', line, 0)
+  if first then release_page(first, 'ara') end
+end
+
 local function offer(id, org)
   if call('HSETNX', P .. 'job:' .. id, 'offered', 1) == 1 then call('RPUSH', P .. 'scans:' .. org, id) end
 end
@@ -102,7 +167,7 @@ end
 -- The one way for a job to end. It erases everything sealed.
 local function end_job(id, state)
   local job = P .. 'job:' .. id
-  local org, kind, retention, once = read(job, 'org', 'kind', 'retention', 'once')
+  local org, kind, retention, once, line = read(job, 'org', 'kind', 'retention', 'once', 'line')
   call('ZREM', P .. 'live', id)
   call('ZREM', P .. 'deadlines', id)
   if not org then return end
@@ -111,8 +176,14 @@ local function end_job(id, state)
     for _, host in ipairs(hosts) do call('UNLINK', job .. ':pending:' .. host) end
   end
   count(P .. 'waiting', org, 0 - call('HLEN', job .. ':pages'))
-  call('UNLINK', job .. ':pages', job .. ':hosts', job .. ':load')
-  call('HDEL', job, 'record', 'phase')
+  call('UNLINK', job .. ':pages', job .. ':hosts', job .. ':load', job .. ':seen', job .. ':groups', job .. ':found')
+  for _, note in ipairs(call('SMEMBERS', job .. ':notes')) do call('UNLINK', note) end
+  call('UNLINK', job .. ':notes')
+  if line then
+    call('LREM', line, 0, id)
+    release_line(line)
+  end
+  call('HDEL', job, 'record', 'phase', 'line')
   if call('HDEL', job, 'offered') == 1 then call('LREM', P .. 'scans:' .. org, 0, id) end
   touch(id, 'state', state)
   for _, key in ipairs({ job, job .. ':outcomes', once or job }) do call('PEXPIRE', key, retention) end
@@ -125,7 +196,7 @@ local function requeue(task, id, delay, is_free)
   call('HSET', key, 'state', 'queued', 'not_before', now + delay, 'waits', 0)
   call('SREM', P .. 'running', task)
   if is_free then call('HINCRBY', key, 'attempts', -1) else call('HINCRBY', job, 'retries', 1) end
-  if call('HGET', job, 'kind') == 'analyze' then touch(id, 'state', 'queued', 'phase', '') end
+  if call('HGET', job, 'kind') ~= 'scan' then touch(id, 'state', 'queued', 'phase', '') end
   if delay > 0 then
     call('ZADD', P .. 'due', now + delay, task)
   else
@@ -143,34 +214,32 @@ end
 
 local steps = {}
 
-function steps.submit(id, org, kind, record, key, digest, per_job, per_host, per_org, max_waiting, lifetime, retention)
-  local first_page, job, once = 18, P .. 'job:' .. id, P .. 'once:' .. org .. ':' .. key
-  local total = (#ARGV - first_page + 1) / 2
+function steps.submit(id, org, kind, record, key, digest, per_job, per_host, per_org, max_waiting, lifetime, retention, room, turn)
+  local pages, job, once = candidates(20), P .. 'job:' .. id, P .. 'once:' .. org .. ':' .. key
   if key ~= '' then
     local first, first_digest = read(once, 'job', 'digest')
     if first then return { first_digest == digest and 'repeat' or 'conflict', first, {} } end
   end
   local waiting = tonumber(call('HGET', P .. 'waiting', org) or 0)
-  if waiting + total > tonumber(max_waiting) then return { 'full', tostring(waiting), {} } end
+  if waiting + #pages > tonumber(max_waiting) then return { 'full', tostring(waiting), {} } end
 
-  call('HSET', job, 'org', org, 'kind', kind, 'state', 'queued', 'record', record, 'total', total, 'per_job', per_job,
+  call('HSET', job, 'org', org, 'kind', kind, 'state', 'queued', 'record', record, 'total', 0, 'room', room, 'per_job', per_job,
     'per_host', per_host, 'retention', retention, 'created', now, 'updated', now)
   if key ~= '' then
     call('HSET', once, 'job', id, 'digest', digest)
     call('HSET', job, 'once', once)
   end
-  for index = 0, total - 1 do
-    local host, page = ARGV[first_page + 2 * index], ARGV[first_page + 2 * index + 1]
-    call('HSET', job .. ':pages', index, page)
-    if call('RPUSH', job .. ':pending:' .. host, index) == 1 then call('RPUSH', job .. ':hosts', host) end
-  end
-  count(P .. 'waiting', org, total)
+  admit(id, org, pages)
   call('ZADD', P .. 'live', now, id)
   call('ZADD', P .. 'deadlines', now + lifetime, id)
   if kind == 'scan' then
     call('HSET', P .. 'window', org, per_org)
     offer(id, org)
     release_scans(org)
+  elseif turn ~= '' then
+    call('HSET', job, 'line', P .. 'line:' .. turn)
+    call('RPUSH', P .. 'line:' .. turn, id)
+    release_line(P .. 'line:' .. turn)
   else
     release_page(id, 'interactive')
   end
@@ -207,23 +276,24 @@ function steps.requeue(task, token, delay, is_free, alone)
   return tickets
 end
 
-function steps.finish(task, token, outcome, failed, findings)
+function steps.finish(task, token, outcome, verdict, findings)
   local id = held(task, token)
   if not id then return false end
   local job = P .. 'job:' .. id
   local index, host = read(P .. 'task:' .. task, 'index', 'host')
-  local org, kind, total, per_host = read(job, 'org', 'kind', 'total', 'per_host')
+  local org, kind, room, per_host = read(job, 'org', 'kind', 'room', 'per_host')
   drop_task(task, id, org, kind)
   call('HDEL', job .. ':pages', index)
   count(P .. 'waiting', org, -1)
-  call('HINCRBY', job, failed == '1' and 'failed' or 'scanned', 1)
+  call('HINCRBY', job, verdict, 1)
   call('HINCRBY', job, 'findings', findings)
-  if call('RPUSH', job .. ':outcomes', outcome) == tonumber(total) then
-    end_job(id, kind == 'analyze' and failed == '1' and 'failed' or 'succeeded')
-    return tickets
-  end
   if count(job .. ':load', host, -1) == per_host - 1 and call('EXISTS', job .. ':pending:' .. host) == 1 then
     call('RPUSH', job .. ':hosts', host)
+  end
+  if room ~= '' then admit_found(id, org, index, verdict == 'skipped', candidates(11)) end
+  if call('RPUSH', job .. ':outcomes', outcome) == tonumber(call('HGET', job, 'total')) then
+    end_job(id, kind ~= 'scan' and verdict == 'failed' and 'failed' or 'succeeded')
+    return tickets
   end
   touch(id)
   offer(id, org)
@@ -293,4 +363,19 @@ function steps.forget_artifacts(id)
   return 0
 end
 
-return steps[ARGV[1]](unpack(ARGV, 6, math.min(#ARGV, 17)))
+-- An empty value stands for no note.
+function steps.swap_note(key, expected, new, keep_ms, id)
+  key = P .. 'note:' .. key
+  if (call('GET', key) or '') ~= expected or (id ~= '' and not is_live(id)) then return 0 end
+  if new == '' then
+    call('DEL', key)
+  elseif id == '' then
+    call('SET', key, new, 'PX', keep_ms)
+  else
+    call('SET', key, new)
+    call('SADD', P .. 'job:' .. id .. ':notes', key)
+  end
+  return 1
+end
+
+return steps[ARGV[1]](unpack(ARGV, 6, math.min(#ARGV, 19)))

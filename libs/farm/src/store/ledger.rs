@@ -8,7 +8,7 @@ use std::{
 use a11yfarm_proto::{Job, JobState};
 use tokio::time::Instant;
 
-use super::{Admission, Backlog, Claim, Ending, NewJob, Windows, timestamp};
+use super::{Admission, Backlog, Claim, Ending, NewJob, Verdict, Windows, frontier::Frontier, timestamp};
 use crate::{
     queue::{Lane, Ticket},
     timing::{MAX_DOUBLINGS, Timing},
@@ -23,12 +23,8 @@ pub struct LiveJob {
     record: Vec<u8>,
     windows: Windows,
     created: Instant,
-    /// Not yet released, by host.
-    pending: HashMap<String, VecDeque<(u32, Vec<u8>)>>,
-    /// Those with both a pending page and room for it.
-    hosts: VecDeque<String>,
-    /// Released pages by host.
-    load: HashMap<String, u32>,
+    frontier: Frontier,
+    turn: Option<String>,
 }
 
 struct Task {
@@ -53,6 +49,8 @@ pub struct Ledger {
     tasks: BTreeMap<String, Task>,
     /// Each organisation's scans, served in turn.
     turns: HashMap<String, VecDeque<String>>,
+    /// The jobs that share a turn, the first of which may run.
+    lines: HashMap<String, VecDeque<String>>,
     /// What the current step has caused, for the store to act on.
     pub tickets: Vec<Ticket>,
     pub changed: Vec<String>,
@@ -75,40 +73,28 @@ impl Ledger {
         if waiting + total_pages > new.windows.max_waiting {
             return Admission::Full { waiting };
         }
-        let (mut pending, mut hosts) = (HashMap::<_, VecDeque<_>>::new(), VecDeque::new());
-        for (index, (host, page)) in (0..).zip(new.pages) {
-            hosts.extend((!pending.contains_key(&host)).then(|| host.clone()));
-            pending.entry(host).or_default().push_back((index, page));
-        }
-        let NewJob { id, organisation, kind, record, windows, lifetime, retention, .. } = new;
-        let now = timestamp(unix_ms());
+        let NewJob { id, organisation, kind, record, windows, lifetime, retention, pages, room, turn, .. } = new;
+        let (frontier, now) = (Frontier::new(pages, room, windows.per_host), timestamp(unix_ms()));
         let status = Job {
             job_id: id.clone(),
             kind: kind.to_owned(),
             state: JobState::Queued.into(),
-            total_pages,
+            total_pages: frontier.total,
+            caps_reached: frontier.caps_reached.iter().map(|cap| (*cap).to_owned()).collect(),
             created_at: now.clone(),
             updated_at: now,
             ..Job::default()
         };
-        let (outcomes, load, created, owner) = (Vec::new(), HashMap::new(), Instant::now(), organisation.clone());
-        let job = LiveJob {
-            organisation,
-            status,
-            outcomes,
-            retention,
-            lifetime,
-            record,
-            windows,
-            created,
-            pending,
-            hosts,
-            load,
-        };
+        let (outcomes, created, owner, line) = (Vec::new(), Instant::now(), organisation.clone(), turn.clone());
+        let job =
+            LiveJob { organisation, status, outcomes, retention, lifetime, record, windows, created, frontier, turn };
         self.jobs.insert(id.clone(), job);
         if kind == Job::SCAN {
             self.turns.entry(owner.clone()).or_default().push_back(id);
             self.release_scans(&owner);
+        } else if let Some(line) = line {
+            self.lines.entry(line.clone()).or_default().push_back(id);
+            self.release_line(&line);
         } else {
             self.release_page(&id, Lane::Interactive);
         }
@@ -150,28 +136,30 @@ impl Ledger {
 
     pub fn finish(&mut self, id: &str, token: u32, ending: &Ending) -> Option<()> {
         let task = self.held(id, token)?;
-        let (outcome, failed, findings) = match ending {
-            Ending::Ended { outcome, failed, findings } => (outcome, *failed, *findings),
+        let (outcome, verdict, findings, found) = match ending {
+            Ending::Ended { outcome, verdict, findings, found } => (outcome, *verdict, *findings, found),
             Ending::Requeued { delay, is_free, alone } => {
                 task.alone |= alone;
                 return self.requeue(id, *delay, *is_free);
             }
         };
-        let Task { job: job_id, host, .. } = self.tasks.remove(id)?;
+        let Task { job: job_id, host, index, .. } = self.tasks.remove(id)?;
         self.touch(&job_id, |job| {
-            *(if failed { &mut job.failed_pages } else { &mut job.scanned_pages }) += 1;
+            *match verdict {
+                Verdict::Scanned => &mut job.scanned_pages,
+                Verdict::Failed => &mut job.failed_pages,
+                Verdict::Skipped => &mut job.skipped_pages,
+            } += 1;
             job.findings += findings;
         });
         let job = self.jobs.get_mut(&job_id)?;
         job.outcomes.push(outcome.clone());
+        job.frontier.end(index, host, verdict == Verdict::Skipped, found);
+        job.status.total_pages = job.frontier.total;
+        job.status.caps_reached = job.frontier.caps_reached.iter().map(|cap| (*cap).to_owned()).collect();
         if job.status.ended_pages() == job.status.total_pages {
-            let state = if failed && job.status.kind == Job::ANALYZE { JobState::Failed } else { JobState::Succeeded };
-            return self.end_job(&job_id, state);
-        }
-        let load = job.load.get_mut(&host)?;
-        *load -= 1;
-        if *load == job.windows.per_host - 1 && !job.pending[&host].is_empty() {
-            job.hosts.push_back(host);
+            let has_failed = verdict == Verdict::Failed && job.status.kind != Job::SCAN;
+            return self.end_job(&job_id, if has_failed { JobState::Failed } else { JobState::Succeeded });
         }
         let organisation = job.organisation.clone();
         self.release_scans(&organisation);
@@ -184,6 +172,11 @@ impl Ledger {
         self.tasks.retain(|_, task| task.job != id);
         self.turns.entry(job.organisation.clone()).or_default().retain(|other| other != id);
         self.release_scans(&job.organisation);
+        if let Some(line) = &job.turn {
+            self.lines.entry(line.clone()).or_default().retain(|other| other != id);
+            self.release_line(line);
+            self.lines.retain(|_, jobs| !jobs.is_empty());
+        }
         self.ended.push(job);
         Some(())
     }
@@ -258,7 +251,7 @@ impl Ledger {
         }
         self.touch(&job, |job| {
             job.retries += u32::from(!is_free);
-            if job.kind == Job::ANALYZE {
+            if job.kind != Job::SCAN {
                 (job.state, job.phase) = (JobState::Queued.into(), String::new());
             }
         });
@@ -268,14 +261,7 @@ impl Ledger {
     fn release_page(&mut self, id: &str, lane: Lane) -> Option<()> {
         let released = self.tasks.values().filter(|task| task.job == id).count() as u32;
         let job = self.jobs.get_mut(id).filter(|job| released < job.windows.per_job)?;
-        let host = job.hosts.pop_front()?;
-        let pending = job.pending.get_mut(&host)?;
-        let (index, page) = pending.pop_front()?;
-        let load = job.load.entry(host.clone()).or_default();
-        *load += 1;
-        if *load < job.windows.per_host && !pending.is_empty() {
-            job.hosts.push_back(host.clone());
-        }
+        let (index, host, page) = job.frontier.release()?;
         let (task_id, job, now) = (format!("{id}.{index}"), id.to_owned(), Instant::now());
         let (token, attempts, waits) = (0, 0, 0);
         let task = Task {
@@ -294,6 +280,11 @@ impl Ledger {
         };
         self.tasks.insert(task_id.clone(), task);
         self.publish(&task_id)
+    }
+
+    fn release_line(&mut self, line: &str) -> Option<()> {
+        let first = self.lines.get(line)?.front()?.clone();
+        self.release_page(&first, Lane::Ara)
     }
 
     fn release_scans(&mut self, organisation: &str) {

@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     path::Path,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use tokio::time::Instant;
 
 use super::{
-    Admission, Backlog, Claim, Ending, NewJob, Store,
+    Admission, Backlog, Claim, Ending, Keep, NewJob, Store,
     ledger::{Ledger, LiveJob, unix_ms},
     saved::Saved,
 };
@@ -29,7 +29,14 @@ pub struct Memory {
     /// Idempotency keys last as long as this process: by organisation and key, the job and its digest.
     once: Mutex<HashMap<(String, String), (String, String)>>,
     expired: Mutex<(Instant, Vec<(String, String)>)>,
+    notes: Mutex<HashMap<String, Note>>,
     wakers: Wakers,
+}
+
+struct Note {
+    value: Vec<u8>,
+    until: Option<Instant>,
+    job: Option<String>,
 }
 
 fn saved_form(job: &LiveJob, keep: Duration) -> SavedJob {
@@ -50,6 +57,7 @@ impl Memory {
             ended: Mutex::default(),
             once: Mutex::default(),
             expired: Mutex::new((Instant::now(), Vec::new())),
+            notes: Mutex::default(),
             wakers: Wakers::default(),
         }
     }
@@ -60,6 +68,7 @@ impl Memory {
         let value = step(&mut ledger);
         for job in ledger.ended.drain(..) {
             let (id, form) = (job.status.job_id.clone(), saved_form(&job, job.retention));
+            lock(&self.notes).retain(|_, note| note.job.as_ref() != Some(&id));
             let saved = SavedJob { job: Some(job.status), outcomes: job.outcomes, ..form };
             if let Err(error) = self.saved.put_job(&id, &saved) {
                 tracing::warn!(%error, job_id = id, "the result will not outlive this process: set A11YFARM_STATE_DIR");
@@ -68,6 +77,12 @@ impl Memory {
         }
         ledger.changed.drain(..).for_each(|job| self.wakers.wake(&job));
         (value, std::mem::take(&mut ledger.tickets))
+    }
+
+    fn current_notes(&self) -> MutexGuard<'_, HashMap<String, Note>> {
+        let mut notes = lock(&self.notes);
+        notes.retain(|_, note| note.until.is_none_or(|until| until > Instant::now()));
+        notes
     }
 
     fn ended_job(&self, id: &str) -> Result<Option<Arc<SavedJob>>> {
@@ -124,6 +139,7 @@ impl Store for Memory {
     }
 
     async fn sweep(&self) -> Result<Vec<Ticket>> {
+        drop(self.current_notes());
         Ok(self.step(Ledger::sweep).1)
     }
 
@@ -174,6 +190,34 @@ impl Store for Memory {
         self.saved.remove_job(job);
         lock(&self.expired).1.retain(|(id, _)| id != job);
         Ok(())
+    }
+
+    async fn note(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        Ok(self.current_notes().get(key).map(|note| note.value.clone()))
+    }
+
+    async fn swap_note(&self, key: &str, expected: Option<&[u8]>, new: Option<&[u8]>, keep: Keep<'_>) -> Result<bool> {
+        let (ledger, mut notes) = (lock(&self.ledger), self.current_notes());
+        let (until, job) = match keep {
+            Keep::For(duration) => (Some(Instant::now() + duration), None),
+            Keep::WithJob(job) if ledger.jobs.contains_key(job) => (None, Some(job.to_owned())),
+            Keep::WithJob(_) => return Ok(false),
+        };
+        if notes.get(key).map(|note| &note.value[..]) != expected {
+            return Ok(false);
+        }
+        notes.remove(key);
+        notes.extend(new.map(|value| (key.to_owned(), Note { value: value.to_vec(), until, job })));
+        Ok(true)
+    }
+
+    /// A name goes when its job does.
+    async fn name_job(&self, name: &str, job: &str, _keep: Duration) -> Result<()> {
+        self.saved.put_name(name, job)
+    }
+
+    async fn named_job(&self, name: &str) -> Result<Option<String>> {
+        Ok(self.saved.named_job(name))
     }
 
     async fn put_key(&self, key: &ApiKey) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The truth about jobs. Each method is one atomic step; both back ends pass one behaviour suite.
 
+mod frontier;
 mod ledger;
 mod memory;
 mod redis;
@@ -25,14 +26,37 @@ pub struct Windows {
     pub max_waiting: u32,
 }
 
+/// A task that asks to join a job.
+#[derive(Clone, Default)]
+pub struct Candidate {
+    pub host: String,
+    /// Sealed. Empty for an address that is only to be known as seen.
+    pub task: Vec<u8>,
+    /// A job takes one candidate with each key, and any number without.
+    pub key: String,
+    /// A group of addresses, and how many of them a job takes. With none, it is past the crawl's depth.
+    pub group: Option<(String, u32)>,
+}
+
+/// How long a note stays.
+#[derive(Clone, Copy)]
+pub enum Keep<'a> {
+    For(Duration),
+    /// Until this job ends.
+    WithJob(&'a str),
+}
+
 pub struct NewJob {
     pub id: String,
     pub organisation: String,
     pub kind: &'static str,
     /// Sealed.
     pub record: Vec<u8>,
-    /// Each page's host, and the page, sealed.
-    pub pages: Vec<(String, Vec<u8>)>,
+    pub pages: Vec<Candidate>,
+    /// Set if its pages may find more: the most that it takes, not counting those that end as skipped.
+    pub room: Option<u32>,
+    /// Jobs with the same one run one after the other.
+    pub turn: Option<String>,
     /// Digests of the caller's key and of the request.
     pub idempotency: Option<(String, String)>,
     pub windows: Windows,
@@ -67,9 +91,26 @@ pub struct Claim {
     pub page: Vec<u8>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verdict {
+    Scanned,
+    Failed,
+    Skipped,
+}
+
 pub enum Ending {
-    Ended { outcome: Vec<u8>, failed: bool, findings: u32 },
-    Requeued { delay: Duration, is_free: bool, alone: bool },
+    /// What a page `found` joins its job once all earlier pages have ended, so that a cap always keeps the same pages.
+    Ended {
+        outcome: Vec<u8>,
+        verdict: Verdict,
+        findings: u32,
+        found: Vec<Candidate>,
+    },
+    Requeued {
+        delay: Duration,
+        is_free: bool,
+        alone: bool,
+    },
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -117,6 +158,17 @@ pub trait Store: Send + Sync {
     async fn expired_artifacts(&self) -> Result<Option<(String, Vec<String>)>>;
 
     async fn forget_artifacts(&self, job: &str, keys: &[String]) -> Result<()>;
+
+    /// Notes hold the state that spans calls or pages.
+    async fn note(&self, key: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Writes or erases a note if it still holds `expected`, and says whether it did.
+    async fn swap_note(&self, key: &str, expected: Option<&[u8]>, new: Option<&[u8]>, keep: Keep<'_>) -> Result<bool>;
+
+    /// `name` is a digest.
+    async fn name_job(&self, name: &str, job: &str, keep: Duration) -> Result<()>;
+
+    async fn named_job(&self, name: &str) -> Result<Option<String>>;
 
     async fn put_key(&self, key: &ApiKey) -> Result<()>;
 

@@ -12,7 +12,7 @@ use redis::{
 };
 use tokio::time::sleep;
 
-use super::{Admission, Backlog, Claim, Ending, NewJob, Store, decode_key, timestamp};
+use super::{Admission, Backlog, Candidate, Claim, Ending, Keep, NewJob, Store, Verdict, decode_key, timestamp};
 use crate::{
     Services,
     queue::{Lane, Ticket},
@@ -46,8 +46,14 @@ fn unavailable(error: RedisError) -> Failure {
 }
 
 fn tickets(pairs: Tickets) -> Vec<Ticket> {
-    let lane = |name: String| if name == "batch" { Lane::Batch } else { Lane::Interactive };
+    let lane = |name: String| Lane::ALL.into_iter().find(|lane| lane.name() == name).unwrap_or(Lane::Interactive);
     pairs.into_iter().map(|(task, name)| Ticket { task, lane: lane(name) }).collect()
+}
+
+fn add_candidates(step: &mut ScriptInvocation<'_>, candidates: &[Candidate]) {
+    for Candidate { host, task, key, group } in candidates {
+        step.arg((host, task, key, group.clone().unwrap_or_default()));
+    }
 }
 
 fn ms(duration: Duration) -> u64 {
@@ -103,7 +109,7 @@ impl Redis {
     async fn check_room(&self, job: &NewJob) -> Result<()> {
         let memory = self.info("memory").await?;
         let [used, limit] = ["used_memory", "maxmemory"].map(|name| memory.get::<u64>(name).unwrap_or(0));
-        let needed = job.record.len() + job.pages.iter().map(|(_, page)| page.len() + PAGE_BYTES).sum::<usize>();
+        let needed = job.record.len() + job.pages.iter().map(|page| page.task.len() + PAGE_BYTES).sum::<usize>();
         if limit > 0 && (used + needed as u64) * 100 > limit * FULL_PERCENT {
             let message = "The farm's Redis is nearly full. Retry in 60 s, or ask the operator to raise its maxmemory.";
             return Err(FailureCode::BacklogFull.because(message).retry_after(60));
@@ -130,9 +136,8 @@ impl Store for Redis {
         let super::Windows { per_job, per_host, per_organisation, max_waiting } = job.windows;
         let mut step = self.step("submit", (&job.id, &job.organisation, job.kind, &job.record, key, digest));
         step.arg((per_job, per_host, per_organisation, max_waiting, ms(job.lifetime), ms(job.retention)));
-        for page in job.pages {
-            step.arg(page);
-        }
+        step.arg((job.room.map(|room| room.to_string()).unwrap_or_default(), job.turn.unwrap_or_default()));
+        add_candidates(&mut step, &job.pages);
         let (verdict, detail, released): (String, String, Tickets) = self.run(step).await?;
         Ok(match verdict.as_str() {
             "accepted" => Admission::Accepted(tickets(released)),
@@ -164,8 +169,15 @@ impl Store for Redis {
 
     async fn finish(&self, task: &str, token: u32, ending: &Ending) -> Result<Option<Vec<Ticket>>> {
         let step = match ending {
-            Ending::Ended { outcome, failed, findings } => {
-                self.step("finish", (task, token, outcome, failed, findings))
+            Ending::Ended { outcome, verdict, findings, found } => {
+                let count = match verdict {
+                    Verdict::Scanned => "scanned",
+                    Verdict::Failed => "failed",
+                    Verdict::Skipped => "skipped",
+                };
+                let mut step = self.step("finish", (task, token, outcome, count, findings));
+                add_candidates(&mut step, found);
+                step
             }
             Ending::Requeued { delay, is_free, alone } => {
                 self.step("requeue", (task, token, ms(*delay), is_free, alone))
@@ -188,8 +200,23 @@ impl Store for Redis {
 
     async fn job(&self, id: &str) -> Result<Option<(String, Job)>> {
         const FIELDS: &[&str] = &[
-            "org", "kind", "state", "phase", "total", "scanned", "failed", "findings", "retries", "created", "updated",
+            "org",
+            "kind",
+            "state",
+            "phase",
+            "total",
+            "scanned",
+            "failed",
+            "findings",
+            "retries",
+            "created",
+            "updated",
+            "skipped",
+            "maxDepth",
+            "maxPages",
+            "similarPages",
         ];
+        let caps = &FIELDS[FIELDS.len() - 3..];
         let values: Vec<Option<String>> =
             self.query(redis::cmd("HMGET").arg(format!("{PREFIX}job:{id}")).arg(FIELDS)).await?;
         let fields: HashMap<_, _> =
@@ -209,6 +236,8 @@ impl Store for Redis {
             retries: number("retries"),
             created_at: time("created"),
             updated_at: time("updated"),
+            skipped_pages: number("skipped"),
+            caps_reached: caps.iter().filter(|cap| fields.contains_key(*cap)).map(|cap| (*cap).to_owned()).collect(),
             error: None,
         };
         Ok(JobState::from_name(&text("state")).map(|state| (text("org"), job(state))))
@@ -234,6 +263,26 @@ impl Store for Redis {
 
     async fn forget_artifacts(&self, job: &str, keys: &[String]) -> Result<()> {
         self.run(self.step("forget_artifacts", (job, keys))).await
+    }
+
+    async fn note(&self, key: &str) -> Result<Option<Vec<u8>>> {
+        self.query(redis::cmd("GET").arg(format!("{PREFIX}note:{key}"))).await
+    }
+
+    async fn swap_note(&self, key: &str, expected: Option<&[u8]>, new: Option<&[u8]>, keep: Keep<'_>) -> Result<bool> {
+        let keep = match keep {
+            Keep::For(duration) => (ms(duration), ""),
+            Keep::WithJob(job) => (0, job),
+        };
+        self.run(self.step("swap_note", (key, expected.unwrap_or_default(), new.unwrap_or_default(), keep))).await
+    }
+
+    async fn name_job(&self, name: &str, job: &str, keep: Duration) -> Result<()> {
+        self.query(redis::cmd("SET").arg(format!("{PREFIX}name:{name}")).arg(job).arg("PX").arg(ms(keep))).await
+    }
+
+    async fn named_job(&self, name: &str) -> Result<Option<String>> {
+        self.query(redis::cmd("GET").arg(format!("{PREFIX}name:{name}"))).await
     }
 
     async fn put_key(&self, key: &ApiKey) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The embedded store's files: `jobs/ID` holds a `SavedJob` and `keys/ID` an `ApiKey`.
+//! The embedded store's files: `jobs/ID` holds a `SavedJob`, `keys/ID` an `ApiKey` and `names/DIGEST` a job's id.
 
 use std::{
     fs,
@@ -16,6 +16,7 @@ use crate::decode;
 pub struct Saved {
     jobs: PathBuf,
     keys: PathBuf,
+    names: PathBuf,
 }
 
 /// Writes a file that only its owner can read, whole or not at all.
@@ -47,7 +48,7 @@ fn names(folder: &Path) -> Result<Vec<String>> {
 
 impl Saved {
     pub fn new(state_dir: &Path) -> Self {
-        Self { jobs: state_dir.join("jobs"), keys: state_dir.join("keys") }
+        Self { jobs: state_dir.join("jobs"), keys: state_dir.join("keys"), names: state_dir.join("names") }
     }
 
     pub fn put_job(&self, id: &str, job: &SavedJob) -> io::Result<()> {
@@ -69,6 +70,18 @@ impl Saved {
 
     pub fn remove_job(&self, id: &str) {
         let _ = fs::remove_file(self.jobs.join(id));
+        for name in names(&self.names).into_iter().flatten().filter(|name| self.named_job(name).as_deref() == Some(id))
+        {
+            let _ = fs::remove_file(self.names.join(name));
+        }
+    }
+
+    pub fn put_name(&self, name: &str, job: &str) -> Result<()> {
+        write_private(&self.names.join(name), job.as_bytes()).map_err(|error| unusable(&self.names, &error))
+    }
+
+    pub fn named_job(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.names.join(name)).ok()
     }
 
     pub fn put_key(&self, key: &ApiKey) -> Result<()> {

@@ -1,0 +1,157 @@
+//! What a scan must be to be admitted, and the tasks that it starts with.
+
+use a11yfarm_audit::PAGE_VIEWPORT;
+use a11yfarm_farm::Lead;
+use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, Page, Result, ScanRequest, Site, Step, Task};
+use a11yfarm_site::{Scope, page_key, state::StorageState};
+use prost::Message;
+use url::Url;
+
+use crate::{
+    Limits,
+    validate::{self, at_most, ensure, one_of},
+};
+
+/// A crawl has no end of its own.
+const DEFAULT_CRAWL_PAGES: u32 = 1000;
+/// A pre-audit is judged as a whole, in memory.
+const MAX_AUDIT_PAGES: usize = 100;
+const MAX_SOURCES: usize = 100;
+const MAX_PATTERNS: usize = 100;
+const MAX_VIEWPORTS: usize = 10;
+
+pub fn past_limit(field: &str, problem: String) -> Failure {
+    FailureCode::LimitExceeded.because(format!("{field}: {problem}")).in_field(field)
+}
+
+pub fn finds_pages(scan: &ScanRequest) -> bool {
+    !scan.sitemaps.is_empty() || !scan.crawl.is_empty()
+}
+
+/// Checks a scan and puts it in its normal form. `max_waiting` is the organisation's limit on pages.
+pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Result<()> {
+    let (finds_pages, site) = (finds_pages(scan), scan.site.get_or_insert_default());
+    let copies = site.viewports.len().max(1);
+    let asked = (scan.pages.len() * copies).max(site.max_pages() as usize * copies);
+    for (limit, name) in [(limits.max_scan_pages.get(), "limits.maxScanPages"), (max_waiting, "maxWaitingPages")] {
+        if asked > limit as usize {
+            return Err(past_limit(
+                "pages",
+                format!("a scan takes at most {limit} pages ({name}), not {asked}; split it"),
+            ));
+        }
+    }
+    if scan.per_host > Some(limits.per_host.get()) {
+        return Err(past_limit("perHost", format!("is at most {} here (limits.perHost)", limits.per_host)));
+    }
+    ensure(
+        !scan.pages.is_empty() || finds_pages,
+        "pages",
+        "must list at least one page, unless there is a sitemap or a crawl",
+    )?;
+    for (field, count) in [("concurrency", scan.concurrency), ("perHost", scan.per_host), ("maxPages", site.max_pages)]
+    {
+        ensure(count != Some(0), field, "must be at least 1")?;
+    }
+    let most = limits.max_scan_pages.get().min(max_waiting) / copies as u32;
+    site.max_pages.get_or_insert(if scan.crawl.is_empty() {
+        most
+    } else {
+        most.min(DEFAULT_CRAWL_PAGES.max(scan.pages.len() as u32))
+    });
+    check_site(site, limits)?;
+
+    for (index, page) in scan.pages.iter_mut().enumerate() {
+        validate::page(&format!("pages[{index}]."), page, limits)?;
+    }
+    for (field, addresses) in [("sitemap", &mut scan.sitemaps), ("crawl", &mut scan.crawl)] {
+        at_most(field, addresses.len(), MAX_SOURCES, "addresses")?;
+        addresses.iter_mut().try_for_each(|address| validate::address(field, address, limits))?;
+    }
+    if let Some(kind) = &mut scan.audit_type {
+        *kind = one_of("auditType", kind, &["FULL", "FAST", "COMPLEMENTARY"])?;
+        ensure(!finds_pages && copies == 1, "auditType", "takes a list of pages, with no sitemap, crawl or viewports")?;
+        at_most("pages", scan.pages.len(), MAX_AUDIT_PAGES, "pages in a pre-audit")?;
+    }
+    let options = scan.options.get_or_insert_default();
+    ensure(options.url.is_empty(), "url", "belongs to a page, not to a scan's options")?;
+    ensure(options.screenshot.is_none(), "screenshot", "is for analyze, not for a scan")?;
+    ensure(!options.interactive() && options.session_id.is_none(), "interactive", "is for analyze, not for a scan")
+}
+
+fn check_site(site: &mut Site, limits: &Limits) -> Result<()> {
+    at_most("include", site.include.len() + site.exclude.len() + site.rewrite.len(), MAX_PATTERNS, "patterns in all")?;
+    Scope::parse(&site.include, &site.exclude, &site.rewrite)
+        .map_err(|(field, error)| Failure::invalid(field, error))?;
+    ensure(
+        site.allow_status.iter().all(|status| (400..600).contains(status)),
+        "allowStatus",
+        "takes statuses from 400 to 599",
+    )?;
+    at_most("viewports", site.viewports.len(), MAX_VIEWPORTS, "sizes")?;
+    for (index, size) in site.viewports.iter().enumerate() {
+        validate::viewport(&format!("viewports[{index}]."), Some(size.width), size.height)?;
+    }
+    if let Some(login) = &mut site.login {
+        ensure(site.storage_state.is_none(), "login", "cannot be given with a saved login; keep one")?;
+        validate::address("login.url", &mut login.url, limits)?;
+        validate::steps("login.steps", &mut login.steps)?;
+    }
+    if let Some(state) = &mut site.storage_state {
+        *state =
+            StorageState::parse(state.as_bytes()).map_err(|error| Failure::invalid("storageState", error))?.to_json();
+    }
+    Ok(())
+}
+
+/// Verdicts rest on these, so neither a caller nor an organisation changes them.
+pub fn set_for_audit(request: &mut AnalyzeRequest) {
+    (request.viewport_width, request.viewport_height) = (Some(PAGE_VIEWPORT.0 as i32), Some(PAGE_VIEWPORT.1 as i32));
+    (request.standard, request.advanced_rules) = (Some("wcag21aa".into()), Some("balanced".into()));
+    (request.needs_review, request.best_practices, request.experimental_rules) = (Some(true), Some(true), Some(true));
+    request.igt_tools = vec!["keyboard".into()];
+}
+
+/// A listed page or a sitemap on a crawl's origin is one of its starts too, or the crawl would stop short at it.
+pub fn leads(scan: &ScanRequest) -> Vec<Lead> {
+    let origins: Vec<_> = scan.crawl.iter().filter_map(|start| Some(Url::parse(start).ok()?.origin())).collect();
+    let lead = |page: Page, is_sitemap: bool| {
+        let is_plain = page.before.is_empty() && page.selector.is_empty() && page.logged_in != Some(false);
+        let url = Url::parse(&page.url).ok().filter(|_| is_plain && finds_pages(scan));
+        let depth = url.as_ref().filter(|url| origins.contains(&url.origin())).map(|_| 0);
+        let identity = url.as_ref().filter(|_| !is_sitemap).map(page_key);
+        Lead { task: Some(Task { page: Some(page), is_sitemap, depth, ..Task::default() }), identity, group: None }
+    };
+    let at = |url: &String| Page { url: url.clone(), ..Page::default() };
+    let viewports = scan.site.as_ref().map_or(&[][..], |site| &site.viewports);
+    let pages = scan.pages.iter().cloned().chain(scan.crawl.iter().map(at));
+    let pages = pages.flat_map(|page| lead(page, false).at_each(viewports));
+    // A sitemap gives its place under the cap back when it ends.
+    scan.sitemaps.iter().map(|url| lead(at(url), true)).chain(pages).collect()
+}
+
+/// The most tasks that a scan takes, if it is capped or finds more.
+pub fn room(scan: &ScanRequest) -> Option<u32> {
+    let site = scan.site.as_ref()?;
+    let pages = site.max_pages() * site.viewports.len().max(1) as u32;
+    (finds_pages(scan) || scan.pages.len() > site.max_pages() as usize).then_some(pages)
+}
+
+/// What tells a repeated request from another, without anything that a digest could give away.
+pub fn identity(kind: &str, scan: &ScanRequest) -> Vec<u8> {
+    let mut scan = scan.clone();
+    let forget =
+        |steps: &mut [Step]| steps.iter_mut().filter(|step| step.action == "fill").for_each(|step| step.value = None);
+    scan.pages.iter_mut().for_each(|page| forget(&mut page.before));
+    if let Some(options) = &mut scan.options {
+        forget(&mut options.before);
+        options.cookies.iter_mut().for_each(|cookie| cookie.value = None);
+        options.headers.values_mut().for_each(String::clear);
+        options.http_auth = None;
+    }
+    if let Some(site) = &mut scan.site {
+        site.login.iter_mut().for_each(|login| forget(&mut login.steps));
+        site.storage_state = None;
+    }
+    [kind.as_bytes(), &scan.encode_to_vec()].concat()
+}

@@ -1,0 +1,118 @@
+//! A job's report, as a file, as a stream or behind a link. It is made anew from the stored pages each time.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Seek, Write},
+    sync::Arc,
+};
+
+use a11yfarm_farm::Farm;
+use a11yfarm_proto::{Failure, FailureCode, Job, PageResult, Result, WatchJobRequest};
+use a11yfarm_report::scan::Gathering;
+use a11yfarm_site_report::{Format, Report};
+use chrono::{DateTime, TimeDelta, Utc};
+use futures::{Stream, StreamExt, stream};
+use tokio::io::AsyncReadExt;
+
+use crate::Api;
+
+pub const LINK_PATH: &str = "/reports/";
+const LINK_LIFETIME: TimeDelta = TimeDelta::hours(1);
+const CHUNK_BYTES: usize = 256 << 10;
+
+pub fn unwritable(error: io::Error) -> Failure {
+    FailureCode::StorageUnavailable.because(format!("The report could not be written: {error}."))
+}
+
+/// For work that would hold up other calls.
+pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| FailureCode::Internal.because(error.to_string()))
+}
+
+pub fn format(name: &str) -> Result<Format> {
+    name.parse().map_err(|error| Failure::invalid("format", error))
+}
+
+/// Passes on each page that had ended when `job` was read.
+pub async fn each_page(api: &Arc<dyn Api>, job: &Job, mut take: impl FnMut(PageResult) -> Result<()>) -> Result<()> {
+    let request = WatchJobRequest { job_id: job.job_id.clone(), cursor: 0, include_findings: true };
+    let (mut events, mut left) = (api.clone().watch(request).await?, job.ended_pages());
+    while left > 0
+        && let Some(event) = events.next().await
+    {
+        if let Some(page) = event?.page {
+            take(page)?;
+            left -= 1;
+        }
+    }
+    Ok(())
+}
+
+pub async fn report(api: &Arc<dyn Api>, job: Job) -> Result<Report> {
+    if job.kind == Job::ARA {
+        return Err(Failure::invalid("jobId", "is a write to Ara, which has no findings"));
+    }
+    let mut gathering = Gathering::new().map_err(unwritable)?;
+    each_page(api, &job, |page| gathering.add(page.index.into(), page).map_err(unwritable)).await?;
+    aside(move || gathering.finish(&[job], None, &[])).await?.map_err(unwritable)
+}
+
+/// Without the colours that are meant for a terminal.
+pub fn write_report(report: &Report, format: Format, file: &File) -> io::Result<()> {
+    let file: Box<dyn Write> = Box::new(BufWriter::new(file.try_clone()?));
+    let mut out = if format == Format::Text { Box::new(anstream::StripStream::new(file)) } else { file };
+    report.write(format, &mut out)?;
+    out.flush()
+}
+
+pub async fn chunks(
+    api: &Arc<dyn Api>,
+    id: &str,
+    format: Format,
+) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+    let report = report(api, api.job(id).await?).await?;
+    let write = move || {
+        let mut file = tempfile::tempfile()?;
+        write_report(&report, format, &file)?;
+        file.rewind().map(|()| file)
+    };
+    let file = tokio::fs::File::from_std(aside(write).await?.map_err(unwritable)?);
+    Ok(stream::try_unfold(file, async |mut file| {
+        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+        Ok((file.read_buf(&mut chunk).await.map_err(unwritable)? > 0).then_some((chunk, file)))
+    }))
+}
+
+/// Makes links that need no credential, since an agent hands them to a person.
+#[derive(Clone)]
+pub struct Links {
+    pub farm: Farm,
+    pub origin: String,
+    pub organisation: String,
+}
+
+pub struct Linked {
+    pub organisation: String,
+    pub job_id: String,
+    pub format: Format,
+}
+
+impl Links {
+    /// The link, and when it expires.
+    pub fn to(&self, job_id: &str, format: Format) -> (String, DateTime<Utc>) {
+        let expiry = Utc::now() + LINK_LIFETIME;
+        let grant = format!("report {} {job_id} {} {}", self.organisation, format.name(), expiry.timestamp());
+        (format!("{}{LINK_PATH}{}", self.origin, self.farm.voucher(&grant)), expiry)
+    }
+}
+
+impl Linked {
+    pub fn open(farm: &Farm, voucher: &str) -> Option<Self> {
+        let grant = farm.open_voucher(voucher)?;
+        let ["report", organisation, job_id, format, expiry] = grant.split(' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let linked = Self { organisation: organisation.into(), job_id: job_id.into(), format: format.parse().ok()? };
+        (Utc::now().timestamp() < expiry.parse().ok()?).then_some(linked)
+    }
+}

@@ -1,0 +1,211 @@
+//! `scan_site` and `export_scan`.
+
+use std::{fs, path::PathBuf, time::Duration};
+
+use a11yfarm_proto::{
+    AnalyzeRequest, Failure, Job, Login, Result, ScanRequest, Site,
+    entry::{self, PageForm, ViewportForm},
+    json::{from_arguments, or_default},
+};
+use a11yfarm_site_report::Digest;
+use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::time::timeout;
+
+use super::progress::Progress;
+use crate::{
+    Caller,
+    export::{self, aside, unwritable, write_report},
+    validate::ensure,
+};
+
+/// Clients commonly give up on a call after a minute.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const OPTIONS: &[&str] = &[
+    "standard",
+    "advancedRules",
+    "bestPractices",
+    "needsReview",
+    "experimentalRules",
+    "igtTools",
+    "locale",
+    "selector",
+    "exclude",
+    "before",
+    "cookies",
+    "headers",
+    "httpAuth",
+    "viewportWidth",
+    "viewportHeight",
+];
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ScanSite {
+    /// Pages to scan: addresses, or entries with steps of their own.
+    #[serde(alias = "pages", deserialize_with = "or_default")]
+    #[schemars(with = "Vec<PageForm>")]
+    urls: Vec<Value>,
+    /// A sitemap, or the root of a site whose robots.txt names one.
+    sitemap: Option<String>,
+    /// A page from which to follow links within its origin.
+    crawl: Option<String>,
+    /// Patterns such as /docs/*. With any, an address that is found must match one.
+    #[serde(deserialize_with = "or_default")]
+    include: Vec<String>,
+    /// Patterns of found addresses to leave out.
+    #[serde(deserialize_with = "or_default")]
+    exclude_urls: Vec<String>,
+    /// FROM=TO: moves found addresses to another host, as from production to staging.
+    #[serde(deserialize_with = "or_default")]
+    rewrite: Vec<String>,
+    /// 1,000 by default for a crawl.
+    max_pages: Option<u32>,
+    /// Links between a crawl's start and a page.
+    max_depth: Option<u32>,
+    /// Also follow the links that robots.txt forbids.
+    ignore_robots: Option<bool>,
+    /// HTTP errors whose pages are scanned all the same.
+    #[serde(deserialize_with = "or_default")]
+    allow_status: Vec<u32>,
+    /// Scans each page at each of these sizes.
+    #[serde(deserialize_with = "or_default")]
+    viewports: Vec<ViewportForm>,
+    /// Runs once, and serves every page.
+    login: Option<Login>,
+    /// A saved login: the content of Playwright's storage-state file.
+    storage_state: Option<JsonObject>,
+    /// Keep a picture of each page with findings, for the HTML report. It makes the scan slower.
+    screenshots: Option<bool>,
+    /// Pages under way at a time.
+    concurrency: Option<u32>,
+    /// Pages under way on one host at a time; 8 by default.
+    per_host: Option<u32>,
+    /// Sending the same key and arguments again gives the first job.
+    idempotency_key: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Scanned {
+    #[serde(flatten)]
+    job: Job,
+    /// Once the scan has ended.
+    #[serde(flatten)]
+    digest: Option<Digest>,
+    next: &'static str,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ExportScan {
+    job_id: String,
+    /// html by default. summary gives the few KB that scan_site gives, and no file.
+    #[schemars(extend("enum" = ["html", "json", "sarif", "junit", "markdown", "text", "summary"]))]
+    format: Option<String>,
+    /// The absolute path of the file or its folder. A server on the network gives a link instead.
+    save_to: Option<PathBuf>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+#[schemars(extend("type" = "object"))]
+pub enum Exported {
+    File {
+        path: PathBuf,
+        bytes: u64,
+        partial: bool,
+    },
+    /// Whoever has the link can read the report until it expires.
+    Link {
+        url: String,
+        expires_at: String,
+        partial: bool,
+    },
+    Summary(Box<Scanned>),
+}
+
+/// Takes out of a tool's arguments those that it shares with `analyze`.
+pub fn take_options(arguments: &mut JsonObject, names: &[&str]) -> Result<AnalyzeRequest> {
+    let taken = names.iter().filter_map(|name| arguments.remove_entry(*name));
+    from_arguments(taken.chain([("url".to_owned(), "".into())]).collect())
+}
+
+pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progress<'_>) -> Result<Scanned> {
+    let options = Some(take_options(&mut arguments, OPTIONS)?);
+    let given: ScanSite = from_arguments(arguments.into())?;
+    ensure(
+        !given.urls.is_empty() || given.sitemap.is_some() || given.crawl.is_some(),
+        "urls",
+        "give urls, sitemap or crawl",
+    )?;
+    let site = Site {
+        include: given.include,
+        exclude: given.exclude_urls,
+        rewrite: given.rewrite,
+        max_pages: given.max_pages,
+        max_depth: given.max_depth,
+        ignore_robots: given.ignore_robots.unwrap_or_default(),
+        allow_status: given.allow_status,
+        viewports: given.viewports.into_iter().map(|size| size.read("viewports")).collect::<Result<_>>()?,
+        login: given.login,
+        storage_state: given.storage_state.map(|state| Value::from(state).to_string()),
+    };
+    let scan = ScanRequest {
+        pages: entry::pages("urls", given.urls)?,
+        concurrency: given.concurrency,
+        per_host: given.per_host,
+        sitemaps: given.sitemap.into_iter().collect(),
+        crawl: given.crawl.into_iter().collect(),
+        site: Some(site),
+        pictures: given.screenshots.unwrap_or_default(),
+        audit_type: None,
+        options,
+    };
+    let mut call = caller.start_scan(scan, given.idempotency_key.unwrap_or_default()).await?;
+    match timeout(PATIENCE, call.follow(|job| progress.pages(job))).await {
+        Ok(Ok(job)) => summary(caller, job).await,
+        _ => {
+            let next = "The scan goes on. Poll get_job, then call export_scan with format summary, or list_findings.";
+            Ok(Scanned { job: caller.api.job(&call.detach()).await?, digest: None, next })
+        }
+    }
+}
+
+async fn summary(caller: &Caller, job: Job) -> Result<Scanned> {
+    let digest = Some(export::report(&caller.api, job.clone()).await?.digest());
+    Ok(Scanned {
+        job,
+        digest,
+        next: "list_findings gives the findings by rule, impact or page; export_scan, a report.",
+    })
+}
+
+pub async fn export(caller: &Caller, request: ExportScan) -> Result<Exported> {
+    let (job, format) = (caller.api.job(&request.job_id).await?, request.format.as_deref().unwrap_or("html"));
+    if format.eq_ignore_ascii_case("summary") {
+        return Ok(Exported::Summary(Box::new(summary(caller, job).await?)));
+    }
+    let (format, partial) = (export::format(format)?, job.ended_pages() < job.total_pages || !job.state().has_ended());
+    if let Some(links) = &caller.links {
+        ensure(request.save_to.is_none(), "saveTo", "a gateway writes no file for you: leave it out to get a link")?;
+        let (url, expiry) = links.to(&job.job_id, format);
+        return Ok(Exported::Link { url, expires_at: expiry.to_rfc3339(), partial });
+    }
+    let name = format!("a11yfarm-{}.{}", job.job_id, format.extension());
+    let mut path = request.save_to.unwrap_or_else(|| caller.screenshots.own_folder().join(&name));
+    ensure(path.is_absolute(), "saveTo", "must be an absolute path")?;
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        path.push(name);
+    }
+    let report = export::report(&caller.api, job).await?;
+    let write = move || {
+        let create = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create(&path));
+        let file =
+            create.map_err(|error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display())))?;
+        let written = write_report(&report, format, &file).and_then(|()| file.metadata()).map_err(unwritable)?;
+        Ok(Exported::File { path, bytes: written.len(), partial })
+    };
+    aside(write).await?
+}

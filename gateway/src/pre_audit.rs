@@ -1,0 +1,260 @@
+//! A pre-audit is a scan whose pages also bring what the RGAA needs. Its verdicts are worked out from the stored
+//! pages whenever they are asked for, so it lasts as long as its job does.
+
+use std::io::Cursor;
+
+use a11yfarm_ara::EditId;
+use a11yfarm_audit::{Observation, Rect, judge};
+use a11yfarm_audit_output::{
+    PreAudit, Unscanned,
+    sync::{self, Auditor, Outcome},
+};
+use a11yfarm_proto::{
+    Failure, FailureCode, Job, JobState, Page, PageResult, PreAuditRequest, Result, ScanRequest, Site, ara_work::Write,
+};
+use a11yfarm_rgaa::{AuditType, Locale};
+use image::ImageFormat;
+use serde_json::json;
+
+use crate::{
+    Call, Caller,
+    ara::{Listener, failure},
+    export::{aside, each_page},
+    validate::{ensure, one_of},
+};
+
+/// Around a cropped element, in CSS pixels.
+const MARGIN: f64 = 8.0;
+const MAX_CROP_SIDE: u32 = 640;
+
+pub struct Judged {
+    pub job_id: String,
+    pub audit: PreAudit,
+    /// A JPEG for each of the audit's pages, empty if there is none.
+    pictures: Vec<Vec<u8>>,
+}
+
+#[derive(Default)]
+pub struct Delivered {
+    /// What was, or would be, written.
+    pub outcome: Option<Result<Outcome>>,
+    /// Given even if the write then failed, since nothing else leads to that audit.
+    pub created: Option<EditId>,
+}
+
+pub fn locale(given: Option<&str>) -> Result<Locale> {
+    let language = given.map_or("fr", |tag| tag.split(['-', '_']).next().unwrap_or(tag));
+    Ok(if one_of("locale", language, &["fr", "en"])? == "fr" { Locale::Fr } else { Locale::En })
+}
+
+pub(crate) fn edit_id(field: &str, given: Option<&str>) -> Result<Option<EditId>> {
+    given.map(|id| id.parse().map_err(|error| Failure::invalid(field, error))).transpose()
+}
+
+impl Caller {
+    pub async fn start_pre_audit(&self, request: &PreAuditRequest) -> Result<Call<'_>> {
+        let id = edit_id("ara", request.ara.as_deref())?;
+        locale(request.locale.as_deref())?;
+        ensure(id.is_none() || request.create.is_none(), "create", "cannot be given with an existing audit; keep one")?;
+        ensure(!request.write || id.is_some() || request.create.is_some(), "write", "needs an Ara audit, or create")?;
+        ensure(request.create.as_ref().is_none_or(|new| !new.name.trim().is_empty()), "create.name", "is required")?;
+        if let Some(job_id) = &request.job_id {
+            return Ok(self.join(job_id.clone()));
+        }
+        let (mut pages, mut audit_type) = (request.pages.clone(), request.audit_type.clone());
+        if let Some(id) = &id {
+            let sample = sync::sample(&self.ara.client().map_err(failure)?, id).await.map_err(failure)?;
+            audit_type.get_or_insert(sample.audit_type.as_str().to_owned());
+            if pages.is_empty() {
+                pages.extend(sample.pages.into_iter().map(|page| Page {
+                    name: page.name,
+                    url: page.url,
+                    ..Page::default()
+                }));
+            }
+        }
+        ensure(
+            !pages.is_empty(),
+            "pages",
+            "must list at least one page, or the Ara audit must have one with an address",
+        )?;
+        let scan = ScanRequest {
+            pages,
+            options: request.options.clone(),
+            site: Some(Site {
+                login: request.login.clone(),
+                storage_state: request.storage_state.clone(),
+                ..Site::default()
+            }),
+            audit_type: audit_type.or(Some(AuditType::Full.as_str().to_owned())),
+            ..ScanRequest::default()
+        };
+        let call = self.start_scan(scan, String::new()).await?;
+        self.remember(id.as_ref(), &call.id).await?;
+        Ok(call)
+    }
+
+    async fn remember(&self, id: Option<&EditId>, job_id: &str) -> Result<()> {
+        let Some(id) = id else { return Ok(()) };
+        self.api.name_job(job_id, &self.ara.digest(id)).await.map(drop)
+    }
+
+    /// The latest pre-audit that was run for an Ara audit.
+    pub(crate) async fn pre_audit_of(&self, id: &EditId) -> Result<Job> {
+        self.api.find_job(&self.ara.digest(id)).await.map_err(|failure| match failure.code() {
+            FailureCode::JobNotFound => {
+                FailureCode::JobNotFound.because("This audit has no pre-audit, or it has expired. Run pre_audit.")
+            }
+            _ => failure,
+        })
+    }
+
+    pub async fn judge(&self, job: Job) -> Result<Judged> {
+        match job.state() {
+            JobState::Succeeded => {}
+            JobState::Cancelled => {
+                return Err(FailureCode::Cancelled.because("This pre-audit was cancelled. Run it again."));
+            }
+            state if state.has_ended() => return Err(Failure::invalid("jobId", "is not a pre-audit")),
+            _ => return Err(FailureCode::JobNotFinished.because("The pre-audit has not ended yet. Ask again later.")),
+        }
+        let mut pages = Vec::new();
+        let keep = |page: PageResult| {
+            let is_observed =
+                page.error.is_some() || page.analysis.as_ref().is_some_and(|analysis| !analysis.observation.is_empty());
+            pages.push(page);
+            ensure(is_observed, "jobId", "is not a pre-audit")
+        };
+        each_page(&self.api, &job, keep).await?;
+        aside(move || Judged::new(job, pages)).await?
+    }
+
+    /// Compares with Ara, or writes to it, as far as the request asks.
+    pub async fn deliver(
+        &self,
+        request: &PreAuditRequest,
+        judged: &mut Judged,
+        listener: &dyn Listener,
+    ) -> Result<Delivered> {
+        let mut delivered = Delivered::default();
+        if let Some(new) = &request.create {
+            ensure(!judged.audit.pages.is_empty(), "create", "no page could be scanned, so no audit was created")?;
+            let auditor = Auditor { name: Some(new.auditor_name.clone()), email: new.auditor_email.clone() };
+            let (client, audit) = (self.ara.client().map_err(failure)?, &judged.audit);
+            let created = sync::create(&client, &new.name, &auditor, audit.audit_type, &audit.sample_pages()).await;
+            delivered.created = Some(created.map_err(failure)?);
+        }
+        if let Some(id) = delivered.created.clone().or(edit_id("ara", request.ara.as_deref())?) {
+            delivered.outcome = Some(self.send(id, request, judged, listener).await);
+        }
+        Ok(delivered)
+    }
+
+    async fn send(
+        &self,
+        id: EditId,
+        request: &PreAuditRequest,
+        judged: &mut Judged,
+        listener: &dyn Listener,
+    ) -> Result<Outcome> {
+        self.remember(Some(&id), &judged.job_id).await?;
+        let client = self.ara.client().map_err(failure)?;
+        if request.pages.is_empty() && request.create.is_none() {
+            let mut skipped = sync::sample(&client, &id).await.map_err(failure)?.skipped;
+            skipped.retain(|page| judged.audit.pages.iter().all(|scanned| scanned.name != page.name));
+            judged.audit.unscanned.extend(skipped);
+        }
+        let is_written = request.write || request.create.is_some();
+        let mut wanted = if request.upload_screenshots { sync::wanted_crops(&judged.audit) } else { Vec::new() };
+        wanted.retain(|crop| request.keep_text || !judged.audit.pages[crop.page].logged_in);
+        let images = judged.crops(wanted.iter().map(|crop| (crop.page, crop.rect)).collect()).await?;
+        let crops = wanted
+            .iter()
+            .zip(images)
+            .filter_map(|(crop, jpeg)| Some(sync::Screenshot { page: crop.page, rect: crop.rect, jpeg: jpeg? }));
+        let options = sync::Options {
+            keep_text: request.keep_text,
+            crops: crops.collect(),
+            locale: locale(request.locale.as_deref())?,
+        };
+        let change = sync::Request::new(id, &judged.audit, options);
+        if !is_written {
+            return sync::preview(&client, &change).await.map_err(failure);
+        }
+        self.write_to_ara(&change.edit_id, Write::PreAudit(json!(change).to_string()), listener).await
+    }
+}
+
+impl Judged {
+    fn new(job: Job, mut results: Vec<PageResult>) -> Result<Self> {
+        results.sort_by_key(|page| page.index);
+        let (mut observed, mut pictures, mut unscanned) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut audit_type, mut versions, mut messages) = (AuditType::Full, None, Vec::new());
+        for PageResult { url, name, analysis, error, .. } in results {
+            let analysis = analysis.unwrap_or_default();
+            let asked = analysis.applied.unwrap_or_default().audit_type;
+            audit_type =
+                AuditType::ALL.into_iter().find(|kind| Some(kind.as_str()) == asked.as_deref()).unwrap_or(audit_type);
+            if let Some(error) = error {
+                unscanned.push(Unscanned { name, url, code: error.code().name(), message: error.message });
+                continue;
+            }
+            let unreadable =
+                |_| FailureCode::Internal.because("A newer worker measured these pages. Upgrade this process.");
+            let observation: Observation = serde_json::from_str(&analysis.observation).map_err(unreadable)?;
+            messages.extend(analysis.messages.iter().map(|message| format!("{url}: {message}")));
+            // The address that was asked for is the one that Ara knows the page by.
+            observed.push(Observation { name, url, ..observation });
+            pictures.push(analysis.screenshot.unwrap_or_default().data);
+            versions = versions.or(analysis.versions);
+        }
+        let versions = versions
+            .into_iter()
+            .flat_map(|used| [("a11yfarm", used.a11yfarm), ("axe-core", used.axe_core), ("browser", used.browser)]);
+        let audit = PreAudit {
+            date: job.created_at,
+            versions: versions.map(|(name, version)| (name.to_owned(), version)).collect(),
+            messages,
+            ..PreAudit::new(audit_type, judge(&observed, audit_type), unscanned)
+        };
+        Ok(Self { job_id: job.job_id, audit, pictures })
+    }
+
+    /// For each page and rectangle, a JPEG, unless it lies outside that page's picture.
+    pub(crate) async fn crops(&self, wanted: Vec<(usize, Rect)>) -> Result<Vec<Option<Vec<u8>>>> {
+        let mut crops = vec![None; wanted.len()];
+        for (page, picture) in self.pictures.iter().enumerate() {
+            let own: Vec<_> = wanted
+                .iter()
+                .enumerate()
+                .filter(|(_, (of, _))| *of == page)
+                .map(|(place, (_, rect))| (place, *rect))
+                .collect();
+            if !own.is_empty() {
+                let picture = picture.clone();
+                let cut = aside(move || {
+                    let picture = image::load_from_memory_with_format(&picture, ImageFormat::Jpeg).ok();
+                    own.into_iter()
+                        .map(|(place, rect)| (place, picture.as_ref().and_then(|picture| crop(picture, rect))))
+                        .collect::<Vec<_>>()
+                });
+                cut.await?.into_iter().for_each(|(place, jpeg)| crops[place] = jpeg);
+            }
+        }
+        Ok(crops)
+    }
+}
+
+fn crop(picture: &image::DynamicImage, rect: Rect) -> Option<Vec<u8>> {
+    let (x, y) = ((rect.x - MARGIN) as u32, (rect.y - MARGIN) as u32);
+    let (right, bottom) = ((rect.x + rect.width + MARGIN) as u32, (rect.y + rect.height + MARGIN) as u32);
+    let mut part = picture.crop_imm(x, y, right.checked_sub(x)?, bottom.checked_sub(y)?);
+    if part.width().min(part.height()) == 0 {
+        return None;
+    }
+    if part.width().max(part.height()) > MAX_CROP_SIDE {
+        part = part.thumbnail(MAX_CROP_SIDE, MAX_CROP_SIDE);
+    }
+    let mut jpeg = Cursor::new(Vec::new());
+    part.write_to(&mut jpeg, ImageFormat::Jpeg).ok().map(|()| jpeg.into_inner())
+}

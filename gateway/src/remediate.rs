@@ -1,0 +1,31 @@
+//! `remediate`: how to mend each of a few findings. One that cannot be mended spoils no other.
+
+use std::collections::HashSet;
+
+use a11yfarm_fixes::Language;
+use a11yfarm_proto::{
+    Fix, FixError, Mended, RemediateRequest, RemediateResponse, Result, contract::MAX_ISSUES_TO_MEND,
+};
+
+use crate::validate::{at_most, ensure};
+
+pub fn remediate(request: RemediateRequest) -> Result<RemediateResponse> {
+    ensure(!request.issues.is_empty(), "issues", "must list at least one finding")?;
+    at_most("issues", request.issues.len(), MAX_ISSUES_TO_MEND, "findings")?;
+    let is_french = request.locale().trim().to_lowercase().split(['-', '_']).next() == Some("fr");
+    let (language, mut ids) = (if is_french { Language::French } else { Language::English }, HashSet::new());
+    let mended = request.issues.into_iter().enumerate().map(|(index, issue)| {
+        ensure(ids.insert(issue.id.clone()), &format!("issues[{index}].id"), "must be unique in the call")?;
+        Ok(match a11yfarm_fixes::remediate(&issue.rule, &issue.element_html, &issue.remediation, language) {
+            Ok(a11yfarm_fixes::Fix { general_description, remediation, code_fix }) => {
+                let remediation = Some(Fix { general_description, remediation, code_fix });
+                Mended { id: issue.id, status: "ok".into(), remediation, error: None }
+            }
+            Err(error) => {
+                let error = Some(FixError { code: error.code().into(), message: error.to_string() });
+                Mended { id: issue.id, status: "error".into(), remediation: None, error }
+            }
+        })
+    });
+    Ok(RemediateResponse { data: mended.collect::<Result<_>>()? })
+}

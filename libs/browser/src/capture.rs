@@ -1,0 +1,76 @@
+//! Pictures of a page.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use chromiumoxide_cdp::cdp::browser_protocol::page::{CaptureScreenshotFormat, CaptureScreenshotParams, Viewport};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Page, Result};
+
+const JPEG_QUALITY: i64 = 80;
+
+/// A rectangle in CSS pixels.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Deserialize, Serialize)]
+pub struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Area {
+    pub fn right(&self) -> f64 {
+        self.x + self.width
+    }
+
+    pub fn bottom(&self) -> f64 {
+        self.y + self.height
+    }
+
+    pub fn moved(self, x: f64, y: f64) -> Self {
+        Self { x: self.x + x, y: self.y + y, ..self }
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        self.x <= other.x && self.y <= other.y && self.right() >= other.right() && self.bottom() >= other.bottom()
+    }
+
+    /// The smallest area of whole pixels that holds both.
+    pub fn with(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x).floor(), self.y.min(other.y).floor());
+        let (right, bottom) = (self.right().max(other.right()).ceil(), self.bottom().max(other.bottom()).ceil());
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+}
+
+impl Page {
+    /// The viewport as PNG or JPEG.
+    pub async fn screenshot(&self, jpeg: bool) -> Result<Vec<u8>> {
+        self.capture(in_format(jpeg.then_some(JPEG_QUALITY))).await
+    }
+
+    /// The viewport as a PNG that is quick to make, for measuring.
+    pub async fn pixels(&self) -> Result<Vec<u8>> {
+        self.capture(CaptureScreenshotParams { optimize_for_speed: Some(true), ..in_format(None) }).await
+    }
+
+    /// A part of the document, in view or not, as a quick PNG or as a JPEG of that quality.
+    pub async fn picture(&self, Area { x, y, width, height }: Area, jpeg_quality: Option<i64>) -> Result<Vec<u8>> {
+        self.capture(CaptureScreenshotParams {
+            clip: Some(Viewport { x, y, width, height, scale: 1.0 }),
+            capture_beyond_viewport: Some(true),
+            optimize_for_speed: Some(true),
+            ..in_format(jpeg_quality)
+        })
+        .await
+    }
+
+    async fn capture(&self, command: CaptureScreenshotParams) -> Result<Vec<u8>> {
+        let image = self.session.call(command).await?.data;
+        BASE64_STANDARD.decode(&image).map_err(|error| Error::Refused(error.to_string()))
+    }
+}
+
+fn in_format(jpeg_quality: Option<i64>) -> CaptureScreenshotParams {
+    let format = if jpeg_quality.is_some() { CaptureScreenshotFormat::Jpeg } else { CaptureScreenshotFormat::Png };
+    CaptureScreenshotParams { format: Some(format), quality: jpeg_quality, ..CaptureScreenshotParams::default() }
+}

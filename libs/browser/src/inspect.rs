@@ -1,0 +1,126 @@
+//! What only the debugger can see of a frame: its event listeners, closed shadow roots and accessibility tree.
+
+use std::collections::BTreeMap;
+
+use chromiumoxide_cdp::cdp::browser_protocol::{
+    accessibility::GetFullAxTreeParams,
+    dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams},
+    dom_debugger::GetEventListenersParams,
+    media, network, web_audio,
+};
+use futures::future::join_all;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{Handle, Page, Result, World};
+
+#[derive(Deserialize)]
+struct Listeners {
+    listeners: Vec<Listener>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listener {
+    r#type: String,
+    backend_node_id: Option<i64>,
+}
+
+impl Page {
+    /// Before a navigation: keeps the documents' bodies and counts media players, until the page is closed.
+    pub async fn watch_closely(&self) -> Result<()> {
+        self.session.send(media::EnableParams::default());
+        self.session.send(web_audio::EnableParams::default());
+        let buffers =
+            network::EnableParams::builder().max_total_buffer_size(64 << 20).max_resource_buffer_size(8 << 20);
+        self.session.call(buffers.max_post_data_size(2048).build()).await.map(drop)
+    }
+
+    /// The top document as it was served. It needs [`Page::watch_closely`].
+    pub async fn source(&self) -> Option<String> {
+        let request = self.state().navigation.request_id.clone();
+        let answer = self.session.call(network::GetResponseBodyParams::new(request)).await.ok()?;
+        (!answer.base64_encoded).then_some(answer.body)
+    }
+
+    pub fn windows_opened(&self) -> u32 {
+        self.state().windows_opened
+    }
+
+    /// Unknown if a frame ran in another process. It needs [`Page::watch_closely`].
+    pub fn players_created(&self) -> Option<u32> {
+        let state = self.state();
+        state.frame_sessions.is_empty().then_some(state.players_created)
+    }
+}
+
+impl World {
+    async fn listeners(&self, target: &Handle) -> Result<Vec<Listener>> {
+        // Piercing is also what reports the listeners of worlds other than ours.
+        let all = GetEventListenersParams {
+            depth: Some(-1),
+            pierce: Some(true),
+            ..GetEventListenersParams::new(target.0.clone())
+        };
+        Ok(self.session.call_as::<Listeners, _>(all).await?.listeners)
+    }
+
+    /// The first `limit` nodes under `root` that listen for any of `events`, each with those that it listens for.
+    pub async fn listening(&self, root: &Handle, events: &[&str], limit: usize) -> Result<Vec<(Handle, Vec<String>)>> {
+        let mut nodes = BTreeMap::<i64, Vec<String>>::new();
+        for Listener { r#type, backend_node_id } in self.listeners(root).await? {
+            if let Some(node) = backend_node_id.filter(|_| events.contains(&r#type.as_str())) {
+                nodes.entry(node).or_default().push(r#type);
+            }
+        }
+        let resolve = async |(node, events): (i64, Vec<String>)| {
+            let node = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(node));
+            let found: Value = self.session.call_as(node.execution_context_id(self.context).build()).await.ok()?;
+            Some((Handle(found["object"]["objectId"].as_str()?.to_owned()), events))
+        };
+        Ok(join_all(nodes.into_iter().take(limit).map(resolve)).await.into_iter().flatten().collect())
+    }
+
+    /// How many listeners of each type the frame has, those of its window included.
+    pub async fn listener_counts(&self, document: &Handle) -> Result<BTreeMap<String, u32>> {
+        let window = self.handle_as_page(document, "window").await?;
+        let mut counts = BTreeMap::new();
+        for listener in self.listeners(document).await?.into_iter().chain(self.listeners(&window).await?) {
+            *counts.entry(listener.r#type).or_default() += 1;
+        }
+        Ok(counts)
+    }
+
+    /// Scripts cannot see into these.
+    pub async fn closed_shadow_roots(&self, document: &Handle) -> Result<usize> {
+        let whole = DescribeNodeParams::builder().object_id(document.0.clone()).depth(-1).pierce(true).build();
+        let tree: Box<serde_json::value::RawValue> = self.session.call_as(whole).await?;
+        // Counted in the text, since a deep document nests further than a JSON parser goes.
+        Ok(tree.get().matches(r#""shadowRootType":"closed""#).count())
+    }
+
+    /// The role and name of each node that assistive technology gets, indented, for at most `max_lines`.
+    pub async fn accessibility_tree(&self, max_lines: usize) -> Result<String> {
+        let tree: Value = self.session.call_as(GetFullAxTreeParams::default()).await?;
+        let nodes = tree["nodes"].as_array().map_or(&[][..], Vec::as_slice);
+        let by_id: BTreeMap<_, _> = nodes.iter().map(|node| (node["nodeId"].as_str(), node)).collect();
+        let (mut lines, mut waiting) = (Vec::new(), Vec::from_iter(nodes.first().map(|root| (root, 0, ""))));
+        while let Some((node, depth, parent_name)) = waiting.pop() {
+            let [role, name] = ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default());
+            let says_nothing = matches!(role, "generic" | "none" | "InlineTextBox" | "LineBreak" | "ListMarker")
+                || (role == "StaticText" && parent_name.contains(name.trim()));
+            let is_shown = node["ignored"] != true && !says_nothing;
+            if is_shown && lines.len() == max_lines {
+                lines.push("…".to_owned());
+                break;
+            } else if is_shown {
+                let name = if name.is_empty() { String::new() } else { format!(" {:.200?}", name.trim()) };
+                lines.push(format!("{}{role}{name}", "  ".repeat(depth)));
+            }
+            let children = node["childIds"].as_array().into_iter().flatten().filter_map(|id| by_id.get(&id.as_str()));
+            let (depth, name) = if is_shown { (depth + 1, name) } else { (depth, parent_name) };
+            waiting.extend(children.rev().map(|child| (*child, depth, name)));
+        }
+        Ok(lines.join("\n"))
+    }
+}

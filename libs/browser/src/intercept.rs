@@ -1,0 +1,124 @@
+//! Stands between a page and its requests: to add credentials, to hold back what could change data,
+//! to answer with an empty document, or to take a response as a stream.
+
+use std::collections::HashSet;
+
+use chromiumoxide_cdp::cdp::browser_protocol::{
+    fetch::{
+        ContinueRequestParams, DisableParams, EnableParams, FailRequestParams, FulfillRequestParams, HeaderEntry,
+        RequestPattern, RequestStage,
+    },
+    network::{ErrorReason, ResourceType},
+};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use crate::{Page, Result, connection::Session, credentials::Credentials, lock};
+
+#[derive(Default)]
+pub struct Interception {
+    pub credentials: Option<Credentials>,
+    mode: Mode,
+    /// Frames that have shown a document, so that a request for another is a navigation.
+    pub filled_frames: HashSet<String>,
+    held: Held,
+}
+
+#[derive(Default)]
+pub enum Mode {
+    #[default]
+    Open,
+    HoldBack,
+    Blank,
+    /// Hears of the final response, paused.
+    Take(Option<oneshot::Sender<Value>>),
+}
+
+/// What [`Page::hold_back`] has stopped so far.
+#[derive(Default, Clone, Copy, PartialEq)]
+pub struct Held {
+    pub navigations: u32,
+    pub requests: u32,
+}
+
+impl Interception {
+    pub fn is_needed(&self) -> bool {
+        self.credentials.is_some() || !matches!(self.mode, Mode::Open)
+    }
+
+    pub fn command(&self) -> EnableParams {
+        let documents = || RequestPattern::builder().resource_type(ResourceType::Document);
+        let of_mode = match self.mode {
+            Mode::Open => None,
+            Mode::HoldBack => Some(RequestPattern::builder().url_pattern("*").build()),
+            Mode::Blank => Some(documents().build()),
+            Mode::Take(_) => Some(documents().request_stage(RequestStage::Response).build()),
+        };
+        EnableParams {
+            patterns: Some(of_mode.into_iter().chain(self.credentials.as_ref().map(Credentials::pattern)).collect()),
+            handle_auth_requests: Some(self.credentials.is_some()),
+        }
+    }
+
+    pub fn answer(&mut self, session: &Session, event: &str, params: &Value) {
+        let id = params["requestId"].as_str().unwrap_or_default().to_owned();
+        let is_document = params["resourceType"] == "Document";
+        let is_response = !params["responseStatusCode"].is_null() || !params["responseErrorReason"].is_null();
+        let is_safe = matches!(params["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
+        let leaves = is_document && params["frameId"].as_str().is_some_and(|frame| self.filled_frames.contains(frame));
+        match &mut self.mode {
+            _ if event == "authRequired" => {}
+            Mode::HoldBack if leaves || !is_safe => {
+                *(if is_document { &mut self.held.navigations } else { &mut self.held.requests }) += 1;
+                // Unlike any other failure, this one leaves the present document in place.
+                return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
+            }
+            Mode::Blank if is_document => {
+                let headers = vec![HeaderEntry::new("content-type", "text/html")];
+                let empty =
+                    FulfillRequestParams { body: Some(String::new().into()), ..FulfillRequestParams::new(id, 200) };
+                return session.send(FulfillRequestParams { response_headers: Some(headers), ..empty });
+            }
+            Mode::Take(taker) if is_response => {
+                let is_final =
+                    params["responseStatusCode"].as_u64().is_some_and(|status| !(300..400).contains(&status));
+                match taker.take_if(|_| is_final) {
+                    Some(taker) => drop(taker.send(params.clone())),
+                    None => session.send(ContinueRequestParams::new(id)),
+                }
+                return;
+            }
+            _ => {}
+        }
+        match &mut self.credentials {
+            Some(credentials) => credentials.answer(session, event, params),
+            None => session.send(ContinueRequestParams::new(id)),
+        }
+    }
+}
+
+impl Page {
+    /// From now on, stops navigations and every request whose method could change data.
+    pub async fn hold_back(&self) -> Result<()> {
+        self.intercept(Mode::HoldBack).await
+    }
+
+    pub fn held(&self) -> Held {
+        lock(&self.events.interception).held
+    }
+
+    pub(crate) async fn intercept(&self, mode: Mode) -> Result<()> {
+        let command = {
+            let mut interception = lock(&self.events.interception);
+            interception.mode = mode;
+            interception.is_needed().then(|| interception.command())
+        };
+        let Some(command) = command else { return self.session.call(DisableParams::default()).await.map(drop) };
+        // A frame that is stuck must not hold up its page, so these are not awaited.
+        for frame in self.state().frame_sessions.values() {
+            self.session.connection.session(frame).send(command.clone());
+        }
+        self.session.call_as::<IgnoredAny, _>(command).await.map(drop)
+    }
+}

@@ -1,0 +1,75 @@
+//! Every rule with its references: axe-core's as the embedded version describes them, then ours.
+
+use a11yfarm_browser::{Page, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    axe,
+    catalogue::{CATALOGUE, Stage, success_criterion},
+    engine::Engine,
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedRule {
+    pub id: String,
+    /// axe-core, advanced or guided.
+    pub kind: &'static str,
+    pub help: String,
+    pub wcag: Vec<String>,
+    pub act_ids: Vec<String>,
+    pub rgaa_tests: Vec<String>,
+    /// What it takes beyond the default settings.
+    pub needs: Vec<&'static str>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AxeRule {
+    rule_id: String,
+    help: String,
+    tags: Vec<String>,
+    #[serde(default)]
+    act_ids: Vec<String>,
+}
+
+fn listed(kind: &'static str, AxeRule { rule_id, help, tags, act_ids }: AxeRule) -> ListedRule {
+    let needs = [
+        ("best-practice", "bestPractices"),
+        ("experimental", "experimentalRules"),
+        ("wcag2aaa", "AAA"),
+        ("wcag21aaa", "AAA"),
+    ];
+    ListedRule {
+        wcag: tags.iter().filter_map(|tag| success_criterion(tag)).collect(),
+        rgaa_tests: tags.iter().filter_map(|tag| Some(tag.strip_prefix("RGAA-")?.to_owned())).collect(),
+        needs: needs.into_iter().filter(|(tag, _)| tags.iter().any(|own| own == tag)).map(|(_, need)| need).collect(),
+        act_ids: act_ids.into_iter().chain(CATALOGUE.act.get(&rule_id).into_iter().flatten().cloned()).collect(),
+        id: rule_id,
+        kind,
+        help,
+    }
+}
+
+pub async fn list_rules(page: &Page) -> Result<Vec<ListedRule>> {
+    let world = page.world().await?;
+    world.load(&Engine::load(None, None)?.source).await?;
+    let of_axe: Vec<AxeRule> = world.call(axe::SCRIPT, "rules", vec![]).await?;
+    let of_axe = of_axe.into_iter().filter(|rule| rule.tags.iter().all(|tag| tag != "deprecated"));
+    let ours = CATALOGUE.rules.iter().map(|rule| {
+        let described = AxeRule {
+            rule_id: rule.id.clone(),
+            help: rule.help.en.clone(),
+            tags: rule.tags(),
+            act_ids: rule.act.clone(),
+        };
+        let mut entry = listed(if rule.stage == Stage::Guided { "guided" } else { "advanced" }, described);
+        entry.needs.extend(
+            rule.thorough.then_some("thorough").into_iter().chain((rule.stage == Stage::Model).then_some("a model")),
+        );
+        entry
+    });
+    let mut rules: Vec<_> = of_axe.map(|rule| listed("axe-core", rule)).chain(ours).collect();
+    rules.sort_by(|one, other| (one.kind, &one.id).cmp(&(other.kind, &other.id)));
+    Ok(rules)
+}

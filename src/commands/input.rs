@@ -1,0 +1,127 @@
+//! The files that flags name: arguments, lists of pages and logins. `-` is standard input.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use a11yfarm_gateway::page_url;
+use a11yfarm_proto::{AnalyzeRequest, Login, Page, entry, json::from_arguments};
+use a11yfarm_report::text::plain;
+use a11yfarm_site::{list, state::StorageState};
+use anyhow::{Context, Result, anyhow, bail};
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use crate::settings::decode;
+
+#[derive(clap::Args)]
+pub struct Pages {
+    /// The pages
+    #[arg(value_name = "URL")]
+    addresses: Vec<String>,
+    /// A list of pages: plain text, a CSV export or JSON entries; - reads standard input
+    #[arg(long, value_name = "FILE")]
+    urls: Vec<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Logging in")]
+pub struct Access {
+    /// JSON with the url and the steps of a login, which runs once. ${NAME} stands for an environment variable
+    #[arg(long, value_name = "FILE")]
+    login: Option<PathBuf>,
+    /// A login saved by `a11yfarm session` or by Playwright
+    #[arg(long, value_name = "FILE", conflicts_with = "login")]
+    storage_state: Option<PathBuf>,
+}
+
+fn read(flag: &str, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = if path == Path::new("-") {
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        std::fs::read(path)
+    };
+    read.with_context(|| format!("{flag}: cannot read {}", path.display()))
+}
+
+/// Replaces each `${NAME}` in a text of `value`, so that secrets need not be in the file. `$${NAME}` stays `${NAME}`.
+fn expand(value: &mut Value) -> Result<()> {
+    static VARIABLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\$(\$?)\{([A-Z_][A-Z0-9_]*)\}").expect("a valid pattern"));
+    match value {
+        Value::Array(items) => items.iter_mut().try_for_each(expand),
+        Value::Object(fields) => fields.values_mut().try_for_each(expand),
+        Value::String(text) => {
+            let mut unset = None;
+            let expanded = VARIABLE.replace_all(text, |found: &regex::Captures| match std::env::var(&found[2]) {
+                _ if !found[1].is_empty() => found[0][1..].to_owned(),
+                Ok(value) if !value.is_empty() => value,
+                _ => unset.insert(found[2].to_owned()).clone(),
+            });
+            *text = expanded.into_owned();
+            unset.map_or(Ok(()), |name| Err(anyhow!("the environment variable {name} is not set")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn object(flag: &str, path: &Path) -> Result<Map<String, Value>> {
+    let text = decode(&read(flag, path)?, path)?;
+    let mut value = serde_json::from_str(&text).with_context(|| format!("{flag}: {} is not JSON", path.display()))?;
+    expand(&mut value).with_context(|| format!("{flag}: {}", path.display()))?;
+    match value {
+        Value::Object(fields) => Ok(fields),
+        _ => bail!("{flag}: {} must hold one JSON object", path.display()),
+    }
+}
+
+/// The arguments of `analyze`. Its `url` is empty unless the file gives one.
+pub fn arguments(path: Option<&Path>) -> Result<AnalyzeRequest> {
+    let mut arguments = path.map(|path| object("--args", path)).transpose()?.unwrap_or_default();
+    arguments.entry("url").or_insert("".into());
+    Ok(from_arguments(arguments.into())?)
+}
+
+impl Pages {
+    pub fn read(&self) -> Result<Vec<Page>> {
+        let mut pages = Vec::new();
+        for (place, url) in self.addresses.iter().enumerate() {
+            pages.push(Page { url: page_url(&format!("URL {}", place + 1), url)?.into(), ..Page::default() });
+        }
+        for path in &self.urls {
+            let named = || format!("--urls: {}", path.display());
+            let list = list::parse(&read("--urls", path)?).with_context(named)?;
+            list.notices
+                .iter()
+                .for_each(|notice| anstream::eprintln!("note: {}", plain(&format!("{}: {notice}", named()))));
+            for (index, listed) in list.entries.into_iter().enumerate() {
+                pages.push(match listed {
+                    list::Entry::Page { url, name } => {
+                        Page { url: url.into(), name: name.unwrap_or_default(), ..Page::default() }
+                    }
+                    list::Entry::Json(mut given) => {
+                        expand(&mut given).with_context(named)?;
+                        entry::page(&format!("[{index}]"), given).with_context(named)?
+                    }
+                });
+            }
+        }
+        Ok(pages)
+    }
+}
+
+impl Access {
+    pub fn login(&self) -> Result<Option<Login>> {
+        let read = |path| from_arguments(object("--login", path)?.into()).context("--login");
+        self.login.as_deref().map(read).transpose()
+    }
+
+    pub fn storage_state(&self) -> Result<Option<String>> {
+        let Some(path) = &self.storage_state else { return Ok(None) };
+        let state = StorageState::parse(&read("--storage-state", path)?);
+        Ok(Some(state.with_context(|| format!("--storage-state: {}", path.display()))?.to_json()))
+    }
+}

@@ -1,0 +1,123 @@
+//! From a page's links to further tasks. The store decides which of them are new and fit under the caps.
+
+use std::collections::{BTreeMap, HashSet};
+
+use a11yfarm_farm::{Lead, store::Keep};
+use a11yfarm_proto::{LoginState, Page, PageResult, Result, Skipped, Task};
+use a11yfarm_scan::{Link, Redactor};
+use a11yfarm_site::{
+    Robots, Scope,
+    crawl::{self, Skip, follow, shape},
+    page_key,
+};
+use url::Url;
+
+use crate::Run;
+
+/// Addresses that one page or sitemap reports as left out.
+pub const MAX_SKIPPED: usize = 500;
+const MAX_ROBOTS_BYTES: usize = 2 << 20;
+
+impl Run<'_> {
+    /// The gateway has checked the patterns.
+    pub(crate) fn scope(&self) -> Scope {
+        let site = &self.work.site;
+        Scope::parse(&site.include, &site.exclude, &site.rewrite).unwrap_or_default()
+    }
+
+    /// The tasks for an address that `source` led to.
+    pub(crate) fn leads(&self, url: &Url, source: &Url, depth: Option<u32>, is_redirected: bool) -> Vec<Lead> {
+        let site = &self.work.site;
+        let is_as_safe = url.scheme() == source.scheme() || url.scheme() == "https";
+        let is_same_server = (url.host(), url.port()) == (source.host(), source.port()) && is_as_safe;
+        let task = Task {
+            page: Some(Page { url: url.to_string(), ..Page::default() }),
+            is_foreign: self.work.task.is_foreign || !is_same_server,
+            is_found: true,
+            is_sitemap: false,
+            is_redirected,
+            depth,
+        };
+        let group = match depth {
+            None | Some(0) => None,
+            _ if site.max_depth.is_some() && depth > site.max_depth => Some((String::new(), 0)),
+            _ => Some(shape(url)).and_then(|shape| Some((shape.template, shape.cap? as u32))),
+        };
+        Lead { task: Some(task), identity: Some(page_key(url)), group }.at_each(&site.viewports)
+    }
+
+    pub(crate) async fn follow_links(
+        &self,
+        links: &[Link],
+        result: &mut PageResult,
+        login: Option<&LoginState>,
+    ) -> Vec<Lead> {
+        let (Some(depth), Ok(here)) = (self.work.task.depth, Url::parse(&self.work.request.url)) else {
+            return Vec::new();
+        };
+        let (scope, robots) = (self.scope(), self.robots(&here, login).await);
+        let (mut leads, mut seen, mut skipped) = (Vec::new(), HashSet::new(), BTreeMap::new());
+        let links = links.iter().filter_map(|link| Some((Url::parse(&link.url).ok()?, link)));
+        let judged = links.map(|(url, Link { text, download, rel, .. })| {
+            let judged =
+                follow(&crawl::Link { url: &url, text, download: *download, rel }, &here.origin(), &scope, &robots);
+            (url, judged)
+        });
+        let judged: Vec<_> = judged.collect();
+        // An icon without a name may lead to the same place as the link that says "Log out".
+        let acts = |judged: &Result<Url, Skip>| matches!(judged, Err(Skip::LogsOut | Skip::Destructive));
+        seen.extend(judged.iter().filter(|(_, judged)| acts(judged)).map(|(url, _)| page_key(url)));
+        for (url, judged) in judged {
+            match judged {
+                Ok(next) if seen.insert(page_key(&next)) => {
+                    leads.extend(self.leads(&next, &here, Some(depth + 1), false))
+                }
+                Ok(_) | Err(Skip::NotWeb | Skip::OtherOrigin | Skip::OutOfScope | Skip::TooLong) => {}
+                Err(skip) => drop(skipped.insert(String::from(url), skip.to_string())),
+            }
+        }
+        let redactor = Redactor::new(&self.work.request, login);
+        let skipped = skipped.into_iter().take(MAX_SKIPPED).map(|(mut url, reason)| {
+            redactor.text(&mut url);
+            Skipped { url, reason }
+        });
+        result.analysis.get_or_insert_default().skipped = skipped.collect();
+        leads
+    }
+
+    /// A crawl goes on wherever its start leads. Any other page must stay within the crawl's bounds.
+    pub(crate) async fn follow_redirect(
+        &self,
+        to: &Url,
+        result: &mut PageResult,
+        login: Option<&LoginState>,
+    ) -> Vec<Lead> {
+        let (depth, Ok(here)) = (self.work.task.depth, Url::parse(&self.work.request.url)) else { return Vec::new() };
+        let link = crawl::Link { url: to, text: "", download: false, rel: "" };
+        let next = match depth {
+            Some(0) => Ok(to.clone()),
+            _ => follow(&link, &here.origin(), &self.scope(), &self.robots(&here, login).await),
+        };
+        let mut reason =
+            format!("redirects to {to}{}", next.as_ref().err().map(|skip| format!(": {skip}")).unwrap_or_default());
+        Redactor::new(&self.work.request, login).text(&mut reason);
+        (result.error, result.analysis, result.skipped) = (None, None, Some(reason));
+        next.map(|next| self.leads(&next, &here, depth, true)).unwrap_or_default()
+    }
+
+    /// Fetched once for the scan. A site that does not give one forbids nothing.
+    async fn robots(&self, page: &Url, login: Option<&LoginState>) -> Robots {
+        let read = async {
+            let address = page.join("/robots.txt").ok().filter(|_| !self.work.site.ignore_robots)?;
+            let mut note = self.note(address.as_str());
+            if let Some(known) = note.read().await.ok()? {
+                return Some(known);
+            }
+            let tab = self.tab_for_files(login).await.ok()?;
+            let file = self.fetch(&tab, &address, MAX_ROBOTS_BYTES).await.ok()?.unwrap_or_default();
+            let _ = note.write(file.clone(), Keep::WithJob(self.attempt.job_id())).await;
+            Some(file)
+        };
+        read.await.map(|file| Robots::new(&file)).unwrap_or_default()
+    }
+}
