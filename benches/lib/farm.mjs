@@ -224,9 +224,9 @@ export class Farm {
     return gateway;
   }
 
-  /** @param {number} slots */
+  /** @param {number} [slots] */
   async startWorker(slots) {
-    const worker = this.#start(["worker", "--concurrency", String(slots)], this.env);
+    const worker = this.#start(slots ? ["worker", "--concurrency", String(slots)] : ["worker"], this.env);
     await worker.logged("working");
     return worker;
   }

@@ -4,8 +4,8 @@ import { test } from "node:test";
 
 import { FOLDER, hasCases, score, table } from "../../benches/act.mjs";
 
-const LEAST_CAUGHT = 180;
-const MOST_FALSE_ALARMS = 7;
+const LEAST_CAUGHT = 213;
+const MOST_FALSE_ALARMS = 4;
 
 const options = { skip: !hasCases && `${FOLDER} is absent`, timeout: 30 * 60_000 };
 

@@ -40,7 +40,8 @@ for (const revision of REVISIONS) {
           assert.equal(typeof annotations?.readOnlyHint, "boolean", name);
           assert.equal(typeof annotations?.openWorldHint, "boolean", name);
           assert.equal(inputSchema.type, "object", name);
-          assert.equal(outputSchema?.type, "object", name);
+          // The Ara tools answer in text, as those of ara-rgaa-mcp do.
+          assert.equal(outputSchema?.type, /audit|rgaa|statement|report|csv|auth/.test(name) && name !== "pre_audit" ? undefined : "object", name);
         }
         const tools = Object.fromEntries(mcp.tools.map((tool) => [tool.name, tool]));
         assert.deepEqual(tools.analyze.inputSchema.required, ["url"]);

@@ -26,7 +26,7 @@ export const ELEMENTS = {
     "aria-tab-name": '<div role="tablist"><div role="tab" aria-selected="true" tabindex="0"></div></div>',
     "aria-tooltip-name": '<div role="tooltip"></div>',
     "aria-treeitem-name": '<div role="tree"><div role="treeitem"></div></div>',
-    "summary-name": "<details><summary></summary>Closed on Sundays.</details>",
+    "summary-name": "<details><summary></summary><p>Closed on Sundays.</p></details>",
     "aria-input-field-name": '<div role="textbox" contenteditable="true"></div>',
     "aria-toggle-field-name": '<div role="switch" aria-checked="true" tabindex="0"></div>',
     "aria-meter-name": '<div role="meter" aria-valuenow="4"></div>',
@@ -61,7 +61,7 @@ export const ELEMENTS = {
     "focus-order-semantics": '<div tabindex="0" onclick="order()">Order again</div>',
     "aria-hidden-focus": '<div aria-hidden="true"><a href="/menu">Our menu</a></div>',
     "nested-interactive": '<div role="button" tabindex="0">Open the card <button>Delete the card</button></div>',
-    "scrollable-region-focusable": '<div style="height: 40px; overflow: auto"><p style="height: 90px">Terms</p></div>',
+    "scrollable-region-focusable": '<div style="height: 40px; overflow: auto"><p>Terms<br>of<br>sale<br>and<br>delivery</p></div>',
     "duplicate-id-aria": '<p id="hint">Six letters</p><p id="hint">No spaces</p><button aria-describedby="hint">Check</button>',
   },
   "structure and presentation": {

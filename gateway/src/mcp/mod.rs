@@ -62,7 +62,7 @@ async fn call(
         "list_findings" => reply::json(&caller.api.findings(from_arguments(arguments.into())?).await?),
         _ => match caller.ara_tool(name, arguments, &progress).await {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("Error: {error}"))]),
         },
     };
     Ok(result.into())

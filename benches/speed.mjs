@@ -1,0 +1,136 @@
+// Times a11yfarm beside its peers, and prints the table of docs/speed.md. See scripts/bench.
+
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { cpus, totalmem } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { Harness, REVISIONS, binary } from "../tests/clients/harness.mjs";
+import { LIST, hasList, serveRealPages } from "../tests/clients/real-pages.mjs";
+import { ROOT, main, until, usage } from "./lib/farm.mjs";
+import { Tools } from "./lib/tools.mjs";
+
+/** @typedef {import("./lib/farm.mjs").Farm} Farm */
+/** @typedef {import("./lib/tools.mjs").Run} Run */
+/** @typedef {{farm: Farm, tools: Tools, urls: string[]}} Bench */
+
+const ROUNDS = 3;
+/** An agent reads an answer before it calls again. */
+const THINKING_MS = 300;
+
+const median = (/** @type {number[]} */ numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const round = (/** @type {number} */ value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
+const row = (/** @type {string[]} */ ...cells) => console.log(`| ${cells.join(" | ")} |`);
+
+/**
+ * The median run of each, taken in turn so that a slow spell of the machine weighs on all.
+ * @param {(() => Promise<Run>)[]} runs
+ */
+async function interleaved(runs) {
+  /** @type {Run[][]} */
+  const results = runs.map(() => []);
+  for (let done = 0; done < ROUNDS; done += 1) {
+    for (const [at, run] of runs.entries()) results[at].push(await run());
+  }
+  return results.map((all) => all.toSorted((a, b) => a.seconds - b.seconds)[ROUNDS >> 1]);
+}
+
+/** @param {number} pid The peak of that process alone. */
+const peakMegabytes = (pid) => Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1000;
+
+/** @type {Record<string, (bench: Bench) => Promise<void>>} */
+const PARTS = {
+  async peers({ tools, urls }) {
+    const [pa11y, playwright, off, on] = await interleaved([
+      () => tools.pa11y(urls),
+      () => tools.playwright(urls),
+      () => tools.a11yfarm(urls, "disabled"),
+      () => tools.a11yfarm(urls, "balanced"),
+    ]);
+    const figures = (/** @type {Run} */ run) => `${round(run.seconds)} s, ${run.findings} findings`;
+    const speed = (/** @type {Run} */ run) =>
+      `${round(pa11y.seconds / run.seconds)} times pa11y-ci, ${round(playwright.seconds / run.seconds)} times Playwright`;
+    row("pa11y-ci", figures(pa11y), "");
+    row("@axe-core/playwright", figures(playwright), "");
+    row("`scan`, Advanced Rules off", figures(off), speed(off));
+    row("`scan`, Advanced Rules `balanced`", figures(on), speed(on));
+  },
+
+  async latency({ tools, urls }) {
+    const harness = new Harness({ AXE_CHROME_PATH: tools.browser });
+    /** @type {number[][]} */
+    const [ours, theirs] = [[], []];
+    try {
+      const mcp = await harness.connect(REVISIONS[0]);
+      for (let done = 0; done < ROUNDS; done += 1) {
+        for (const url of urls) {
+          await sleep(THINKING_MS);
+          const started = performance.now();
+          const result = await mcp.call("analyze", { url, bestPractices: true, advancedRules: "disabled" });
+          if (result.isError) throw new Error(result.content[0].text);
+          ours.push(performance.now() - started);
+        }
+        theirs.push(...((await tools.playwright(urls, 1)).pageMs ?? []));
+      }
+    } finally {
+      await harness.close();
+    }
+    const share = `${round(median(ours) / median(theirs))} of Playwright's ${round(median(theirs))} ms`;
+    row("One `analyze` on a running MCP server", `${round(median(ours))} ms`, share);
+  },
+
+  async farm({ farm, tools, urls }) {
+    await farm.startServices();
+    const [gateway, worker] = [await farm.startGateway(), await farm.startWorker()];
+    const [embedded, through] = await interleaved([
+      () => tools.a11yfarm(urls, "disabled"),
+      () => tools.a11yfarm(urls, "disabled", { gateway: gateway.port }),
+    ]);
+    const share = `${round(through.seconds / embedded.seconds)} times the embedded ${round(embedded.seconds)} s`;
+    row("The scan through a farm with one worker", `${round(through.seconds)} s`, share);
+
+    const pages = Array.from({ length: 50_000 }, (_, page) => ({ url: `${urls[page % urls.length]}?${page}` }));
+    const [{ jobId }] = await farm.call(gateway, "SubmitJob", { scan: { pages } });
+    const committed = () => worker.events.filter(({ message, span }) => message === "committed" && span?.job_id === jobId);
+    await until("the large scan to get going", 300, () => committed().length >= 100);
+    await farm.call(gateway, "CancelJob", { jobId });
+    row("A gateway holding a 50,000-page scan", `${round(peakMegabytes(gateway.pid))} MB at most`, "");
+    row("Its worker, without the browser", `${round(peakMegabytes(worker.pid))} MB at most`, "");
+    await Promise.all([gateway.end("SIGTERM"), worker.end("SIGTERM")]);
+  },
+
+  async queue({ farm }) {
+    await farm.startServices();
+    const options = { cwd: ROOT, env: { ...process.env, ...farm.env }, encoding: /** @type {const} */ ("utf8") };
+    const rates = JSON.parse(execFileSync("cargo", ["bench", "--locked", "--quiet", "--bench", "no_work"], options));
+    row("The farm with no work, one-page jobs", `${round(rates.jobs)} a second`, "");
+    row("The farm with no work, pages of a scan", `${round(rates.pages)} a second`, "");
+  },
+
+  async scale({ tools, urls }) {
+    const list = (/** @type {number} */ length) => Array.from({ length }, (_, at) => `${urls[at % urls.length]}?${at}`);
+    const short = await tools.a11yfarm(list(240), "disabled", { weighs: true });
+    const long = await tools.a11yfarm(list(2400), "disabled", { weighs: true });
+    const figures = (/** @type {Run} */ run, /** @type {number} */ pages) =>
+      `${round((1000 * run.seconds) / pages)} ms a page, ${round(run.peakBytes / 1e6)} MB at most`;
+    const ratios = [long.seconds / 10 / short.seconds, long.peakBytes / short.peakBytes].map(round);
+    row("240 pages", figures(short, 240), "");
+    row("2,400 pages", figures(long, 2400), `${ratios[0]} times the time, ${ratios[1]} times the memory`);
+  },
+};
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+if (!wanted.every((part) => part in PARTS)) usage(`usage: scripts/bench [${Object.keys(PARTS).join("|")}]...`);
+if (!hasList) usage(`${LIST} is absent; it lists the pages to scan`);
+
+await main(binary, 3 * 3600, async (farm) => {
+  const doctor = spawnSync(binary, ["doctor"], { encoding: "utf8" }).stdout;
+  const [, browser, versions] = /^ok +browser +(.+?) (\(.+), sandbox/m.exec(doctor) ?? [];
+  if (!browser) throw new Error(doctor);
+  console.log(`${cpus().length} x ${cpus()[0].model}, ${round(totalmem() / 2 ** 30)} GiB ${versions}\n`);
+  row("Work", "Measured", "Ratio");
+  row("---", "---", "---");
+  const bench = { farm, tools: new Tools(binary, browser, farm.folder), urls: (await serveRealPages()).urls };
+  for (const part of wanted) await PARTS[part](bench);
+  return true;
+});
