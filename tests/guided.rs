@@ -121,12 +121,16 @@ async fn pressing_controls_changes_nothing_on_the_site() {
         "document.forms[0].submit()",
     ];
     let button = |(number, action)| {
-        format!(r#"<button class="k{number}" onclick="fetch('/pressed'); {action}">Try {number}</button>"#)
+        format!(
+            r#"<button class="k{number}" onclick="setTimeout(() => fetch('/pressed/{number}'), 20); {action}">Try {number}</button>"#
+        )
     };
     let body = actions.into_iter().enumerate().map(button).collect::<String>() + r#"<form action="/harm/form"></form>"#;
     let result = guided(&gateway, &site, "interactive-elements", &body, json!({})).await;
     assert_eq!(result["status"], "complete", "{result}");
-    assert!(site.requests("/pressed").len() >= actions.len());
+    for number in 0..actions.len() {
+        site.asked(&format!("/pressed/{number}"), 1).await;
+    }
     assert!(site.requests("/harm").is_empty());
 }
 

@@ -32,7 +32,7 @@ async fn an_issue_has_every_field_of_the_contract_and_ours() {
         (&issue["remediation"]["any"][0]["id"], &issue["remediation"]["all"]),
         (&json!("button-has-visible-text"), &json!([]))
     );
-    assert_eq!(reply.json["advancedRules"], json!({ "value": "disabled", "source": "unavailable" }));
+    assert_eq!(reply.json["advancedRules"], json!({ "value": "balanced", "source": "org_default" }));
     assert_eq!(
         (&reply.json["messages"], &reply.json["versions"]["axeCore"]),
         (&json!([]), &json!(a11yfarm_scan::AXE_CORE_VERSION))
@@ -52,7 +52,8 @@ async fn a_fingerprint_outlives_generated_ids_and_tells_twins_apart() {
 
 #[tokio::test]
 async fn each_switch_adds_its_own_rules() {
-    let (gateway, site) = (Gateway::embedded().await, Site::new().await);
+    let (gateway, site) =
+        (Gateway::embedded_in(App::new().with("AXE_ADVANCED_RULES", "disabled")).await, Site::new().await);
     let url = site.page("/", VARIED);
     assert!(gateway.scan(&url).await.rules().is_empty());
     let with = async |name: &str, value: serde_json::Value| gateway.analyze(json!({ "url": url, name: value })).await;
@@ -105,22 +106,8 @@ async fn the_viewport_the_selector_and_the_locale_apply() {
 }
 
 #[tokio::test]
-async fn what_did_not_run_is_said_not_to_have_run() {
-    let (gateway, site) = (Gateway::embedded().await, Site::new().await);
-    let reply = gateway
-        .analyze(json!({ "url": site.page("/", FAULT), "advancedRules": " 90% ", "igtTools": ["keyboard"] }))
-        .await;
-    assert_eq!(
-        (&reply.json["data"]["axe"][0]["rule"], &reply.json["data"]["igt"]["keyboard"]["status"]),
-        (&json!("button-name"), &json!("error"))
-    );
-    assert_eq!(reply.json["advancedRules"]["value"], "disabled");
-    assert_contains(reply.messages(), "Advanced Rules did not run");
-}
-
-#[tokio::test]
 async fn an_organisation_sets_the_defaults_and_its_locks_overrule_arguments() {
-    let settings = "[organisations.default]\nstandard = 'wcag22aaa'\nbestPractices = true\nlocked = ['standard']";
+    let settings = "[organisations.default]\nstandard = 'wcag22aaa'\nbestPractices = true\nadvancedRules = 'disabled'\nlocked = ['standard']";
     let (gateway, site) = (Gateway::embedded_in(App::new().with_settings(settings)).await, Site::new().await);
     let url = site.page("/", VARIED);
     assert_eq!(gateway.scan(&url).await.rules(), ["color-contrast-enhanced", "heading-order"]);

@@ -15,7 +15,11 @@ pub fn remediate(request: RemediateRequest) -> Result<RemediateResponse> {
     let is_french = request.locale().trim().to_lowercase().split(['-', '_']).next() == Some("fr");
     let (language, mut ids) = (if is_french { Language::French } else { Language::English }, HashSet::new());
     let mended = request.issues.into_iter().enumerate().map(|(index, issue)| {
-        ensure(ids.insert(issue.id.clone()), &format!("issues[{index}].id"), format!("{:.64} is used twice; give each finding its own id", issue.id))?;
+        ensure(
+            ids.insert(issue.id.clone()),
+            &format!("issues[{index}].id"),
+            format!("{:.64} is used twice; give each finding its own id", issue.id),
+        )?;
         Ok(match a11yfarm_fixes::remediate(&issue.rule, &issue.element_html, &issue.remediation, language) {
             Ok(a11yfarm_fixes::Fix { general_description, remediation, code_fix }) => {
                 let remediation = Some(Fix { general_description, remediation, code_fix });

@@ -13,7 +13,7 @@ const table = (attributes, body) => `<table${attributes}><tbody>${body}</tbody><
 export const ELEMENTS = {
   "images and names": {
     "image-alt": image(""),
-    "area-alt": `${image(' alt="Floor plan" usemap="#plan"')}<map name="plan"><area href="/hall" coords="0,0,60,60"></map>`,
+    "area-alt": [`${image(' alt="Floor plan" usemap="#plan"')}<map name="plan"><area href="/hall" coords="0,0,60,60"></map>`, "Great hall"],
     "input-image-alt": `<input type="image" src="${PIXEL}" width="40" height="40">`,
     "object-alt": `<object data="${PIXEL}" width="40" height="40"></object>`,
     "role-img-alt": '<div role="img" style="height: 30px"></div>',
@@ -32,7 +32,7 @@ export const ELEMENTS = {
     "aria-meter-name": '<div role="meter" aria-valuenow="4"></div>',
     "aria-progressbar-name": '<div role="progressbar"></div>',
     "aria-dialog-name": '<div role="dialog"><h2>Sign in</h2></div>',
-    "frame-title": frame("", "Map"),
+    "frame-title": [frame("", "Map"), "Way to the shop"],
     "frame-title-unique": frame(' title="Prices"', "Bread") + frame(' title="Prices"', "Cakes"),
     "label-content-name-mismatch": '<button aria-label="Place the order">Buy now</button>',
     "identical-links-same-purpose": '<p><a href="/lyon">Opening hours</a></p><p><a href="/metz">Opening hours</a></p>',

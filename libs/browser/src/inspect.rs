@@ -55,20 +55,19 @@ impl Page {
 }
 
 impl World {
-    async fn listeners(&self, target: &Handle) -> Result<Vec<Listener>> {
-        // Piercing is also what reports the listeners of worlds other than ours.
-        let all = GetEventListenersParams {
-            depth: Some(-1),
-            pierce: Some(true),
-            ..GetEventListenersParams::new(target.0.clone())
-        };
+    /// `target` is an expression of the page's own world, where `this` is `node`. Asked from our world, Chromium
+    /// gives the same answer and then crashes the renderer at its next garbage collection.
+    async fn listeners(&self, node: &Handle, target: &str) -> Result<Vec<Listener>> {
+        let target = self.handle_as_page(node, target).await?;
+        let all =
+            GetEventListenersParams { depth: Some(-1), pierce: Some(true), ..GetEventListenersParams::new(target.0) };
         Ok(self.session.call_as::<Listeners, _>(all).await?.listeners)
     }
 
     /// The first `limit` nodes under `root` that listen for any of `events`, each with those that it listens for.
     pub async fn listening(&self, root: &Handle, events: &[&str], limit: usize) -> Result<Vec<(Handle, Vec<String>)>> {
         let mut nodes = BTreeMap::<i64, Vec<String>>::new();
-        for Listener { r#type, backend_node_id } in self.listeners(root).await? {
+        for Listener { r#type, backend_node_id } in self.listeners(root, "this").await? {
             if let Some(node) = backend_node_id.filter(|_| events.contains(&r#type.as_str())) {
                 nodes.entry(node).or_default().push(r#type);
             }
@@ -83,9 +82,10 @@ impl World {
 
     /// How many listeners of each type the frame has, those of its window included.
     pub async fn listener_counts(&self, document: &Handle) -> Result<BTreeMap<String, u32>> {
-        let window = self.handle_as_page(document, "window").await?;
         let mut counts = BTreeMap::new();
-        for listener in self.listeners(document).await?.into_iter().chain(self.listeners(&window).await?) {
+        for listener in
+            self.listeners(document, "this").await?.into_iter().chain(self.listeners(document, "window").await?)
+        {
             *counts.entry(listener.r#type).or_default() += 1;
         }
         Ok(counts)
