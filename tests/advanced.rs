@@ -37,6 +37,16 @@ async fn pixels_settle_the_contrast_that_axe_core_leaves_open() {
 }
 
 #[tokio::test]
+async fn a_page_does_not_notice_pictures_of_what_is_out_of_view() {
+    let (gateway, site) = (Gateway::embedded().await, Site::new().await);
+    let body = r#"<div style="height: 3000px"></div><p style="color: #aaa; background: linear-gradient(#fff, #eee)">Hours</p>
+        <script>onresize = () => innerWidth < 100 && fetch("/shrunk")</script>"#;
+    let urls: Vec<_> = (0..6).map(|number| site.page(&format!("/{number}"), body)).collect();
+    let reply = gateway.tool("scan_site", json!({ "urls": urls, "screenshots": true })).await;
+    assert_eq!((&reply.json["findings"], site.requests("/shrunk").len()), (&json!(6), 0));
+}
+
+#[tokio::test]
 async fn focus_is_judged_by_what_it_changes() {
     let (gateway, site) = (Gateway::embedded().await, Site::new().await);
     let url = site.page(

@@ -57,7 +57,6 @@ impl Page {
     pub async fn picture(&self, Area { x, y, width, height }: Area, jpeg_quality: Option<i64>) -> Result<Vec<u8>> {
         self.capture(CaptureScreenshotParams {
             clip: Some(Viewport { x, y, width, height, scale: 1.0 }),
-            capture_beyond_viewport: Some(true),
             optimize_for_speed: Some(true),
             ..in_format(jpeg_quality)
         })

@@ -48,8 +48,10 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
     "--disable-back-forward-cache",
-    // A desktop's mouse, which a server does not have.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+    // A desktop's mouse, which a server does not have. And the whole document is drawn, so that any part can be
+    // captured: `captureBeyondViewport` shrinks the window to one pixel for a moment, and pages react to that.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,\
+     mainFrameClipsContent=false",
     // Nothing leaves but through a page's guard: no name lookup, no UDP, no traffic of the browser's own.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",

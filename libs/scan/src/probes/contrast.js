@@ -5,6 +5,8 @@ var contrastProbe = (() => {
   const { select, lineage, colourOf, isLargeText, area, addStyle, pause, below } = probeKit;
   const MAX_LINES = 12;
   const IMAGE_WAIT_MS = 1500;
+  const LOGO = '[class*="logo" i]:not([class*="logout" i]), [id*="logo" i]:not([id*="logout" i]), [class*="brand" i]';
+  const MAX_LOGO_LENGTH = 40;
 
   /** @type {Range[]} */
   let ranges = [];
@@ -58,6 +60,7 @@ var contrastProbe = (() => {
           size: parseFloat(style.fontSize),
           isLarge: isLargeText(style),
           hasShadow: style.textShadow !== "none",
+          isLogo: (probeKit.closest(element, LOGO)?.textContent?.trim().length ?? Infinity) <= MAX_LOGO_LENGTH,
           lines: lines.map(area),
         };
       });
