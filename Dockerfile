@@ -22,6 +22,10 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /tmp a11yfarm
 COPY --from=build /usr/local/bin/a11yfarm /usr/local/bin/
+# Without the internet, give the address of a copy of the RGAA's files.
+ARG RGAA_FROM
+ENV A11YFARM_RGAA_DIR=/usr/share/a11yfarm/rgaa
+RUN a11yfarm setup ${RGAA_FROM:+--rgaa-from "$RGAA_FROM"} && chmod -R a+rX /usr/share/a11yfarm
 COPY LICENSE NOTICE.md /usr/share/doc/a11yfarm/
 COPY --from=engine /engine/node_modules/axe-core/LICENSE /usr/share/doc/a11yfarm/LICENSE.axe-core
 

@@ -185,3 +185,24 @@ async fn an_embedded_result_outlives_its_process() {
     let read_only = app.with("A11YFARM_STATE_DIR", app.write("a-file", ""));
     assert_eq!(read_only.run(&["analyze", &site.page("/", FAULT)]).await.code, 1, "findings need no state folder");
 }
+
+#[tokio::test]
+async fn setup_installs_only_the_pinned_text() {
+    let app = App::new();
+    let app = app.with("A11YFARM_RGAA_DIR", app.path("rgaa").display());
+    let mirror = Site::new().await;
+    for file in a11yfarm_rgaa::official::FILES {
+        mirror.serve(&format!("/{}", file.name), "{}");
+    }
+    let altered = app.run(&["setup", "--rgaa-from", &mirror.origin]).await;
+    assert_eq!((altered.code, app.path("rgaa").exists()), (2, false));
+    assert_contains(altered.stderr, "is not the pinned");
+
+    let copy = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/ara/data");
+    if !std::path::Path::new(copy).exists() {
+        return eprintln!("skipped in part: ../shared/ara/data is absent");
+    }
+    assert_eq!(app.run(&["setup", "--rgaa-from", copy]).await.code, 0);
+    let reply = Gateway::embedded_in(app).await.tool("get_rgaa_criterion", serde_json::json!({ "topic": 3, "criterium": 2 })).await;
+    assert!(!reply.is_error && reply.json.to_string().contains("logo"), "{}", reply.json);
+}

@@ -25,6 +25,12 @@ for (const verdict of ["fails", "passes"]) {
   });
 }
 
+test("docs/rules.md is the output of `a11yfarm rules`", patience, async (t) => {
+  const harness = new Harness();
+  t.after(() => harness.close());
+  assert.equal(readFileSync(join(root, "docs/rules.md"), "utf8"), (await harness.command(["rules"])).stdout);
+});
+
 describe("the verdicts of a fixture are met", () => {
   const harness = new Harness();
   let site, mcp;
