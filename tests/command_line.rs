@@ -203,6 +203,9 @@ async fn setup_installs_only_the_pinned_text() {
         return eprintln!("skipped in part: ../shared/ara/data is absent");
     }
     assert_eq!(app.run(&["setup", "--rgaa-from", copy]).await.code, 0);
-    let reply = Gateway::embedded_in(app).await.tool("get_rgaa_criterion", serde_json::json!({ "topic": 3, "criterium": 2 })).await;
+    let reply = Gateway::embedded_in(app)
+        .await
+        .tool("get_rgaa_criterion", serde_json::json!({ "topic": 3, "criterium": 2 }))
+        .await;
     assert!(!reply.is_error && reply.json.to_string().contains("logo"), "{}", reply.json);
 }

@@ -4,7 +4,7 @@ import { after, afterEach, before, describe, it } from "node:test";
 
 import { WRITE_RESULTS } from "./ara/index.mjs";
 import { Rig, resultsFor } from "./ara/rig.mjs";
-import { patience, run } from "./harness.mjs";
+import { patience } from "./harness.mjs";
 
 const EMAIL = "alex@example.org";
 /** A takeover waits for the lease to end, then for the last request's time limit. */

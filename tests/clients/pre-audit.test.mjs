@@ -67,7 +67,7 @@ it("fills an audit, keeps a person's changes, follows the site, and then changes
   edit(held("Contact", "11.1"), { notCompliantItems: [{ ...ours, title: "Champ à revoir avec l’équipe" }] });
   faults.clear();
 
-  assert.equal((await write()).code, 1);
+  assert.match((await write()).stderr, /11\.1/);
   assert.deepEqual(statuses(), ["COMPLIANT", "NOT_COMPLIANT", "NOT_TESTED"]);
   assert.deepEqual(
     held("Contact", "11.1").notCompliantItems.map(({ title }) => title),
@@ -95,7 +95,7 @@ it("gives an agent the open questions after a restart, by the audit's id", patie
   const uniqueId = made.editUniqueId;
   assert.ok((await mcp.json("list_open_questions", { uniqueId })).pages[0].open.includes("1.3"));
   const { content } = await mcp.call("list_open_questions", { uniqueId, page: "Accueil", criterion: "1.3" });
-  const picture = content.findIndex(({ type }) => type === "image");
+  const picture = content.findLastIndex(({ type }) => type === "image");
   assert.match(content[picture - 1].text, /Le grand bassin/);
 
   const { pageId } = reader(rig, made)("Accueil", "1.3");

@@ -1,4 +1,5 @@
 // Runs axe-core in one frame, and in the top frame turns all the partial results into findings.
+/* global axe */
 (() => {
   /**
    * @typedef {import("axe-core").RunOptions} RunOptions

@@ -111,10 +111,10 @@ pub fn repair(rule: &str, draft: &mut Draft) {
         "landmark-banner-is-top-level"
         | "landmark-complementary-is-top-level"
         | "landmark-contentinfo-is-top-level"
-        | "landmark-main-is-top-level"
-        | "landmark-no-duplicate-banner"
-        | "landmark-no-duplicate-contentinfo"
-        | "landmark-no-duplicate-main" => structure::demote_landmark(draft),
+        | "landmark-main-is-top-level" => structure::demote_landmark(draft),
+        "landmark-no-duplicate-banner" | "landmark-no-duplicate-contentinfo" | "landmark-no-duplicate-main" => {
+            structure::landmark_to_region(draft)
+        }
         "landmark-unique" => names::relabel(draft, names::REGION),
         "region" => structure::into_landmark(draft),
         "duplicate-id" | "duplicate-id-active" | "duplicate-id-aria" => structure::unique_id(draft),

@@ -75,7 +75,9 @@ pub fn skip_link(draft: &mut Draft) {
         ));
     }
     if let Some(body) = part(draft, "body") {
-        body.children.insert(0, Element::new("a").with("href", &format!("#{id}")).saying(text).into());
+        // A paragraph's margins keep it from crowding the next link.
+        let link = Element::new("a").with("href", &format!("#{id}")).saying(text);
+        body.children.insert(0, Element::new("p").holding(link).into());
     }
 }
 

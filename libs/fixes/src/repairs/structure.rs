@@ -149,6 +149,14 @@ pub fn demote_landmark(draft: &mut Draft) {
     ));
 }
 
+/// At the top level, what is no landmark at all would be a fault of its own.
+pub fn landmark_to_region(draft: &mut Draft) {
+    demote_landmark(draft);
+    draft.rename("section");
+    let name = draft.todo(names::REGION);
+    draft.root.set("aria-label", &name);
+}
+
 pub fn into_landmark(draft: &mut Draft) {
     let section = Element::new("section").with("aria-label", &draft.todo(names::REGION));
     draft.wrap(section);

@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 
 use super::names;
 use crate::draft::{Draft, QUOTATION_MARKS};
+use crate::markup::Node;
 
 static SPACED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(^|\s)(\p{L}(?:(?:\s|&nbsp;)\p{L}){3,})\b").expect("valid"));
@@ -36,7 +37,11 @@ pub fn whole_words(draft: &mut Draft) {
 
 pub fn name_the_thing(draft: &mut Draft) {
     let name = draft.todo(("the name that it shows", "le nom qu’il affiche"));
-    draft.append(&format!("({name})"));
+    // The name only helps inside the sentence.
+    if let Some(Node::Raw(end)) = draft.root.children.last_mut() {
+        end.truncate(end.trim_end().trim_end_matches(['.', '!']).len());
+    }
+    draft.append(&format!("({name})."));
     draft.note(("Work the name into the sentence.", "Intégrez le nom à la phrase."));
 }
 

@@ -1,4 +1,5 @@
 // What the probes share. They act on a page where rules only read it, one frame each, driven from Rust.
+/* global axe */
 /* exported probeKit */
 /**
  * @typedef {{ x: number, y: number, width: number, height: number }} ProbeArea

@@ -1,5 +1,5 @@
 // Tells where focus is during a walk with Tab, and what the walk left out.
-/* global probeKit, probeControls, focusProbe */
+/* global axe, probeKit, probeControls, focusProbe */
 /* exported keyboardProbe */
 var keyboardProbe = (() => {
   const { idOf, at, parentOf, lineage, closest, holds, below, active, surfaceOf, hitAt, listens, suspect } = probeKit;

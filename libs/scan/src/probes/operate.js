@@ -2,7 +2,7 @@
 /* global probeKit, probeControls */
 /* exported operateProbe */
 var operateProbe = (() => {
-  const { idOf, at, closest, holds, below, roleOf, nameOf, statesOf, suspect } = probeKit;
+  const { at, closest, holds, below, roleOf, nameOf, statesOf, suspect } = probeKit;
 
   const STATE = "aria-state-missing-incorrect";
   const EMPTY_WORDS = /^(button|bouton|link|lien|icon|icône|image|click( here)?|cliquez?( ici)?|here|ici|untitled|undefined|null|label|btn)$/i;
