@@ -56,7 +56,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
 
     let calls_ended = CancellationToken::new();
     let working = worker.map(|worker| {
-        worker.pool.keep_warm();
+        worker.pool.keep_warm(a11yfarm_scan::rehearse);
         tokio::spawn(worker.run(calls_ended.clone()))
     });
     let gateway = Gateway { service, authenticator, screenshot_dir: settings.screenshot_dir()?, public_urls, tls };

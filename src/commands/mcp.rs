@@ -39,7 +39,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         Tools::All => ToolSet::All,
     };
     if offered != ToolSet::Ara && settings.text(names::SERVER_URL).is_none() {
-        client.worker.pool.keep_warm();
+        client.worker.pool.keep_warm(a11yfarm_scan::rehearse);
     }
     if let (AraToken::Account(account), true) = (&client.caller.ara.token, offered != ToolSet::Scan) {
         tokio::spawn(account.keep_fresh());

@@ -30,7 +30,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let worker = settings.worker(farm.clone(), Callers::Network, Some(&services), arguments.concurrency)?;
     // A worker without a browser would fail every job that it took from the others.
     let browser = worker.pool.tab().await.map_err(|failure| anyhow::anyhow!("{failure}"))?.browser_version().to_owned();
-    worker.pool.keep_warm();
+    worker.pool.keep_warm(a11yfarm_scan::rehearse);
     Admin { farm, worker: Some(worker.clone()), stop: stop.clone() }.start(arguments.admin_listen.as_deref()).await?;
     tracing::info!(concurrency = worker.concurrency, browser, "working");
     worker.run(stop).await;

@@ -52,6 +52,8 @@ const FLAGS: &[&str] = &[
     // captured: `captureBeyondViewport` shrinks the window to one pixel for a moment, and pages react to that.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,\
      mainFrameClipsContent=false",
+    // Optimised code dies with its page, so only what runs very hot is worth compiling.
+    "--js-flags=--no-turbofan --invocation-count-for-maglev=8000 --invocation-count-for-maglev-osr=2000",
     // Nothing leaves but through a page's guard: no name lookup, no UDP, no traffic of the browser's own.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
@@ -66,9 +68,10 @@ const FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-crash-reporter",
     "--disable-field-trial-config",
+    // The last two rebuild a tab's compositor at each navigation, and pass each download between threads.
     "--disable-features=Translate,MediaRouter,DialMediaRouteProvider,OptimizationHints,HttpsUpgrades,\
      HttpsFirstBalancedModeAutoEnable,AutofillServerCommunication,PaintHolding,WebRtcHideLocalIpsWithMdns,\
-     SpareRendererForSitePerProcess",
+     SpareRendererForSitePerProcess,RenderDocument,BackgroundResourceFetch",
 ];
 
 /// The browser sees these variables and no others, so none of our secrets.

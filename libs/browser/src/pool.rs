@@ -11,6 +11,7 @@ use std::{
 };
 
 use a11yfarm_proto::{FailureCode, Result};
+use futures::future::BoxFuture;
 use tokio::{
     task::JoinHandle,
     time::{Instant, sleep, timeout},
@@ -42,9 +43,13 @@ pub struct Pool {
     restarts: AtomicU64,
 }
 
+/// Work on a page that is still blank, so that its renderer has compiled the scripts that will be needed.
+pub type Rehearsal = fn(&Page) -> BoxFuture<'_, ()>;
+
 #[derive(Default)]
 struct Spare {
-    wanted: bool,
+    /// None while no spare is wanted.
+    rehearsal: Option<Rehearsal>,
     page: Option<JoinHandle<Result<Page>>>,
 }
 
@@ -71,8 +76,8 @@ impl Pool {
     }
 
     /// From now on, prepares the next page before it is asked for.
-    pub fn keep_warm(self: &Arc<Self>) {
-        lock(&self.spare).wanted = true;
+    pub fn keep_warm(self: &Arc<Self>, rehearsal: Rehearsal) {
+        lock(&self.spare).rehearsal = Some(rehearsal);
         self.prepare_spare();
     }
 
@@ -87,6 +92,7 @@ impl Pool {
             Some(page) => page,
             None => self.open_shared().await?,
         };
+        self.prepare_spare();
         Ok(Tab { page: Some(page), pool: self.clone(), uses: 0 })
     }
 
@@ -128,9 +134,13 @@ impl Pool {
 
     fn prepare_spare(self: &Arc<Self>) {
         let mut spare = lock(&self.spare);
-        if spare.wanted && spare.page.is_none() {
+        if let (Some(rehearsal), None) = (spare.rehearsal, &spare.page) {
             let pool = self.clone();
-            spare.page = Some(tokio::spawn(async move { pool.open_shared().await }));
+            spare.page = Some(tokio::spawn(async move {
+                let page = pool.open_shared().await?;
+                let _ = timeout(TAB_LIMIT, rehearsal(&page)).await;
+                Ok(page)
+            }));
         }
     }
 
@@ -163,11 +173,13 @@ impl Pool {
             && self.current.lock().await.take_if(|current| Arc::ptr_eq(current, &browser)).is_some()
         {
             self.restarts.fetch_add(1, Relaxed);
+            // The spare page is in that browser too.
+            lock(&self.spare).page.take().inspect(JoinHandle::abort);
+            self.prepare_spare();
         }
         if let Some(unused) = Arc::into_inner(browser) {
             unused.kill().await;
         }
-        self.prepare_spare();
     }
 }
 

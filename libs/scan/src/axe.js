@@ -40,11 +40,12 @@
     const rules = axe
       .getRules(tags)
       .filter((rule) => !rule.tags.includes("deprecated") && (experimental || !rule.tags.includes("experimental")));
+    const values = rules.map((rule) => rule.ruleId);
     return {
-      runOnly: { type: "rule", values: rules.map((rule) => rule.ruleId) },
+      runOnly: { type: "rule", values },
       resultTypes: ["violations", "incomplete"],
-      // Media that never arrives would otherwise hold the run for ten seconds.
-      preload: { assets: ["cssom", "media"], timeout: 3000 },
+      // Only one rule reads style sheets. Media that never arrives would otherwise hold the run for ten seconds.
+      preload: { assets: values.includes("css-orientation-lock") ? ["cssom", "media"] : ["media"], timeout: 3000 },
     };
   };
 

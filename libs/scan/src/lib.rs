@@ -14,6 +14,7 @@ mod landing;
 mod login;
 mod picture;
 mod redact;
+mod rehearsal;
 mod rule_list;
 mod standards;
 mod steps;
@@ -32,6 +33,7 @@ pub use engine::AXE_CORE_VERSION;
 pub use landing::{Landing, Link, LoginForm};
 pub use login::log_in;
 pub use redact::Redactor;
+pub use rehearsal::rehearse;
 pub use rule_list::{ListedRule, list_rules};
 use visit::Visit;
 

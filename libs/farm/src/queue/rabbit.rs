@@ -13,7 +13,7 @@ use lapin::{
 };
 use tokio::{
     sync::Mutex,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -24,6 +24,8 @@ const ANSWER_LIMIT: Duration = Duration::from_secs(5);
 /// Declaring a quorum queue elects its leader.
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
+/// Asking a quorum queue costs a write to its log, so one that has just been found empty is passed over.
+const STILL_EMPTY: Duration = Duration::from_millis(20);
 const PERSISTENT: u8 = 2;
 
 pub struct Rabbit {
@@ -38,6 +40,7 @@ struct Link {
     connection: Connection,
     publishing: Channel,
     consuming: Channel,
+    found_empty: Mutex<[Option<Instant>; Lane::ALL.len()]>,
 }
 
 fn queue_name(lane: Lane) -> ShortString {
@@ -92,7 +95,7 @@ impl Rabbit {
                 .queue_declare(queue_name(lane), QueueDeclareOptions { durable: true, ..Default::default() }, quorum)
                 .await?;
         }
-        Ok(Link { number, connection, publishing, consuming })
+        Ok(Link { number, connection, publishing, consuming, found_empty: Mutex::default() })
     }
 
     /// After any error the link is given up: the next one declares the queues again.
@@ -125,12 +128,16 @@ impl Link {
     }
 
     async fn receive(&self, stop: &CancellationToken) -> Result<Option<lapin::message::Delivery>> {
-        for lane in Lane::ALL {
+        for (lane, found_empty) in Lane::ALL.into_iter().zip(self.found_empty.lock().await.iter_mut()) {
+            if found_empty.is_some_and(|when| when.elapsed() < STILL_EMPTY) {
+                continue;
+            }
             if let Some(message) =
                 within(ANSWER_LIMIT, self.consuming.basic_get(queue_name(lane), Default::default())).await?
             {
                 return Ok(Some(message.delivery));
             }
+            *found_empty = Some(Instant::now());
         }
         // Nothing waits: subscribe for just one message, rather than poll.
         let mut consumers = Vec::new();
