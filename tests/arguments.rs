@@ -27,6 +27,7 @@ async fn each_limit_is_allowed_and_one_more_is_refused() {
     let limits = [
         ("viewportWidth", json!({ "viewportWidth": 7680 }), json!({ "viewportWidth": 7681 })),
         ("viewportWidth", json!({ "viewportWidth": 1 }), json!({ "viewportWidth": 0 })),
+        ("viewportWidth", json!({ "viewportWidth": 400.0 }), json!({ "viewportWidth": 400.5 })),
         (
             "viewportHeight",
             json!({ "viewportWidth": 99, "viewportHeight": 7680 }),

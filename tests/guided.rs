@@ -119,11 +119,13 @@ async fn pressing_controls_changes_nothing_on_the_site() {
         "location = '/harm/away'",
         "open('/harm/window')",
         "document.forms[0].submit()",
+        // Gives the one before it time to do harm.
+        "",
     ];
     let button = |(number, action)| {
-        format!(
-            r#"<button class="k{number}" onclick="setTimeout(() => fetch('/pressed/{number}'), 20); {action}">Try {number}</button>"#
-        )
+        let report =
+            format!("const told = new XMLHttpRequest; told.open('GET', '/pressed/{number}', false); told.send()");
+        format!(r#"<button class="k{number}" onclick="{report}; {action}">Try {number}</button>"#)
     };
     let body = actions.into_iter().enumerate().map(button).collect::<String>() + r#"<form action="/harm/form"></form>"#;
     let result = guided(&gateway, &site, "interactive-elements", &body, json!({})).await;

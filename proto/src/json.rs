@@ -7,7 +7,8 @@ use serde_json::Value;
 use crate::{Failure, FailureCode, JobState, Result, SelectorPath};
 
 /// Reads a tool's arguments. An error names the field but never quotes its value, which may be secret.
-pub fn from_arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+pub fn from_arguments<T: DeserializeOwned>(mut arguments: Value) -> Result<T> {
+    drop_empty_fractions(&mut arguments);
     serde_path_to_error::deserialize(arguments).map_err(|error| {
         let (path, problem) = (error.path().to_string(), error.inner().to_string());
         if let Some(missing) = problem.strip_prefix("missing field `") {
@@ -23,6 +24,19 @@ pub fn from_arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
             None => Failure::invalid(field, problem),
         }
     })
+}
+
+/// To JSON Schema `400.0` is an integer, and some clients write every number so.
+fn drop_empty_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_fractions),
+        Value::Object(fields) => fields.values_mut().for_each(drop_empty_fractions),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 1e15) {
+                *value = (whole as i64).into();
+            }
+        }
+    }
 }
 
 fn in_plain_words(expected: &str) -> &str {

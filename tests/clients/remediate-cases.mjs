@@ -165,7 +165,7 @@ export const DOCUMENTS = [
   [["landmark-no-duplicate-contentinfo"], document(ENGLISH, TITLE, `${MAIN}<footer>One</footer><footer>Two</footer>`)],
   [["bypass"], document(ENGLISH, TITLE, '<a href="/news">News</a>')],
   [["advanced/bypass-link"], document(ENGLISH, TITLE, MENU + MAIN)],
-  [["advanced/bypass-heading"], document(ENGLISH, TITLE, `${SKIP}${MENU}<main id="top">${PROSE}</main>`)],
+  [["advanced/bypass-heading"], document(ENGLISH, TITLE, `<header>${SKIP}<h1>Bakery</h1>${MENU}</header><main id="top">${PROSE}</main>`)],
 ];
 
 /** For each guided test, cases that share a page. */
