@@ -55,7 +55,9 @@ pub async fn test(scene: &Scene<'_>, walk: &Walk, focus: &Focus) -> Result<Teste
         if stop.is_hidden {
             // A hidden field often lends its focus to something that is drawn in its place.
             let confidence = if stop.is_native_field { 0.55 } else { 0.85 };
-            tested.suspects.push(Suspect::new("focus-on-hidden-item", "hidden", confidence, element));
+            // Focus has rested there, so it is no sentinel that passes focus on, which axe-core cannot rule out.
+            let references = if stop.is_aria_hidden { json!({ "act": ["6cfa84"] }) } else { Value::Null };
+            tested.suspects.push(Suspect::new("focus-on-hidden-item", "hidden", confidence, element).with(references));
         }
         if stop.changes_context {
             tested.suspects.push(Suspect::new("focus-changes-context", "focus", 0.9, element));

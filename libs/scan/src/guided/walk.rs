@@ -26,6 +26,7 @@ pub struct Stop {
     /// How many presses may leave focus on it, as far as a script can tell.
     patience: usize,
     pub is_hidden: bool,
+    pub is_aria_hidden: bool,
     pub is_native_field: bool,
     pub cover: Option<String>,
     pub contrast: Option<Value>,

@@ -13,6 +13,9 @@ var keyboardProbe = (() => {
 
   /** @type {HTMLElement | null} */
   let last = null;
+  /** What has lost focus since. A script may have moved it there after the last look. @type {Set<Element>} */
+  const blurred = new Set();
+  addEventListener("focusout", (event) => blurred.add(/** @type {Element} */ (event.composedPath()[0])), true);
 
   /** The opaque fixed or sticky element that hides all of this one. @param {Element} element */
   const stickyCover = (element) => {
@@ -89,7 +92,9 @@ var keyboardProbe = (() => {
     async where() {
       const reacts = (/** @type {Element | null} */ one) =>
         lineage(one).some((node) => !node.matches("html, body") && listens(node, /focus|blur|key/));
-      if (reacts(last) || reacts(active())) await probeKit.pause(HANDLER_MS);
+      const involved = [last, active(), ...blurred];
+      blurred.clear();
+      if (involved.some(reacts)) await probeKit.pause(HANDLER_MS);
       probeKit.finishAnimations(active() ?? undefined);
       const focused = active();
       if (focused && !(surfaceOf(focused) && probeKit.exposedPoint(focused))) {
@@ -106,6 +111,7 @@ var keyboardProbe = (() => {
         frame: probeKit.frameIndex(element),
         patience: isSealed ? 300 : element.matches(MANY_STOPS) ? 15 : 1,
         isHidden: !surface,
+        isAriaHidden: Boolean(closest(element, '[aria-hidden="true" i]')),
         isNativeField: element.matches("input, select"),
         cover: cover ? `<${cover.localName}${cover.id ? `#${cover.id}` : ""}>` : null,
         contrast: element.matches(CONTROL) ? plainContrast(element) : null,
