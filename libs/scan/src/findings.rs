@@ -140,7 +140,7 @@ pub fn merge(issues: &mut Vec<Issue>, own: Issue) {
     match twin {
         None => issues.push(own),
         Some(twin)
-            if !own.is_needs_review && (twin.is_needs_review || twin.is_best_practice > own.is_best_practice) =>
+            if !own.is_needs_review && (twin.is_needs_review || (twin.is_best_practice && !own.is_best_practice)) =>
         {
             *twin = own;
         }
