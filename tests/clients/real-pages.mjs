@@ -38,7 +38,7 @@ export async function serveRealPages() {
   const lines = (await readFile(join(root, LIST), "utf8")).split("\n").map((line) => line.trim());
   const files = new Map();
   const server = await listen(async (request, response) => {
-    const path = request.url.split("?")[0].replace(/\/$/, "/index.html");
+    const [path] = request.url.split("?");
     if (!files.has(path))
       files.set(
         path,
