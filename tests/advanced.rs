@@ -37,6 +37,19 @@ async fn pixels_settle_the_contrast_that_axe_core_leaves_open() {
 }
 
 #[tokio::test]
+async fn pale_text_of_a_logo_or_a_disabled_field_is_no_definite_fault() {
+    let (gateway, site) = (Gateway::embedded().await, Site::new().await);
+    let url = site.page(
+        "/",
+        r#"<style>p { padding: 20px; background: linear-gradient(#fff, #eee) } span { color: #aaa }</style>
+        <p class="logo"><span>Bakery</span></p>
+        <p><input type="range" aria-label="Weight" disabled> <span>500 grams</span></p>
+        <p><input type="range" aria-label="Length"> <span id="live">40 centimetres</span></p>"#,
+    );
+    assert_eq!(elements(&gateway.scan(&url).await, "advanced/text-contrast"), ["#live"]);
+}
+
+#[tokio::test]
 async fn a_page_does_not_notice_pictures_of_what_is_out_of_view() {
     let (gateway, site) = (Gateway::embedded().await, Site::new().await);
     let body = r#"<div style="height: 3000px"></div><p style="color: #aaa; background: linear-gradient(#fff, #eee)">Hours</p>

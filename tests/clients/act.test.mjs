@@ -4,7 +4,7 @@ import { test } from "node:test";
 
 import { FOLDER, hasCases, score, table } from "../../benches/act.mjs";
 
-const LEAST_CAUGHT = 213;
+const LEAST_CAUGHT = 214;
 const MOST_FALSE_ALARMS = 4;
 
 const options = { skip: !hasCases && `${FOLDER} is absent`, timeout: 30 * 60_000 };

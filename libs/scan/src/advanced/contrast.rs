@@ -27,8 +27,8 @@ struct Text {
     size: f64,
     is_large: bool,
     has_shadow: bool,
-    /// It may be a logotype, which needs no contrast.
-    is_logo: bool,
+    /// It may be a logotype or part of an inactive control, which need no contrast.
+    may_be_exempt: bool,
     lines: Vec<Area>,
 }
 
@@ -118,7 +118,7 @@ impl Measured<'_> {
         for is_doubtful in [typical.best > expected * 0.97, self.text.has_shadow, self.text.opacity < 1.0] {
             confidence -= if is_doubtful { 0.15 } else { 0.0 };
         }
-        let confidence = if self.text.is_logo { f64::min(confidence, 0.45) } else { confidence };
+        let confidence = if self.text.may_be_exempt { f64::min(confidence, 0.45) } else { confidence };
         let hex = |colour: Colour| format!("#{}", hex::encode(colour.map(|channel| channel.round() as u8)));
         let rule = if is_enhanced { "advanced/text-contrast-enhanced" } else { "advanced/text-contrast" };
         let element = Element::at(self.node.target.clone(), self.node.html.clone());

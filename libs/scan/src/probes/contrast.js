@@ -7,6 +7,7 @@ var contrastProbe = (() => {
   const IMAGE_WAIT_MS = 1500;
   const LOGO = '[class*="logo" i]:not([class*="logout" i]), [id*="logo" i]:not([id*="logout" i]), [class*="brand" i]';
   const MAX_LOGO_LENGTH = 40;
+  const FIELD = "input:not([type=hidden]), select, textarea, [role=slider], [role=switch], [role=combobox]";
 
   /** @type {Range[]} */
   let ranges = [];
@@ -15,6 +16,15 @@ var contrastProbe = (() => {
   /** @param {DOMRect} one @param {DOMRect} other */
   const meet = (one, other) =>
     one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+
+  /** @param {Element} element */
+  const mayBeLogo = (element) => (probeKit.closest(element, LOGO)?.textContent?.trim().length ?? Infinity) <= MAX_LOGO_LENGTH;
+
+  /** Whether the controls that it is wrapped up with are all disabled, as a slider's figures are. @param {Element} element */
+  const mayBeInactive = (element) => {
+    const wrapper = lineage(element).slice(1, 3).find((one) => one.querySelector(FIELD));
+    return wrapper !== undefined && [...wrapper.querySelectorAll(FIELD)].every((one) => one.matches(":disabled, [aria-disabled=true]"));
+  };
 
   /** @param {Element} element */
   const textRanges = (element) =>
@@ -60,7 +70,7 @@ var contrastProbe = (() => {
           size: parseFloat(style.fontSize),
           isLarge: isLargeText(style),
           hasShadow: style.textShadow !== "none",
-          isLogo: (probeKit.closest(element, LOGO)?.textContent?.trim().length ?? Infinity) <= MAX_LOGO_LENGTH,
+          mayBeExempt: mayBeLogo(element) || mayBeInactive(element),
           lines: lines.map(area),
         };
       });

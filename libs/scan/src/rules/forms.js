@@ -61,6 +61,13 @@ defineRule("placeholder-label", function* () {
 const GROUPS = "fieldset, [role=group], [role=radiogroup]";
 const BARE_ANSWERS = /^(yes|no|oui|non|true|false|vrai|faux|other|autre|\d+)$/i;
 
+/** @param {Element} field */
+function isInNamedGroup(field) {
+  let group = within(field, GROUPS);
+  while (group && !givenNameOf(group)) group = within(parentOf(group), GROUPS);
+  return Boolean(group);
+}
+
 /** Sets of choices that no named group holds, by the group that lacks a name or else by their first field. */
 const choicesWithoutQuestion = perRun(() => {
   /** @type {Map<Element, Suspicion>} */
@@ -76,9 +83,7 @@ const choicesWithoutQuestion = perRun(() => {
     if (set.every((radio) => referenced(radio, "aria-labelledby").length > 1 || radio.hasAttribute("aria-describedby")))
       continue;
     const nearest = within(commonAncestor(first, last), GROUPS);
-    let group = nearest;
-    while (group && !givenNameOf(group)) group = within(parentOf(group), GROUPS);
-    if (group) continue;
+    if (set.every(isInNamedGroup)) continue;
     const labels = set.map(labelTextOf);
     // Boxes that select the rows of a list answer no question.
     if (first.type === "checkbox" && (within(first, "td") || !labels.every(Boolean))) continue;
