@@ -117,7 +117,7 @@ async fn pressing_controls_changes_nothing_on_the_site() {
         "fetch('/harm/post', { method: 'POST' })",
         "navigator.sendBeacon('/harm/beacon')",
         "location = '/harm/away'",
-        "open('/harm/window')",
+        "window.open('/harm/window')",
         "document.forms[0].submit()",
         // Gives the one before it time to do harm.
         "",
