@@ -82,6 +82,7 @@ async fn run(farm: &Farm, kind: &'static str, pages: usize) -> Result<()> {
 
 #[tokio::main]
 async fn main() -> Result<()> {
+    #[expect(deprecated, reason = "the provider that the binary uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     for _ in 0..WORKERS {
         tokio::spawn(work(connect().await?));
