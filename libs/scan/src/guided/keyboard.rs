@@ -54,8 +54,8 @@ pub async fn test(scene: &Scene<'_>, walk: &Walk, focus: &Focus) -> Result<Teste
         tested.list(element);
         if stop.is_hidden {
             // A hidden field often lends its focus to something that is drawn in its place.
-            let confidence = if stop.is_native_field { 0.55 } else { 0.85 };
-            // Focus has rested there, so it is no sentinel that passes focus on, which axe-core cannot rule out.
+            // A handler may pass it on, as the sentinels around a dialog do.
+            let confidence = if stop.is_native_field || stop.has_focus_handler { 0.55 } else { 0.85 };
             let references = if stop.is_aria_hidden { json!({ "act": ["6cfa84"] }) } else { Value::Null };
             tested.suspects.push(Suspect::new("focus-on-hidden-item", "hidden", confidence, element).with(references));
         }

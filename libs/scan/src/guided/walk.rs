@@ -27,6 +27,7 @@ pub struct Stop {
     patience: usize,
     pub is_hidden: bool,
     pub is_aria_hidden: bool,
+    pub has_focus_handler: bool,
     pub is_native_field: bool,
     pub cover: Option<String>,
     pub contrast: Option<Value>,

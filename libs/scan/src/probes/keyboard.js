@@ -112,6 +112,7 @@ var keyboardProbe = (() => {
         patience: isSealed ? 300 : element.matches(MANY_STOPS) ? 15 : 1,
         isHidden: !surface,
         isAriaHidden: Boolean(closest(element, '[aria-hidden="true" i]')),
+        hasFocusHandler: listens(element, /^focus/),
         isNativeField: element.matches("input, select"),
         cover: cover ? `<${cover.localName}${cover.id ? `#${cover.id}` : ""}>` : null,
         contrast: element.matches(CONTROL) ? plainContrast(element) : null,
