@@ -1,0 +1,71 @@
+// Serves one build of the application, and its API, on the loopback address.
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+import process from "node:process";
+import { text } from "node:stream/consumers";
+import { createApi } from "./api.mjs";
+
+export { PASSWORD, USERNAME } from "./api.mjs";
+
+const BUILDS = ["correct", "faulty"];
+const CONTENT_TYPES = { ".html": "text/html; charset=utf-8", ".js": "text/javascript", ".svg": "image/svg+xml" };
+
+function send(response, status, contentType, body) {
+  response.writeHead(status, { "content-type": contentType, "cache-control": "no-store" }).end(body);
+}
+
+async function serveApi(api, path, request, response) {
+  const token = request.headers.authorization?.match(/^Bearer (.+)$/)?.[1];
+  const sent = await text(request);
+  const answer = api({ method: request.method, path, token, body: sent ? JSON.parse(sent) : undefined });
+  send(response, answer.status, "application/json", JSON.stringify(answer.body));
+}
+
+/** A path without an extension is a route, which the application's router resolves. */
+async function serveFile(root, path, response) {
+  const file = extname(path) ? path : "index.html";
+  const content = await readFile(join(root, file)).catch(() => null);
+  if (content) send(response, 200, CONTENT_TYPES[extname(file)] ?? "application/octet-stream", content);
+  else send(response, 404, "text/plain", "Not found");
+}
+
+/** Resolves to `{ url, requests, close }`. `url` has no final slash; `requests` grows by a "METHOD PATH" a request. */
+export async function serveApp({ build, port = 0 }) {
+  if (!BUILDS.includes(build)) throw new Error(`The build must be ${BUILDS.join(" or ")}, not ${build}.`);
+  const root = join(import.meta.dirname, "dist", build);
+  if (!existsSync(root)) throw new Error(`${root} is missing: run "npm ci && npm run build" in tests/app.`);
+
+  const api = createApi();
+  const requests = [];
+  const server = createServer(async (request, response) => {
+    try {
+      // Parsing resolves ".." and nothing decodes the path afterwards, so it cannot leave `root`.
+      const path = new URL(`http://127.0.0.1${request.url}`).pathname;
+      requests.push(`${request.method} ${path}`);
+      if (path.startsWith("/api/")) await serveApi(api, path, request, response);
+      else await serveFile(root, path, response);
+    } catch (error) {
+      send(response, 400, "application/json", JSON.stringify({ error: error.message }));
+    }
+  });
+  await once(server.listen(port, "127.0.0.1"), "listening");
+
+  async function close() {
+    const closed = once(server.close(), "close");
+    server.closeAllConnections();
+    await closed;
+  }
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, close };
+}
+
+if (process.argv[1] === import.meta.filename) {
+  const [build, port = 0] = process.argv.slice(2);
+  if (!BUILDS.includes(build)) {
+    console.error(`Usage: node server.mjs ${BUILDS.join("|")} [PORT]`);
+    process.exit(2);
+  }
+  console.log((await serveApp({ build, port: Number(port) })).url);
+}
