@@ -5,7 +5,9 @@ use std::{env, error::Error, fs, path::PathBuf};
 use prost::Message;
 
 const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest \
-    RemediateRequest IssueToMend Login NewAudit";
+    RemediateRequest IssueToMend Login NewAudit Route";
+/// Inputs that we also write, in the record of an audit.
+const RECORDED: &str = "Step Route";
 const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage RemediateResponse Mended Fix FixError AuditItem";
 
@@ -43,6 +45,12 @@ const FIELDS: &[(&str, &str)] = &[
     ("Fix.general_description", r#"#[serde(rename = "general_description")]"#),
     ("Fix.code_fix", r#"#[serde(rename = "code_fix")]"#),
     ("RemediateRequest.issues", "#[schemars(length(min = 1, max = crate::contract::MAX_ISSUES_TO_MEND))]"),
+    ("Route.before Route.selector", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
+    ("Route.has_login Route.has_headers Route.has_secret_address",
+        r#"#[serde(default, skip_serializing_if = "std::ops::Not::not")]"#),
+    ("Step.selector", r#"#[serde(skip_serializing_if = "Vec::is_empty")]"#),
+    ("Step.value Step.state Step.ms Step.key Step.checked Route.logged_in",
+        OMITTED),
     ("Login.steps", r#"#[serde(alias = "before")]"#),
 ];
 
@@ -64,6 +72,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let attributes = format!(r#"{attributes} #[serde(rename_all = "camelCase")]"#);
             builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), attributes);
         }
+    }
+    for message in RECORDED.split_whitespace() {
+        builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Serialize)]");
     }
     for (fields, attributes) in FIELDS {
         for field in fields.split_whitespace() {

@@ -54,7 +54,7 @@ impl Client {
             None => (local.session(DEFAULT_ORGANISATION)?, Arc::new(|_| true)),
             Some(url) => {
                 let credential = settings.text(names::API_KEY).or(settings.text(names::ACCESS_TOKEN));
-                let remote = Arc::new(Remote::new(&url, credential, settings.ca()?.as_deref())?);
+                let remote = Arc::new(Remote::new(&url, credential, settings.trust()?.map(|trust| trust as _))?);
                 let patterns = match &placement.local_hosts[..] {
                     [] => rules(names::LOCAL_HOSTS.variable, settings.list(names::LOCAL_HOSTS))?,
                     given => rules("--local-hosts", given.iter().map(String::as_str))?,

@@ -5,6 +5,7 @@ mod client;
 mod commands;
 mod logs;
 mod settings;
+mod trust;
 mod wiring;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -13,13 +14,15 @@ use a11yfarm_proto::Failure;
 use a11yfarm_report::text::plain;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{Exit, account, analyze, audit, doctor, gateway, keys, mcp, rules, scan, session, setup, worker};
+use commands::{
+    Exit, account, analyze, audit, doctor, gateway, keys, mcp, record, rules, scan, session, setup, worker,
+};
 use settings::Settings;
 
 #[derive(Parser)]
 #[command(version, about, after_help = commands::EXIT_CODES)]
 struct Arguments {
-    /// The settings file [default: A11YFARM_CONFIG, else ./a11yfarm.toml if there is one]
+    /// The settings file [default: A11YFARM_CONFIG, else the scan options and waivers of ./a11yfarm.toml]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(subcommand)]
@@ -34,6 +37,9 @@ enum Command {
     Scan(Box<scan::Arguments>),
     /// Settle the RGAA criteria that measurement can, and write them to Ara if asked
     Audit(audit::Arguments),
+    /// Export or import the record of an Ara audit, which a retest needs
+    #[command(subcommand)]
+    Record(record::Command),
     /// Log in to a site by hand in a browser, and save that login for --storage-state
     Session(session::Arguments),
     /// List every rule with its WCAG, ACT and RGAA references
@@ -64,10 +70,14 @@ enum Command {
 async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     let settings = Settings::load(arguments.config)?;
     logs::start(&settings, matches!(arguments.command, Command::Gateway(_) | Command::Worker(_)))?;
+    if let Some(warning) = settings.warning() {
+        tracing::warn!("{}", plain(&warning));
+    }
     match arguments.command {
         Command::Analyze(arguments) => analyze::run(arguments, &settings).await,
         Command::Scan(arguments) => scan::run(*arguments, &settings).await,
         Command::Audit(arguments) => audit::run(arguments, &settings).await,
+        Command::Record(command) => record::run(command, &settings).await,
         Command::Session(arguments) => session::run(arguments, &settings).await,
         Command::Rules(arguments) => rules::run(arguments, &settings).await,
         Command::Mcp(arguments) => mcp::run(arguments, &settings).await,

@@ -23,7 +23,10 @@ use rustls::pki_types::{CertificateDer, pem::PemObject};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use crate::settings::{Settings, names, read_text};
+use crate::{
+    settings::{Settings, names, read_text},
+    trust::Trust,
+};
 
 const DEFAULT_DRAIN_SECONDS: u64 = 25;
 pub const WEB: [&str; 2] = ["http", "https"];
@@ -91,11 +94,24 @@ impl Settings {
         Ok(Some(pem))
     }
 
+    /// For the guard, which leaves the system's authorities to the browser.
+    fn private_trust(&self) -> Result<Option<Arc<Trust>>> {
+        self.ca()?.as_deref().and_then(certificates).map(|listed| Trust::new(listed, Vec::new())).transpose()
+    }
+
+    /// None if the system's authorities are all there is.
+    pub fn trust(&self) -> Result<Option<Arc<Trust>>> {
+        let with_system = |listed| Trust::new(listed, rustls_native_certs::load_native_certs().certs);
+        self.ca()?.as_deref().and_then(certificates).map(with_system).transpose()
+    }
+
     /// It follows `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY` by itself.
     fn http(&self) -> Result<reqwest::ClientBuilder> {
-        let roots = self.ca()?.map(|pem| reqwest::Certificate::from_pem_bundle(pem.as_bytes())).transpose()?;
         let builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(5));
-        Ok(roots.into_iter().flatten().fold(builder, |builder, root| builder.add_root_certificate(root)))
+        Ok(match self.trust()? {
+            Some(trust) => builder.use_preconfigured_tls(trust.client_config()?),
+            None => builder,
+        })
     }
 
     pub fn http_client(&self) -> Result<reqwest::Client> {
@@ -229,7 +245,8 @@ impl Settings {
         let policy = Policy { allows_private: callers == Callers::ThisUser, allowed };
         let endpoints = services.into_iter().flat_map(Services::endpoints);
         let endpoints = endpoints.filter_map(|(host, port)| Some((parse_host(&host)?, port))).collect();
-        let authority = self.ca()?.as_deref().and_then(certificates).map(|roots| PrivateCa::new(&roots)).transpose();
+        let to_sites = self.private_trust()?.map(Trust::client_config).transpose()?;
+        let authority = to_sites.map(PrivateCa::new).transpose();
         Ok(Network::new(policy, endpoints, authority.map_err(|error| anyhow!("A11YFARM_CA_FILE: {error}"))?))
     }
 

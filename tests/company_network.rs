@@ -115,3 +115,19 @@ async fn a_farm_runs_on_tls_throughout_and_its_client_goes_through_the_proxy() {
     assert!(client.run(&arguments).await.code == 1 && client.path("shot.png").exists());
     assert_eq!(proxy.saw(), gateway.url.replace("http://", "CONNECT "));
 }
+
+#[tokio::test]
+async fn a_certificate_made_by_openssl_req_vouches_for_itself() {
+    let (app, site) = (App::new(), Site::new().await);
+    site.page("/", FAULT);
+    let (certificate, key) = (app.path("cert.pem"), app.path("key.pem"));
+    let trusting = app.with("A11YFARM_CA_FILE", certificate.display());
+    for (name, code) in [("subjectAltName=IP:127.0.0.1", 1), ("subjectAltName=DNS:other.test", 3)] {
+        let mut openssl = std::process::Command::new("openssl");
+        openssl.args(["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=staging", "-addext", name]);
+        assert!(openssl.arg("-out").arg(&certificate).arg("-keyout").arg(&key).output().unwrap().status.success());
+        let read = |path| std::fs::read_to_string(path).unwrap();
+        let origin = Authority::front_with(&site, &read(&certificate), &read(&key)).await;
+        assert_eq!(trusting.run(&["scan", "--crawl", &origin]).await.code, code, "{name}");
+    }
+}

@@ -132,7 +132,8 @@ async fn the_command_line_outlasts_a_restart_of_its_gateway() {
     gateway.process.signal(Signal::TERM);
     assert_eq!(gateway.process.exit_code().await, Some(0));
     release.cancel();
-    let _again = cluster.app.spawn(&["gateway", "--listen", gateway.url.trim_start_matches("http://")]);
+    let _again =
+        cluster.app.spawn(&["gateway", "--allow-anonymous", "--listen", gateway.url.trim_start_matches("http://")]);
     assert_eq!(client.exit_code().await, Some(1));
     assert_eq!(client.log().matches("1 findings").count(), 2);
 }

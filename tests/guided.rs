@@ -115,6 +115,8 @@ async fn pressing_controls_changes_nothing_on_the_site() {
     let (gateway, site) = (Gateway::embedded().await, Site::new().await);
     let actions = [
         "fetch('/harm/post', { method: 'POST' })",
+        "fetch('/harm/get')",
+        "setTimeout(() => fetch('/harm/later'), 200)",
         "navigator.sendBeacon('/harm/beacon')",
         "location = '/harm/away'",
         "window.open('/harm/window')",
@@ -123,8 +125,8 @@ async fn pressing_controls_changes_nothing_on_the_site() {
         "",
     ];
     let button = |(number, action)| {
-        let report =
-            format!("const told = new XMLHttpRequest; told.open('GET', '/pressed/{number}', false); told.send()");
+        // Pictures are all that may still leave the page.
+        let report = format!("new Image().src = '/pressed/{number}.png'");
         format!(r#"<button class="k{number}" onclick="{report}; {action}">Try {number}</button>"#)
     };
     let body = actions.into_iter().enumerate().map(button).collect::<String>() + r#"<form action="/harm/form"></form>"#;

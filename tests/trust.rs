@@ -129,10 +129,18 @@ async fn a_missing_revoked_expired_or_misdirected_credential_is_refused_on_every
 }
 
 #[tokio::test]
-async fn a_gateway_is_anonymous_only_on_loopback_and_only_until_the_first_key() {
+async fn a_gateway_is_anonymous_only_if_asked_only_on_loopback_and_only_until_the_first_key() {
     let app = App::new().with("A11YFARM_PUBLIC_URL", "https://a11y.example.test");
     let exposed = app.run(&["gateway", "--listen", "0.0.0.0:0"]).await;
     assert!(exposed.code == 2 && exposed.stderr.contains("keys create"));
+
+    let exposed = app.run(&["gateway", "--listen", "0.0.0.0:0", "--allow-anonymous"]).await;
+    assert!(exposed.code == 2 && exposed.stderr.contains("loopback"));
+
+    let closed = Gateway::start_with(&app, &[]).await;
+    closed.process.logged("--allow-anonymous").await;
+    assert_eq!(closed.post("tools/list", json!({})).send().await.unwrap().status(), 401);
+    assert_eq!(job_calls(&closed, "any").await, [Code::Unauthenticated; 5]);
 
     let gateway = Gateway::start(&app).await;
     let status = async |name: &str, value: &str| {
@@ -150,6 +158,8 @@ async fn a_gateway_is_anonymous_only_on_loopback_and_only_until_the_first_key() 
         ],
         [403; 3]
     );
+
+    assert_eq!(status("x-forwarded-for", "192.0.2.7").await, 401);
 
     let key = app.run(&["keys", "create"]).await.stdout;
     assert_eq!([status("x-none", "").await, status("x-api-key", key.trim()).await], [401, 200]);

@@ -143,17 +143,14 @@ async fn text_that_fades_in_beside_a_spinner_has_no_contrast_fault_in_twenty_run
 }
 
 #[tokio::test]
-async fn a_huge_table_gives_findings_or_a_named_time_out_while_other_jobs_move() {
+async fn a_huge_table_gives_its_findings_while_other_jobs_move() {
     let gateway =
-        Gateway::embedded_in(App::new().with("BROWSER_TIMEOUT_MS", 12000).with("A11YFARM_CONCURRENCY", 2)).await;
+        Gateway::embedded_in(App::new().with("BROWSER_TIMEOUT_MS", 100_000).with("A11YFARM_CONCURRENCY", 2)).await;
     let site = Site::new().await;
     let rows = format!("<tr>{}</tr>", "<td>Cell</td>".repeat(10)).repeat(3000);
     let huge = gateway.submit(analyze_job(&site.page("/huge", &format!("{FAULT}<table>{rows}</table>")))).await;
     site.asked("/huge", 1).await;
     assert_eq!(gateway.scan(&site.page("/small", FAULT)).await.rules(), ["button-name"]);
     let (job, _) = gateway.finish(&huge, 0).await;
-    assert!(
-        job.findings == 1 || job.error.as_ref().is_some_and(|error| error.code().name() == "scan_timeout"),
-        "{job:?}"
-    );
+    assert_eq!((job.findings, job.error), (1, None));
 }

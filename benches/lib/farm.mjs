@@ -219,7 +219,7 @@ export class Farm {
   }
 
   async startGateway() {
-    const gateway = this.#start(["gateway", "--listen", "127.0.0.1:0"], this.env);
+    const gateway = this.#start(["gateway", "--listen", "127.0.0.1:0", "--allow-anonymous"], this.env);
     gateway.port = Number((await gateway.logged("listening")).address?.split(":")[1]);
     return gateway;
   }

@@ -140,8 +140,7 @@ pub fn room(scan: &ScanRequest) -> Option<u32> {
 /// What tells a repeated request from another, without anything that a digest could give away.
 pub fn identity(kind: &str, scan: &ScanRequest) -> Vec<u8> {
     let mut scan = scan.clone();
-    let forget =
-        |steps: &mut [Step]| steps.iter_mut().filter(|step| step.action == "fill").for_each(|step| step.value = None);
+    let forget = |steps: &mut [Step]| steps.iter_mut().for_each(|step| *step = step.without_secret());
     scan.pages.iter_mut().for_each(|page| forget(&mut page.before));
     if let Some(options) = &mut scan.options {
         forget(&mut options.before);

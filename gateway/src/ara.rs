@@ -7,13 +7,14 @@ use std::{
 
 use a11yfarm_ara::{
     Account, Client, Credentials, EditId, Error, ErrorKind, Token,
-    batch::{Batch, BatchOutcome, BatchRunner},
+    batch::{Batch, BatchOutcome, BatchRunner, Replaced},
     tools::{self, results},
 };
+use a11yfarm_audit_output::sync::Records;
 use a11yfarm_farm::hash;
 use a11yfarm_proto::{
-    AraWork, Failure, FailureCode, RefusedResult, Result, UpdateAuditResultsRequest, UpdateAuditResultsResponse,
-    ara_work::Write,
+    AraWork, AuditItem, Failure, FailureCode, RefusedResult, ReplacedItem, Result, UpdateAuditResultsRequest,
+    UpdateAuditResultsResponse, ara_work::Write,
 };
 use a11yfarm_rgaa::Official;
 use async_trait::async_trait;
@@ -92,6 +93,10 @@ impl Ara {
         Ok(self.service.ara.client.with_credentials(token.map(Credentials::Fixed).unwrap_or_default()))
     }
 
+    pub(crate) fn records(&self) -> Records {
+        Records { store: self.service.farm.store.clone(), organisation: self.organisation.clone() }
+    }
+
     /// Names an audit without giving away its edit id.
     pub(crate) fn digest(&self, id: &EditId) -> String {
         hash(format!("{} {}", self.service.ara.client.base_url(), id.expose()).as_bytes())
@@ -150,7 +155,13 @@ impl Caller {
         tools::call(
             name,
             arguments,
-            &tools::Context { client, account, official: self.ara.service.ara.official(), runner },
+            &tools::Context {
+                client,
+                account,
+                official: self.ara.service.ara.official(),
+                runner,
+                followers: &self.ara.records(),
+            },
         )
         .await
     }
@@ -183,7 +194,18 @@ impl Caller {
             criterion: one.criterion.to_string(),
             error: one.error.to_string(),
         });
+        let replaced = outcome.replaced.into_iter().map(|Replaced { page_id, criterion, item }| ReplacedItem {
+            page_id,
+            criterion: criterion.to_string(),
+            item: Some(AuditItem {
+                title: item.title,
+                comment: item.comment,
+                user_impact: item.user_impact.and_then(|impact| json!(impact).as_str().map(str::to_owned)),
+                quick_win: item.quick_win,
+            }),
+        });
         Ok(UpdateAuditResultsResponse {
+            replaced_items: replaced.collect(),
             saved: outcome.saved as u32,
             requests: outcome.requests as u32,
             splits: outcome.splits as u32,

@@ -27,7 +27,7 @@ mod validate;
 mod watch;
 
 pub use api::Api;
-pub use ara::{Ara, AraService, AraToken, Listener};
+pub use ara::{Ara, AraService, AraToken, Listener, failure as ara_failure};
 pub use caller::{Call, Caller};
 pub use export::write_report;
 pub use limits::Limits;

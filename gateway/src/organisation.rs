@@ -55,6 +55,16 @@ pub fn check_organisation_name(name: &str) -> Result<()> {
 }
 
 impl OrganisationSettings {
+    /// Takes out what names a server, reads a file or widens the guard, and gives the keys that were set.
+    pub fn keep_scan_options(&mut self) -> impl Iterator<Item = &'static str> + use<> {
+        let taken = [
+            ("allowedHosts", !std::mem::take(&mut self.allowed_hosts).is_empty()),
+            ("model", self.model.take().is_some()),
+            ("araTokenFile", self.ara_token_file.take().is_some()),
+        ];
+        taken.into_iter().filter_map(|(key, was_set)| was_set.then_some(key))
+    }
+
     pub fn into_organisation(self, name: &str) -> Result<Organisation> {
         check_organisation_name(name)?;
         let field = |key: &str| format!("organisations.{name}.{key}");

@@ -3,16 +3,18 @@
 
 use std::io::Cursor;
 
-use a11yfarm_ara::EditId;
+use a11yfarm_ara::{Audit, EditId};
 use a11yfarm_audit::{Observation, Rect, judge};
 use a11yfarm_audit_output::{
     PreAudit, Unscanned,
-    sync::{self, Auditor, Outcome},
+    sync::{self, Auditor, Outcome, Retest, SamplePage, Visit, Visits},
 };
 use a11yfarm_proto::{
-    Failure, FailureCode, Job, JobState, Page, PageResult, PreAuditRequest, Result, ScanRequest, Site, ara_work::Write,
+    Applied, Failure, FailureCode, Job, JobState, PageResult, PreAuditRequest, Result, ScanRequest, Site,
+    ara_work::Write,
 };
 use a11yfarm_rgaa::{AuditType, Locale};
+use a11yfarm_site::secret::hides_part;
 use image::ImageFormat;
 use serde_json::json;
 
@@ -30,6 +32,8 @@ const MAX_CROP_SIDE: u32 = 640;
 pub struct Judged {
     pub job_id: String,
     pub audit: PreAudit,
+    /// One for each of the audit's pages.
+    visits: Vec<Visit>,
     /// A JPEG for each of the audit's pages, empty if there is none.
     pictures: Vec<Vec<u8>>,
 }
@@ -63,21 +67,14 @@ impl Caller {
         }
         let (mut pages, mut audit_type) = (request.pages.clone(), request.audit_type.clone());
         if let Some(id) = &id {
-            let sample = sync::sample(&self.ara.client().map_err(failure)?, id).await.map_err(failure)?;
-            audit_type.get_or_insert(sample.audit_type.as_str().to_owned());
-            if pages.is_empty() {
-                pages.extend(sample.pages.into_iter().map(|page| Page {
-                    name: page.name,
-                    url: page.url,
-                    ..Page::default()
-                }));
+            let (audit, retest) = self.retest(id, request).await?;
+            audit_type.get_or_insert(audit.audit_type.as_str().to_owned());
+            if retest.pages.is_empty() {
+                return Err(nothing_to_scan(&retest.skipped));
             }
+            pages = retest.pages;
         }
-        ensure(
-            !pages.is_empty(),
-            "pages",
-            "must list at least one page, or the Ara audit must have one with an address",
-        )?;
+        ensure(!pages.is_empty(), "pages", "must list at least one page, unless an Ara audit is given")?;
         let scan = ScanRequest {
             pages,
             options: request.options.clone(),
@@ -92,6 +89,14 @@ impl Caller {
         let call = self.start_scan(scan, String::new()).await?;
         self.remember(id.as_ref(), &call.id).await?;
         Ok(call)
+    }
+
+    async fn retest(&self, id: &EditId, request: &PreAuditRequest) -> Result<(Audit, Retest)> {
+        let client = self.ara.client().map_err(failure)?;
+        let audit = client.audit(id).await.map_err(failure)?;
+        let record = self.ara.records().load(&client, &audit).await.map_err(failure)?;
+        let retest = Retest::of(request, &audit, &record).map_err(failure)?;
+        Ok((audit, retest))
     }
 
     async fn remember(&self, id: Option<&EditId>, job_id: &str) -> Result<()> {
@@ -136,16 +141,25 @@ impl Caller {
         judged: &mut Judged,
         listener: &dyn Listener,
     ) -> Result<Delivered> {
-        let mut delivered = Delivered::default();
+        let (mut delivered, mut site_address) = (Delivered::default(), Ok(()));
         if let Some(new) = &request.create {
             ensure(!judged.audit.pages.is_empty(), "create", "no page could be scanned, so no audit was created")?;
             let auditor = Auditor { name: Some(new.auditor_name.clone()), email: new.auditor_email.clone() };
             let (client, audit) = (self.ara.client().map_err(failure)?, &judged.audit);
             let created = sync::create(&client, &new.name, &auditor, audit.audit_type, &audit.sample_pages()).await;
-            delivered.created = Some(created.map_err(failure)?);
+            let created = created.map_err(failure)?;
+            site_address = sync::set_site_address(&client, &created).await;
+            delivered.created = Some(created.edit_unique_id);
         }
         if let Some(id) = delivered.created.clone().or(edit_id("ara", request.ara.as_deref())?) {
-            delivered.outcome = Some(self.send(id, request, judged, listener).await);
+            let mut outcome = self.send(id, request, judged, listener).await;
+            if let (Ok(outcome), Err(error)) = (&mut outcome, site_address) {
+                let error = error.redacted();
+                outcome
+                    .messages
+                    .push(format!("The site's address was not set: give procedureUrl with the statement. {error}"));
+            }
+            delivered.outcome = Some(outcome);
         }
         Ok(delivered)
     }
@@ -159,10 +173,10 @@ impl Caller {
     ) -> Result<Outcome> {
         self.remember(Some(&id), &judged.job_id).await?;
         let client = self.ara.client().map_err(failure)?;
-        if request.pages.is_empty() && request.create.is_none() {
-            let mut skipped = sync::sample(&client, &id).await.map_err(failure)?.skipped;
-            skipped.retain(|page| judged.audit.pages.iter().all(|scanned| scanned.name != page.name));
-            judged.audit.unscanned.extend(skipped);
+        let visits = judged.visits(request);
+        if request.create.is_none() {
+            let (_, retest) = self.retest(&id, request).await?;
+            judged.add_skipped(retest.skipped);
         }
         let is_written = request.write || request.create.is_some();
         let mut wanted = if request.upload_screenshots { sync::wanted_crops(&judged.audit) } else { Vec::new() };
@@ -177,22 +191,59 @@ impl Caller {
             crops: crops.collect(),
             locale: locale(request.locale.as_deref())?,
         };
-        let change = sync::Request::new(id, &judged.audit, options);
+        let change = sync::Request::new(id, &judged.audit, visits, options);
         if !is_written {
-            return sync::preview(&client, &change).await.map_err(failure);
+            return sync::preview(&client, &self.ara.records(), &change).await.map_err(failure);
         }
         self.write_to_ara(&change.edit_id, Write::PreAudit(json!(change).to_string()), listener).await
     }
 }
 
+fn nothing_to_scan(skipped: &[Unscanned]) -> Failure {
+    let lines: Vec<_> =
+        skipped.iter().map(|page| format!("{:?} ({}): {}", page.name, page.url, page.message)).collect();
+    let codes = [FailureCode::LoginRequired, FailureCode::StepFailed];
+    let code = codes.into_iter().find(|code| skipped.iter().any(|page| page.code == code.name()));
+    code.unwrap_or(FailureCode::InvalidArgument)
+        .because(format!("No page of this audit can be scanned, so nothing was changed.\n{}", lines.join("\n")))
+}
+
 impl Judged {
+    fn visits(&self, request: &PreAuditRequest) -> Visits {
+        let options = request.options.clone().unwrap_or_default();
+        let has_login = request.login.is_some() || request.storage_state.is_some();
+        let has_failed = |name: &str, url: &str| {
+            self.audit.unscanned.iter().any(|page| page.name == name && sync::same_address(&page.url, url))
+        };
+        let failed = request.pages.iter().filter(|page| has_failed(&page.name, &page.url)).map(|page| {
+            let has_login = has_login && page.logged_in != Some(false);
+            let route = options.for_page(page).route(page, has_login, hides_part(&page.url));
+            (SamplePage { name: page.name.clone(), url: page.url.clone() }, route)
+        });
+        Visits { made: self.visits.clone(), failed: failed.collect(), are_listed: !request.pages.is_empty() }
+    }
+
+    /// A job that is taken up again may have scanned what this request could not.
+    fn add_skipped(&mut self, mut skipped: Vec<Unscanned>) {
+        let listed = self.audit.pages.iter().map(|page| (&page.name, &page.url));
+        let listed: Vec<_> = listed.chain(self.audit.unscanned.iter().map(|page| (&page.name, &page.url))).collect();
+        skipped.retain(|page| {
+            let is_it = |(name, url): &(&String, &String)| {
+                (name.is_empty() || **name == page.name) && sync::same_address(url, &page.url)
+            };
+            !listed.iter().any(is_it)
+        });
+        self.audit.unscanned.extend(skipped);
+    }
+
     fn new(job: Job, mut results: Vec<PageResult>) -> Result<Self> {
         results.sort_by_key(|page| page.index);
         let (mut observed, mut pictures, mut unscanned) = (Vec::new(), Vec::new(), Vec::new());
+        let mut visits = Vec::new();
         let (mut audit_type, mut versions, mut messages) = (AuditType::Full, None, Vec::new());
         for PageResult { url, name, analysis, error, .. } in results {
             let analysis = analysis.unwrap_or_default();
-            let asked = analysis.applied.unwrap_or_default().audit_type;
+            let Applied { audit_type: asked, route, .. } = analysis.applied.unwrap_or_default();
             audit_type =
                 AuditType::ALL.into_iter().find(|kind| Some(kind.as_str()) == asked.as_deref()).unwrap_or(audit_type);
             if let Some(error) = error {
@@ -203,8 +254,11 @@ impl Judged {
                 |_| FailureCode::Internal.because("A newer worker measured these pages. Upgrade this process.");
             let observation: Observation = serde_json::from_str(&analysis.observation).map_err(unreadable)?;
             messages.extend(analysis.messages.iter().map(|message| format!("{url}: {message}")));
+            // A job of version 1 does not say whether a cookie, a header or a fill step led to the page.
+            let logged_in = observation.logged_in || route.is_none();
+            visits.push(Visit { route, incomplete: analysis.incomplete });
             // The address that was asked for is the one that Ara knows the page by.
-            observed.push(Observation { name, url, ..observation });
+            observed.push(Observation { name, url, logged_in, ..observation });
             pictures.push(analysis.screenshot.unwrap_or_default().data);
             versions = versions.or(analysis.versions);
         }
@@ -217,7 +271,7 @@ impl Judged {
             messages,
             ..PreAudit::new(audit_type, judge(&observed, audit_type), unscanned)
         };
-        Ok(Self { job_id: job.job_id, audit, pictures })
+        Ok(Self { job_id: job.job_id, audit, visits, pictures })
     }
 
     /// For each page and rectangle, a JPEG, unless it lies outside that page's picture.

@@ -13,11 +13,12 @@ use hyper_util::client::{
     legacy::connect::{HttpConnector, proxy::Tunnel},
     proxy::matcher::Matcher,
 };
+use rustls::client::danger::ServerCertVerifier;
 use tokio::time::{Instant, sleep};
 use tonic::{
     Request, Response, Status, Streaming,
     metadata::AsciiMetadataValue,
-    transport::{Certificate, Channel, ClientTlsConfig, Endpoint},
+    transport::{Channel, ClientTlsConfig, Endpoint},
 };
 use url::Url;
 
@@ -37,8 +38,8 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// `ca` is a private authority's certificates, in PEM.
-    pub fn new(url: &Url, credential: Option<&str>, ca: Option<&str>) -> Result<Self> {
+    /// Without a `verifier`, the system's authorities vouch for the gateway.
+    pub fn new(url: &Url, credential: Option<&str>, verifier: Option<Arc<dyn ServerCertVerifier>>) -> Result<Self> {
         let wrong =
             |error: tonic::transport::Error| Failure::invalid("AXE_SERVER_URL", a11yfarm_farm::root_cause(&error));
         let mut endpoint = Endpoint::from_shared(url.origin().ascii_serialization())
@@ -48,8 +49,11 @@ impl Remote {
             .http2_keep_alive_interval(PING)
             .keep_alive_timeout(PING * 2);
         if url.scheme() == "https" {
-            let tls = ClientTlsConfig::new().with_native_roots().ca_certificates(ca.map(Certificate::from_pem));
-            endpoint = endpoint.tls_config(tls).map_err(wrong)?;
+            let secured = match verifier {
+                Some(verifier) => endpoint.tls_config_with_verifier(ClientTlsConfig::new(), verifier),
+                None => endpoint.tls_config(ClientTlsConfig::new().with_native_roots()),
+            };
+            endpoint = secured.map_err(wrong)?;
         }
         let channel =
             match Matcher::from_env().intercept(endpoint.uri()).filter(|_| url.host_str() != Some("localhost")) {

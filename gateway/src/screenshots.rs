@@ -1,12 +1,13 @@
 //! Saves a screenshot on the machine of the face that the caller talks to.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Component, Path, PathBuf},
 };
 
+use a11yfarm_files::Readers;
 use a11yfarm_proto::{AnalyzeResponse, Failure, Result, ScreenshotOptions};
+use image::{ImageFormat, guess_format};
 
 #[derive(Clone)]
 pub struct Screenshots {
@@ -55,6 +56,9 @@ impl Screenshots {
 
     /// Writes the file of a scan that succeeded, and says what happened. It blocks.
     pub(crate) fn deliver(&self, options: &ScreenshotOptions, response: &mut AnalyzeResponse) {
+        // The default folder and a gateway's are shared with other users.
+        let is_private = response.is_private() || options.save_to.is_none() || self.organisation.is_some();
+        let readers = if is_private { Readers::Owner } else { Readers::Usual };
         let Some(screenshot) = &mut response.screenshot else { return };
         let is_inline = options.inline.unwrap_or(true);
         let Ok(Some(mut path)) = self.destination(options) else {
@@ -64,7 +68,7 @@ impl Screenshots {
         if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
             path.push(format!("a11yfarm-{}.{}", uuid::Uuid::new_v4().simple(), screenshot.extension()));
         }
-        match self.write(&path, &screenshot.data) {
+        match self.write(&path, readers, &screenshot.data) {
             Ok(()) => {
                 response.messages.push(format!("Screenshot saved to {}", path.display()));
                 screenshot.saved_to = Some(path.display().to_string());
@@ -76,20 +80,18 @@ impl Screenshots {
         }
     }
 
-    fn write(&self, path: &Path, image: &[u8]) -> io::Result<()> {
-        let folder = path.parent().unwrap_or(path);
-        if self.organisation.is_none() {
-            return fs::create_dir_all(folder).and_then(|()| fs::write(path, image));
+    fn write(&self, path: &Path, readers: Readers, image: &[u8]) -> io::Result<()> {
+        if self.organisation.is_some() {
+            fs::create_dir_all(self.own_folder())?;
+            let deepest = path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()).unwrap_or_default();
+            if !deepest.starts_with(self.own_folder().canonicalize()?) {
+                return Err(io::Error::other("a link leads out of the organisation's folder"));
+            }
         }
-        fs::create_dir_all(self.own_folder())?;
-        let deepest = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()).unwrap_or_default();
-        if !deepest.starts_with(self.own_folder().canonicalize()?) {
-            return Err(io::Error::other("a link leads out of the organisation's folder"));
+        let is_image = |start: &[u8], _: &[u8]| matches!(guess_format(start), Ok(ImageFormat::Png | ImageFormat::Jpeg));
+        if !a11yfarm_files::may_replace(path, is_image)? {
+            return Err(io::Error::other("what is there is no PNG or JPEG image, so it was kept. Name another file"));
         }
-        fs::create_dir_all(folder)?;
-        // Renaming replaces a link instead of following it.
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(image)?;
-        file.persist(path).map(drop).map_err(io::Error::from)
+        a11yfarm_files::write(path, readers, image)
     }
 }

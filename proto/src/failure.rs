@@ -43,7 +43,7 @@ impl FailureCode {
             NavigationTimeout | PageUnresponsive | ScanTimeout | PageTimeout | QueueTimeout => Code::DeadlineExceeded,
             JobNotFinished | NavigationFailed | NavigationLoop | HttpError | NotAPage | StepFailed
             | SelectorNotFound | ScanFailed | EngineUnavailable | LoginFailed | LoginLost | SitemapFailed
-            | AraRefused => Code::FailedPrecondition,
+            | LoginRequired | BlankPage | AraRefused => Code::FailedPrecondition,
             BacklogFull => Code::ResourceExhausted,
             Unavailable | StorageUnavailable | AraUnavailable => Code::Unavailable,
             Unspecified | BrowserUnavailable | SandboxUnavailable | BrowserCrashed | RendererCrashed | WorkerLost

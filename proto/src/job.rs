@@ -1,6 +1,6 @@
 //! Small facts about jobs and their pages that every layer needs.
 
-use crate::{AnalyzeRequest, AnalyzeResponse, Issue, Job, JobEvent, JobState, Page, Screenshot, Viewport};
+use crate::{AnalyzeRequest, AnalyzeResponse, Issue, Job, JobEvent, JobState, Page, Route, Screenshot, Step, Viewport};
 
 impl JobState {
     /// The name in JSON, Redis and logs, such as `queued`.
@@ -46,6 +46,33 @@ impl AnalyzeRequest {
         }
         request
     }
+
+    /// How this request, which [`Self::for_page`] made, reaches its page.
+    pub fn route(&self, page: &Page, has_login: bool, has_secret_address: bool) -> Route {
+        Route {
+            before: self.before.iter().map(Step::without_secret).collect(),
+            selector: page.selector.clone(),
+            logged_in: page.logged_in,
+            has_login: has_login || !self.cookies.is_empty(),
+            has_headers: !self.headers.is_empty() || self.http_auth.is_some(),
+            has_secret_address,
+        }
+    }
+}
+
+impl Step {
+    pub fn is_fill(&self) -> bool {
+        self.action == "fill"
+    }
+
+    /// Whether it does something to the page, rather than wait for it.
+    pub fn acts(&self) -> bool {
+        !matches!(self.action.as_str(), "wait" | "waitFor")
+    }
+
+    pub fn without_secret(&self) -> Self {
+        Self { value: self.value.clone().filter(|_| !self.is_fill()), ..self.clone() }
+    }
 }
 
 impl Screenshot {
@@ -67,18 +94,15 @@ impl Page {
 }
 
 impl AnalyzeResponse {
+    pub fn is_private(&self) -> bool {
+        self.applied.as_ref().is_some_and(|applied| applied.is_private)
+    }
+
     /// The findings of the rules and of the guided tests, each fault once.
     pub fn all_issues(&self) -> Vec<&Issue> {
         let mut all: Vec<_> = self.issues.iter().collect();
         for guided in self.guided_tests.values().flat_map(|test| &test.issues) {
-            let twins: &[_] = match guided.rule.as_str() {
-                "focus-indicator-missing" => &["advanced/css-focus-visible"],
-                "aria-role-missing" => &["advanced/control-markup"],
-                "aria-name-missing-incorrect" => {
-                    &["button-name", "link-name", "label", "select-name", "aria-dialog-name"]
-                }
-                _ => &[],
-            };
+            let twins = Issue::twins_of(&guided.rule);
             let is_twin = |issue: &&Issue| {
                 (issue.rule == guided.rule || twins.contains(&issue.rule.as_str()))
                     && issue.selector == guided.selector
@@ -87,5 +111,17 @@ impl AnalyzeResponse {
             all.extend((!all.iter().any(is_twin)).then_some(guided));
         }
         all
+    }
+}
+
+impl Issue {
+    /// The rules that report the same fault as this rule of a guided test.
+    pub fn twins_of(guided_rule: &str) -> &'static [&'static str] {
+        match guided_rule {
+            "focus-indicator-missing" => &["advanced/css-focus-visible"],
+            "aria-role-missing" => &["advanced/control-markup"],
+            "aria-name-missing-incorrect" => &["button-name", "link-name", "label", "select-name", "aria-dialog-name"],
+            _ => &[],
+        }
     }
 }

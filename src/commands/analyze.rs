@@ -89,10 +89,10 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     error.map_or(Ok(exit(&analysis, arguments.options.threshold())), |failure| Err(failure.into()))
 }
 
-/// An HTTP error page never counts as clean.
+/// An HTTP error page, or a login form in the page's place, never counts as clean.
 fn exit(analysis: &AnalyzeResponse, threshold: Option<Impact>) -> Exit {
     let mut impacts = analysis.all_issues().into_iter().filter_map(|issue| Impact::from_name(issue.impact.as_deref()?));
-    if analysis.http_status() >= 400 {
+    if analysis.http_status() >= 400 || analysis.login_required {
         Exit::NotScanned
     } else if threshold.is_some_and(|threshold| impacts.any(|impact| impact >= threshold)) {
         Exit::Findings

@@ -31,7 +31,7 @@ enum Format {
 #[derive(clap::Args)]
 #[command(
     after_help = "Exit codes: 0 no criterion fails, 1 some do, 2 wrong usage or settings, 3 a page could not be \
-    scanned or Ara could not be written to."
+    scanned or retested, or Ara could not be written to."
 )]
 pub struct Arguments {
     #[command(flatten)]
@@ -65,7 +65,7 @@ pub struct Arguments {
 #[command(next_help_heading = "Ara")]
 struct Ara {
     /// Write to this audit, given by its edit id or address. With no URL, its own pages are scanned
-    #[arg(long = "ara", value_name = "EDIT_ID")]
+    #[arg(long = "ara", value_name = "EDIT_ID", allow_hyphen_values = true)]
     edit_id: Option<String>,
     /// Only show what --ara would change
     #[arg(long, visible_alias = "dry-run", requires = "edit_id")]
@@ -82,7 +82,7 @@ struct Ara {
     /// Add cropped screenshots to the items. Anyone with the link can see them for good
     #[arg(long)]
     upload_screenshots: bool,
-    /// Keep text and values in the markup quoted from logged-in pages
+    /// Keep text and values in the markup quoted from private pages: those reached with a login, cookie, header or fill step
     #[arg(long)]
     keep_text: bool,
 }
@@ -150,7 +150,9 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     };
     let report = render(&audit, format, locale, arguments.output.is_none());
     match &arguments.output {
-        Some(path) => output::write(path, |mut file| file.write_all(report.as_bytes()))?,
+        Some(path) => output::write(path, audit.pages.iter().any(|page| page.logged_in), |mut file| {
+            file.write_all(report.as_bytes())
+        })?,
         None => output::print(&report)?,
     }
     let outcome = delivered.outcome.transpose()?;

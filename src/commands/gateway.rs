@@ -1,6 +1,6 @@
 //! `a11yfarm gateway`.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use a11yfarm_gateway::{
     Gateway,
@@ -11,7 +11,10 @@ use rustls::{
     ServerConfig,
     pki_types::{PrivateKeyDer, pem::PemObject},
 };
-use tokio::{net::TcpListener, time::sleep};
+use tokio::{
+    net::TcpListener,
+    time::{sleep, timeout},
+};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -19,14 +22,20 @@ use super::Exit;
 use crate::{
     admin::Admin,
     settings::{Settings, names, read_text},
+    trust::provider,
     wiring::{Callers, certificates, stop_signal},
 };
 
+const WARNING_LIMIT: Duration = Duration::from_secs(1);
+
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Where to serve MCP and gRPC. Beyond loopback it needs an API key or an OAuth issuer
+    /// Where to serve MCP and gRPC. A call needs an API key or an OAuth access token
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// Serve calls without a credential until a first key exists. Only on loopback, and never through a proxy
+    #[arg(long)]
+    allow_anonymous: bool,
     /// Where to serve /healthz, /readyz and /metrics, with no credential
     #[arg(long, value_name = "ADDR")]
     admin_listen: Option<String>,
@@ -48,7 +57,13 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let listen = &arguments.listen;
     let listener = TcpListener::bind(listen).await.with_context(|| format!("--listen: cannot listen on {listen}"))?;
     let address = listener.local_addr()?;
-    let authenticator = Authenticator::new(farm.store.clone(), issuer, address.ip().is_loopback()).await?;
+    let is_on_loopback = address.ip().is_loopback();
+    let authenticator =
+        Authenticator::new(farm.store.clone(), issuer, is_on_loopback, arguments.allow_anonymous).await?;
+    // Redis may be away, which must not hold up the start.
+    if let Ok(Some(warning)) = timeout(WARNING_LIMIT, authenticator.warning(arguments.allow_anonymous)).await {
+        tracing::warn!("{warning}");
+    }
     Admin { farm: farm.clone(), worker: worker.clone(), stop: stop.clone() }
         .start(arguments.admin_listen.as_deref())
         .await?;
@@ -89,9 +104,8 @@ fn tls(settings: &Settings) -> Result<Option<Arc<ServerConfig>>> {
     let key = PrivateKeyDer::from_pem_slice(key.as_bytes())
         .ok()
         .context("A11YFARM_TLS_KEY_FILE must hold an unencrypted key in PEM")?;
-    let provider = rustls::crypto::CryptoProvider::get_default().context("no TLS provider is installed")?.clone();
     let builder =
-        ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?.with_no_client_auth();
+        ServerConfig::builder_with_provider(provider()?).with_safe_default_protocol_versions()?.with_no_client_auth();
     let mut config =
         builder.with_single_cert(chain, key).context("A11YFARM_TLS_KEY_FILE does not fit the certificate")?;
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];

@@ -37,7 +37,7 @@ pub struct Access {
     storage_state: Option<PathBuf>,
 }
 
-fn read(flag: &str, path: &Path) -> Result<Vec<u8>> {
+pub fn read(flag: &str, path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = if path == Path::new("-") {
         std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)

@@ -12,7 +12,7 @@ use crate::settings::Settings;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print a new key. From the first one on, every call needs a credential
+    /// Print a new key. From the first one on, --allow-anonymous no longer applies
     Create {
         #[arg(long, visible_alias = "org", alias = "organization", value_name = "NAME", default_value = DEFAULT_ORGANISATION)]
         organisation: String,

@@ -12,6 +12,7 @@ pub mod mcp;
 mod options;
 pub mod output;
 mod progress;
+pub mod record;
 pub mod rules;
 pub mod scan;
 pub mod session;

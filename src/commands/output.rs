@@ -1,11 +1,12 @@
 //! Where results go.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io::{self, Write},
     path::Path,
 };
 
+use a11yfarm_files::Readers;
 use anyhow::{Context, Result};
 
 /// A reader that has seen enough, such as `head`, is no error.
@@ -17,19 +18,14 @@ pub fn print(text: &str) -> Result<()> {
     unless_reader_left(writeln!(anstream::stdout(), "{}", text.trim_end()))
 }
 
-/// Tried first so that a wrong path costs no scan. It leaves the file as it is, so that a refused scan costs no report.
+/// Tried first so that a wrong path costs no scan.
 pub fn check_writable(path: &Path) -> Result<()> {
-    let is_new = !path.exists();
-    let opened = path
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| File::options().append(true).create(true).open(path));
-    opened.with_context(|| format!("--output: cannot write {}", path.display()))?;
-    Ok(if is_new { fs::remove_file(path) } else { Ok(()) }?)
+    a11yfarm_files::check_writable(path).with_context(|| format!("--output: cannot write {}", path.display()))
 }
 
-pub fn write(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
-    File::create(path)
-        .and_then(|file| fill(&file))
+/// A report that quotes private pages is for its owner alone.
+pub fn write(path: &Path, is_private: bool, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
+    let readers = if is_private { Readers::Owner } else { Readers::Usual };
+    a11yfarm_files::write_with(path, readers, fill)
         .with_context(|| format!("--output: cannot write {}", path.display()))
 }

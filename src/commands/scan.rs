@@ -232,10 +232,12 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         Err(error) => error.downcast()?,
     };
     for (place, Page { url, name, .. }) in awaited.into_values() {
+        let url = a11yfarm_site::secret::redacted(&url);
         gathering.add(place, PageResult { url, name, error: Some(cause.clone()), ..PageResult::default() })?;
     }
+    let is_private = gathering.is_private();
     let report = gathering.finish(&jobs, baseline.as_ref(), &settings.file.waivers)?;
-    write(&arguments, &report)?;
+    write(&arguments, &report, is_private)?;
     let summary = report.summary();
     Ok(if summary.failed > 0 || summary.partial || summary.scanned == 0 {
         Exit::NotScanned
@@ -250,10 +252,11 @@ fn is_interruption(error: &anyhow::Error) -> bool {
     error.downcast_ref::<a11yfarm_proto::Failure>().is_some_and(|failure| failure.code() == FailureCode::Cancelled)
 }
 
-fn write(arguments: &Arguments, report: &Report) -> Result<()> {
-    for (format, path) in arguments.files() {
-        output::write(path, |file| write_report(report, format, file))?;
-    }
+/// One file that cannot be written costs none of the other reports.
+fn write(arguments: &Arguments, report: &Report, is_private: bool) -> Result<()> {
+    let to_file =
+        |(format, path): (Format, &PathBuf)| output::write(path, is_private, |file| write_report(report, format, file));
+    let files: Vec<_> = arguments.files().map(to_file).collect();
     if arguments.output.is_none() {
         let mut out: BufWriter<Box<dyn Write>> = BufWriter::new(match arguments.format {
             Format::Text => Box::new(anstream::stdout().lock()),
@@ -264,5 +267,5 @@ fn write(arguments: &Arguments, report: &Report) -> Result<()> {
     if arguments.output.is_some() || arguments.format != Format::Text {
         report.warnings().iter().for_each(|warning| eprintln!("note: {}", plain(warning)));
     }
-    Ok(())
+    files.into_iter().collect()
 }

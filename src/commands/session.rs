@@ -60,10 +60,8 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         !state["cookies"][0].is_null() || state["origins"].as_array().is_some_and(|origins| origins.iter().any(stored));
     ensure!(holds_any, "the site left no cookie and nothing in storage, so nothing was saved: log in first");
 
-    // A temporary file has mode 600 from the start.
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(StorageState::parse(state.to_string().as_bytes())?.to_json().as_bytes())?;
-    file.persist(&path)?;
+    let saved = StorageState::parse(state.to_string().as_bytes())?.to_json();
+    output::write(&path, true, |mut file| file.write_all(saved.as_bytes()))?;
     eprintln!("Saved. Scan with --storage-state {}", arguments.output.display());
     Ok(Exit::Clean)
 }

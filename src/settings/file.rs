@@ -32,6 +32,19 @@ impl File {
         })
     }
 
+    /// A file that was merely found may be anyone's, such as a cloned repository's. This takes out all but its scan
+    /// options and waivers, and gives the keys that it took.
+    pub fn keep_scan_options(&mut self) -> Vec<String> {
+        let is_trusted_only =
+            |key: &String| names::ALL.iter().any(|name| name.key == Some(key)) && !names::is_scan_option(key);
+        let mut taken: Vec<_> = self.others.extract_if(.., |key, _| is_trusted_only(key)).map(|(key, _)| key).collect();
+        taken.extend(self.oauth.take().map(|_| "oauth".to_owned()));
+        for (name, organisation) in &mut self.organisations {
+            taken.extend(organisation.keep_scan_options().map(|key| format!("organisations.{name}.{key}")));
+        }
+        taken
+    }
+
     /// The single-valued settings, by variable, as that variable would hold them.
     pub fn values(&self) -> Result<BTreeMap<&'static str, String>> {
         let value = |(key, value): (&String, &Value)| {

@@ -23,6 +23,8 @@ pub struct Settings {
     values: BTreeMap<&'static str, String>,
     pub file: File,
     pub path: Option<PathBuf>,
+    /// The keys of a file that was merely found, and so may not set them.
+    ignored: Vec<String>,
 }
 
 /// A text file as editors save it: UTF-8, or whatever its byte-order mark says.
@@ -42,9 +44,11 @@ fn variable(name: &str) -> Option<String> {
 
 impl Settings {
     pub fn load(flag: Option<PathBuf>) -> Result<Self> {
-        let beside_us = || Some(PathBuf::from(DEFAULT_FILE)).filter(|path| path.exists());
-        let path = flag.or_else(|| variable("A11YFARM_CONFIG").map(PathBuf::from)).or_else(beside_us);
-        let file = path.as_deref().map(File::read).transpose()?.unwrap_or_default();
+        let beside_us = || Some(PathBuf::from(DEFAULT_FILE)).filter(|path| path.is_file());
+        let named = flag.or_else(|| variable("A11YFARM_CONFIG").map(PathBuf::from));
+        let path = named.clone().or_else(beside_us);
+        let mut file = path.as_deref().map(File::read).transpose()?.unwrap_or_default();
+        let ignored = if named.is_some() { Vec::new() } else { file.keep_scan_options() };
         let mut values = file.values().with_context(|| path.clone().unwrap_or_default().display().to_string())?;
         for name in names::ALL {
             let in_file = format!("{}_FILE", name.variable);
@@ -55,10 +59,20 @@ impl Settings {
             };
             values.extend(value.map(|value| (name.variable, value)));
         }
-        let settings = Self { values, file, path };
+        let settings = Self { values, file, path, ignored };
         let has_both = settings.text(names::API_KEY).and(settings.text(names::ACCESS_TOKEN)).is_some();
         ensure!(!has_both, "AXE_API_KEY and AXE_ACCESS_TOKEN are both set: keep one");
         Ok(settings)
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let keys = self.ignored.join(", ");
+        (!keys.is_empty()).then(|| {
+            format!(
+                "ignored in ./{DEFAULT_FILE}: {keys}. A file that was merely found sets scan options and waivers \
+                 only. If you trust it, name it with --config {DEFAULT_FILE} or in A11YFARM_CONFIG"
+            )
+        })
     }
 
     pub fn text(&self, name: Name) -> Option<&str> {

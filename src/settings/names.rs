@@ -51,6 +51,11 @@ names! {
     ARA_PASSWORD = "ARA_PASSWORD", None;
 }
 
+/// Whether a file that was merely found may set this key.
+pub fn is_scan_option(key: &str) -> bool {
+    [ADVANCED_RULES, BROWSER_TIMEOUT_MS, CONCURRENCY].iter().any(|name| name.key == Some(key))
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

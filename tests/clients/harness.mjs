@@ -150,7 +150,7 @@ export class Harness {
 
   /** Without the settings of `services`, it runs a worker of its own. */
   async gateway(settings) {
-    const { address } = await this.#daemon(["gateway", "--listen", "127.0.0.1:0"], settings, "listening");
+    const { address } = await this.#daemon(["gateway", "--listen", "127.0.0.1:0", "--allow-anonymous"], settings, "listening");
     return { address, url: `http://${address}`, mcp: `http://${address}/mcp` };
   }
 

@@ -67,7 +67,9 @@ it("fills an audit, keeps a person's changes, follows the site, and then changes
   edit(held("Contact", "11.1"), { notCompliantItems: [{ ...ours, title: "Champ à revoir avec l’équipe" }] });
   faults.clear();
 
-  assert.match((await write()).stderr, /11\.1/);
+  const mended = await write();
+  assert.equal(mended.code, 0, "the exit code tells what was measured");
+  assert.match(mended.stderr, /11\.1/);
   assert.deepEqual(statuses(), ["COMPLIANT", "NOT_COMPLIANT", "NOT_TESTED"]);
   assert.deepEqual(
     held("Contact", "11.1").notCompliantItems.map(({ title }) => title),

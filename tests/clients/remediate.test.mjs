@@ -108,11 +108,7 @@ describe("applying code_fix removes the finding and adds none", () => {
   /** A finding may stay only if it is under another rule, on markup that did not change. */
   function assertMended(rules, found, left) {
     const untouched = new Set(found.filter(({ rule }) => !rules.includes(rule)).map(line));
-    // Text that is mended to AA comes within reach of the AAA rule, and a sign beside a name is only for review.
-    const counts = ({ rule, source, isNeedsReview }) =>
-      !(rule === "color-contrast-enhanced" && /Pale blue|pale gradient/.test(source)) &&
-      !(rule === "label-content-name-mismatch" && isNeedsReview);
-    assert.deepEqual(left.filter(counts).map(line).filter((issue) => !untouched.has(issue)), []);
+    assert.deepEqual(left.map(line).filter((issue) => !untouched.has(issue)), []);
   }
 
   /** A scan takes far longer than a fix, so cases share a page. */

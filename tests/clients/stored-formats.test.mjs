@@ -179,12 +179,12 @@ describe("v1: a user's files", () => {
     return JSON.parse(outputOf(await rig.command(["scan", ...urls, "--format", "json", ...flags])));
   };
 
-  for (const [file, paths, flags, known, todo] of [
+  for (const [file, paths, flags, known] of [
     ["scan.json", [HOME, BASKET], KEYBOARD, 8],
     ["analyze.json", [HOME], [], 4],
-    ["analyze-keyboard.json", [BASKET], KEYBOARD, 4, "the guided findings of an analyze report are not read"],
+    ["analyze-keyboard.json", [BASKET], KEYBOARD, 4],
   ]) {
-    it(`the baseline ${file} knows every finding of the same pages on another port`, { ...patience, todo }, async () => {
+    it(`the baseline ${file} knows every finding of the same pages on another port`, patience, async () => {
       const { summary } = await scan(paths, [...flags, "--baseline", join(V1, "baselines", file)]);
       assertHolds(summary, { findings: known, baseline: { new: 0, known, fixed: 0, unchecked: 0 } });
     });

@@ -83,7 +83,12 @@ impl Gateway {
     }
 
     pub async fn start(app: &App) -> Self {
-        let process = app.spawn(&["gateway", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"]);
+        Self::start_with(app, &["--allow-anonymous"]).await
+    }
+
+    pub async fn start_with(app: &App, flags: &[&str]) -> Self {
+        let process =
+            app.spawn(&[&["gateway", "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"], flags].concat());
         let url = format!("http://{}", process.logged(r#""message":"listening""#).await["address"].as_str().unwrap());
         Self { process, url, credential: None }
     }

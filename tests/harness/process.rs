@@ -18,6 +18,8 @@ use tokio::{
 
 use super::soon;
 
+const SETTINGS: &str = "settings.toml";
+
 #[derive(Clone)]
 pub struct App {
     folder: Arc<TempDir>,
@@ -57,8 +59,9 @@ impl App {
         self.variables.get(name).map_or("", String::as_str)
     }
 
+    /// Every app of this folder then names that file, as an operator would.
     pub fn with_settings(&self, toml: &str) -> Self {
-        self.write("a11yfarm.toml", toml);
+        self.write(SETTINGS, toml);
         self.clone()
     }
 
@@ -76,6 +79,9 @@ impl App {
         let mut command = Command::new(env!("CARGO_BIN_EXE_a11yfarm"));
         let inherited = ["PATH", "HOME", "AXE_CHROME_PATH", "A11YFARM_NO_SANDBOX"];
         command.env_clear().envs(inherited.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        if self.path(SETTINGS).exists() {
+            command.env("A11YFARM_CONFIG", SETTINGS);
+        }
         command
             .args(arguments)
             .envs(&self.variables)

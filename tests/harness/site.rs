@@ -101,6 +101,11 @@ impl Site {
             .collect()
     }
 
+    /// The paths asked for so far that start with `prefix`.
+    pub fn paths(&self, prefix: &str) -> Vec<String> {
+        self.requests.borrow().iter().map(|(path, _)| path.clone()).filter(|path| path.starts_with(prefix)).collect()
+    }
+
     pub async fn asked(&self, prefix: &str, times: usize) {
         let enough =
             |log: &Vec<(String, HeaderMap)>| log.iter().filter(|(path, _)| path.starts_with(prefix)).count() >= times;

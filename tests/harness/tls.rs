@@ -37,8 +37,12 @@ impl Authority {
 
     /// Serves `site` over TLS with a certificate for `host`, and returns that origin on 127.0.0.1.
     pub async fn front(&self, site: &Site, host: &str) -> String {
-        install_tls();
         let (certificate, key) = self.issue(host);
+        Self::front_with(site, &certificate, &key).await
+    }
+
+    pub async fn front_with(site: &Site, certificate: &str, key: &str) -> String {
+        install_tls();
         let chain = vec![CertificateDer::from_pem_slice(certificate.as_bytes()).unwrap()];
         let builder = ServerConfig::builder_with_provider(CryptoProvider::get_default().unwrap().clone());
         let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();

@@ -59,13 +59,22 @@ impl Run<'_> {
         let credentials = token.map(Credentials::Fixed).unwrap_or_default();
         let client = Client::new(&work.base_url, self.worker.http.clone(), credentials).map_err(failure)?;
 
+        let organisation = self.attempt.organisation().to_owned();
+        let records = sync::Records { store: self.worker.farm.store.clone(), organisation };
+
         let mut lock = self.worker.farm.note("", &format!("writing:{}", work.audit)).patient();
         lock.lock(LOCK).await;
         let writing = Writing { run: self, lock: Mutex::new(lock) };
         let outcome = match &work.write {
-            Some(Write::Results(batch)) => Ok(json!(batch::write(&client, &read(batch)?, &writing).await)),
+            Some(Write::Results(batch)) => {
+                let batch = read(batch)?;
+                match records.release(&batch).await {
+                    Ok(()) => Ok(json!(batch::write(&client, &batch, &writing).await)),
+                    Err(error) => Err(error),
+                }
+            }
             Some(Write::PreAudit(request)) => {
-                sync::write(&client, &read(request)?, &writing).await.map(|outcome| json!(outcome))
+                sync::write(&client, &records, &read(request)?, &writing).await.map(|outcome| json!(outcome))
             }
             None => return Err(unreadable()),
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use a11yfarm_farm::{Lead, store::Keep};
-use a11yfarm_proto::{LoginState, Page, PageResult, Result, Skipped, Task};
+use a11yfarm_proto::{LoginState, Onward, Page, PageResult, Result, Skipped, Task};
 use a11yfarm_scan::{Link, Redactor};
 use a11yfarm_site::{
     Robots, Scope,
@@ -17,6 +17,18 @@ use crate::Run;
 /// Addresses that one page or sitemap reports as left out.
 pub const MAX_SKIPPED: usize = 500;
 const MAX_ROBOTS_BYTES: usize = 2 << 20;
+
+fn way_out(obstacle: Skip, robots: &Robots) -> String {
+    match (obstacle, &robots.outage) {
+        (Skip::Robots, Some(outage)) => format!(
+            "robots.txt could not be read ({outage}), which forbids every link. Mend it, or add --ignore-robots"
+        ),
+        (Skip::Robots, None) => "robots.txt forbids its links. To follow them, add --ignore-robots".to_owned(),
+        _ => "its links are all left out by --include or --exclude-url. In a pattern, * is any text, and a regular \
+              expression starts with re:"
+            .to_owned(),
+    }
+}
 
 impl Run<'_> {
     /// The gateway has checked the patterns.
@@ -58,16 +70,23 @@ impl Run<'_> {
         let (scope, robots) = (self.scope(), self.robots(&here, login).await);
         let (mut leads, mut seen, mut skipped) = (Vec::new(), HashSet::new(), BTreeMap::new());
         let links = links.iter().filter_map(|link| Some((Url::parse(&link.url).ok()?, link)));
-        let judged = links.map(|(url, Link { text, download, rel, .. })| {
-            let judged =
-                follow(&crawl::Link { url: &url, text, download: *download, rel }, &here.origin(), &scope, &robots);
-            (url, judged)
-        });
-        let judged: Vec<_> = judged.collect();
+        let judge = |url: &Url, link: &Link, scope: &Scope, robots: &Robots| {
+            let Link { names, guard, download, rel, .. } = link;
+            follow(&crawl::Link { url, names, guard: *guard, download: *download, rel }, &here.origin(), scope, robots)
+        };
+        let judged: Vec<_> = links.map(|(url, link)| (judge(&url, link, &scope, &robots), url, link)).collect();
         // An icon without a name may lead to the same place as the link that says "Log out".
-        let acts = |judged: &Result<Url, Skip>| matches!(judged, Err(Skip::LogsOut | Skip::Destructive));
-        seen.extend(judged.iter().filter(|(_, judged)| acts(judged)).map(|(url, _)| page_key(url)));
-        for (url, judged) in judged {
+        let acts =
+            |judged: &Result<Url, Skip>| matches!(judged, Err(Skip::LogsOut | Skip::Destructive | Skip::Confirms));
+        seen.extend(judged.iter().filter(|(judged, ..)| acts(judged)).map(|(_, url, _)| page_key(url)));
+        seen.insert(page_key(&here));
+        let (unbounded, mut obstacle) = (Scope { rewrite: scope.rewrite.clone(), ..Scope::default() }, None);
+        for (judged, url, link) in judged {
+            if let Err(skip @ (Skip::Robots | Skip::OutOfScope)) = judged
+                && judge(&url, link, &unbounded, &Robots::default()).is_ok_and(|next| !seen.contains(&page_key(&next)))
+            {
+                obstacle.get_or_insert(skip);
+            }
             match judged {
                 Ok(next) if seen.insert(page_key(&next)) => {
                     leads.extend(self.leads(&next, &here, Some(depth + 1), false))
@@ -76,12 +95,16 @@ impl Run<'_> {
                 Err(skip) => drop(skipped.insert(String::from(url), skip.to_string())),
             }
         }
+        let is_stopped = depth == 0 && leads.is_empty() && self.work.site.max_depth != Some(0);
+        let obstacle = obstacle.filter(|_| is_stopped).map(|skip| way_out(skip, &robots));
         let redactor = Redactor::new(&self.work.request, login);
         let skipped = skipped.into_iter().take(MAX_SKIPPED).map(|(mut url, reason)| {
-            redactor.text(&mut url);
+            redactor.address(&mut url);
             Skipped { url, reason }
         });
-        result.analysis.get_or_insert_default().skipped = skipped.collect();
+        let analysis = result.analysis.get_or_insert_default();
+        analysis.skipped = skipped.collect();
+        analysis.onward = Some(Onward { goes_on: !leads.is_empty(), obstacle });
         leads
     }
 
@@ -93,10 +116,9 @@ impl Run<'_> {
         login: Option<&LoginState>,
     ) -> Vec<Lead> {
         let (depth, Ok(here)) = (self.work.task.depth, Url::parse(&self.work.request.url)) else { return Vec::new() };
-        let link = crawl::Link { url: to, text: "", download: false, rel: "" };
         let next = match depth {
             Some(0) => Ok(to.clone()),
-            _ => follow(&link, &here.origin(), &self.scope(), &self.robots(&here, login).await),
+            _ => follow(&crawl::Link::bare(to), &here.origin(), &self.scope(), &self.robots(&here, login).await),
         };
         let mut reason =
             format!("redirects to {to}{}", next.as_ref().err().map(|skip| format!(": {skip}")).unwrap_or_default());
@@ -105,7 +127,7 @@ impl Run<'_> {
         next.map(|next| self.leads(&next, &here, depth, true)).unwrap_or_default()
     }
 
-    /// Fetched once for the scan. A site that does not give one forbids nothing.
+    /// Fetched once for the scan. A site that has none forbids nothing, and one that fails to give it everything.
     async fn robots(&self, page: &Url, login: Option<&LoginState>) -> Robots {
         let read = async {
             let address = page.join("/robots.txt").ok().filter(|_| !self.work.site.ignore_robots)?;
@@ -114,7 +136,10 @@ impl Run<'_> {
                 return Some(known);
             }
             let tab = self.tab_for_files(login).await.ok()?;
-            let file = self.fetch(&tab, &address, MAX_ROBOTS_BYTES).await.ok()?.unwrap_or_default();
+            let file = match self.fetch(&tab, &address, MAX_ROBOTS_BYTES).await.ok()? {
+                Err(why) if why.is_outage() => Robots::file_for_outage(&why.to_string()),
+                fetched => fetched.unwrap_or_default(),
+            };
             let _ = note.write(file.clone(), Keep::WithJob(self.attempt.job_id())).await;
             Some(file)
         };

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use a11yfarm_proto::{Failure, FailureCode, LoginState};
 use a11yfarm_scan::Landing;
 use a11yfarm_site::{
-    login::{self, Lost, looks_lost},
+    login::{self, Lost, Wall, looks_lost, says_login},
     page_key, retry_after,
 };
 use url::Url;
@@ -19,6 +19,7 @@ const DEFAULT_RETRY_AFTER_SECONDS: u64 = 5;
 
 pub enum Refusal {
     LoggedOut,
+    LoginRequired,
     Status {
         status: u32,
         wait_seconds: Option<u64>,
@@ -32,6 +33,11 @@ impl Refusal {
     pub fn failure(&self, url: &str) -> Failure {
         match self {
             Self::LoggedOut => FailureCode::LoginLost.because("The site asks to log in."),
+            Self::LoginRequired => FailureCode::LoginRequired.because(format!(
+                "The site showed its login form, at {url}, instead of this page. Log in with --login or \
+                 --storage-state, or leave the page out with --exclude-url. To scan the form itself, give its own \
+                 address, in an entry with \"loggedIn\": false if it shares that address with other pages."
+            )),
             Self::NotHtml | Self::Moved(_) => FailureCode::NotAPage.because("This address is not a page."),
             Self::Status { status, wait_seconds } => {
                 let advice = match wait_seconds {
@@ -55,8 +61,13 @@ impl Run<'_> {
         };
         let status = document.status.unwrap_or(200);
         let is_allowed = self.work.site.allow_status.contains(&status);
-        if login.is_some_and(|login| !is_allowed && self.is_logged_out(landing, login, &asked, &landed)) {
+        let is_walled = landing.wall.is_some_and(|wall| !self.asks_for_form(wall));
+        if login.is_some_and(|login| !is_allowed && (is_walled || self.is_logged_out(landing, login, &asked, &landed)))
+        {
             return Err(Refusal::LoggedOut);
+        }
+        if is_walled {
+            return Err(Refusal::LoginRequired);
         }
         if status >= 400 && !is_allowed {
             let stated = document.headers.get("retry-after").and_then(|header| retry_after(header, SystemTime::now()));
@@ -76,9 +87,15 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// An entry can say that it means the login form, where its address does not.
+    fn asks_for_form(&self, wall: Wall) -> bool {
+        let page = self.work.task.page.clone().unwrap_or_default();
+        says_login(&page.name) || (wall == Wall::InPlace && page.logged_in == Some(false))
+    }
+
     fn is_logged_out(
         &self,
-        Landing { document, form }: &Landing,
+        Landing { document, form, .. }: &Landing,
         state: &LoginState,
         requested: &Url,
         landed: &Url,

@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 use a11yfarm_browser::Pool;
 use a11yfarm_farm::{Attempt, Farm, Lead, Note, Work, queue::Delivery};
 use a11yfarm_proto::PageResult;
-use a11yfarm_scan::Scanner;
+use a11yfarm_scan::{Redactor, Scanner};
 use tokio::{
     sync::{Semaphore, watch},
     time::{Instant, timeout},
@@ -57,7 +57,11 @@ impl Run<'_> {
             None => self.scan_page().await,
         };
         ended.unwrap_or_else(|failure| {
-            let (url, is_sitemap) = (self.work.request.url.clone(), self.work.task.is_sitemap);
+            let (mut url, mut failure, is_sitemap) =
+                (self.work.request.url.clone(), failure, self.work.task.is_sitemap);
+            let redactor = Redactor::new(&self.work.request, None);
+            redactor.address(&mut url);
+            redactor.failure(&mut failure);
             (PageResult { url, is_sitemap, error: Some(failure), ..PageResult::default() }, Vec::new())
         })
     }

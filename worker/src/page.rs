@@ -9,6 +9,7 @@ use a11yfarm_proto::{
     contract::SELECTION_LIFETIME,
 };
 use a11yfarm_scan::{Landing, Link, Within};
+use a11yfarm_site::secret::hides_part;
 use prost::Message;
 
 use crate::{Ended, Run, gate::Refusal};
@@ -49,8 +50,13 @@ impl Run<'_> {
             self.admit(landing, login).map_err(|why| refusal.get_or_init(|| why).failure(&landing.document.url))
         };
         let within = Within { login, admit: Some(&admit), wants_links: self.work.task.depth.is_some() };
-        let (result, links) =
+        let (mut result, links) =
             self.worker.scanner.scan(&tab, &self.request(), &self.work.policy, &within, self.on_phase).await;
+        let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());
+        if let Some(applied) = applied.filter(|applied| applied.audit_type.is_some()) {
+            let (request, page) = (&self.work.request, self.work.task.page.clone().unwrap_or_default());
+            applied.route = Some(request.route(&page, login.is_some(), hides_part(&request.url)));
+        }
         // A pre-audit and the guided tests leave more behind in a tab than a reset takes away.
         let is_plain = self.work.policy.audit_type.is_none() && self.work.request.igt_tools.is_empty();
         if is_plain && result.error.is_none() && !self.work.alone {

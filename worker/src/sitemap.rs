@@ -1,13 +1,46 @@
 //! Turns a sitemap into its scan's pages. Files are fetched through a tab, for its guard and its login.
 
+use std::{fmt, time::Duration};
+
 use a11yfarm_browser::{Download, Error, Tab};
 use a11yfarm_proto::{AnalyzeResponse, Failure, FailureCode, LoginState, PageResult, Result, Skipped};
 use a11yfarm_scan::{Redactor, prepare};
-use a11yfarm_site::sitemap::{Limits, Walk};
+use a11yfarm_site::{
+    secret,
+    sitemap::{Limits, Walk},
+};
 use tokio::time::timeout;
 use url::Url;
 
 use crate::{Ended, Run, crawl::MAX_SKIPPED};
+
+/// Why a site did not give a file.
+pub enum Unfetched {
+    Status(u32),
+    Failed(Failure),
+    Silent(Duration),
+}
+
+impl Unfetched {
+    /// The server or the network failed, which says nothing of whether the file exists.
+    pub fn is_outage(&self) -> bool {
+        match self {
+            Self::Status(status) => *status >= 500 || *status == 429,
+            Self::Failed(failure) => failure.code() == FailureCode::NavigationFailed,
+            Self::Silent(_) => true,
+        }
+    }
+}
+
+impl fmt::Display for Unfetched {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Status(status) => write!(formatter, "HTTP {status}"),
+            Self::Failed(failure) => formatter.write_str(&failure.message),
+            Self::Silent(limit) => write!(formatter, "no answer in {} ms (BROWSER_TIMEOUT_MS)", limit.as_millis()),
+        }
+    }
+}
 
 impl Run<'_> {
     pub(crate) async fn read_sitemap(&self) -> Result<Ended> {
@@ -17,7 +50,7 @@ impl Run<'_> {
         let (mut walk, tab) =
             (Walk::new(start.clone(), limits, scope.clone()), self.tab_for_files(login.as_ref()).await?);
         while let Some(url) = walk.next() {
-            let fetched = self.fetch(&tab, &url, limits.max_bytes).await?;
+            let fetched = self.fetch(&tab, &url, limits.max_bytes).await?.map_err(|why| why.to_string());
             // Unpacking and parsing up to 50 MB would hold up the heartbeats.
             let feed = move || {
                 walk.feed(&url, fetched.as_deref().map_err(String::as_str));
@@ -46,7 +79,7 @@ impl Run<'_> {
         };
         redactor.response(&mut analysis);
         let result = PageResult {
-            url: start.to_string(),
+            url: secret::redacted(start.as_str()),
             analysis: Some(analysis),
             error: (!found.failures.is_empty()).then(|| failure(found.failures.join(" "))),
             skipped: found.failures.is_empty().then(|| "a sitemap".to_owned()),
@@ -68,14 +101,14 @@ impl Run<'_> {
     }
 
     /// The file, or why the site did not give it. Only a crash is an error.
-    pub(crate) async fn fetch(&self, tab: &Tab, url: &Url, max_bytes: usize) -> Result<Result<Vec<u8>, String>> {
+    pub(crate) async fn fetch(&self, tab: &Tab, url: &Url, max_bytes: usize) -> Result<Result<Vec<u8>, Unfetched>> {
         let limit = self.worker.scanner.limit(&self.work.policy);
         Ok(match timeout(limit, tab.download(url.as_str(), max_bytes)).await {
             Ok(Ok(Download { status: 200..300, body, .. })) => Ok(body),
-            Ok(Ok(Download { status, .. })) => Err(format!("HTTP {status}")),
+            Ok(Ok(Download { status, .. })) => Err(Unfetched::Status(status)),
             Ok(Err(Error::Failed(failure))) if failure.code().is_crash() => return Err(failure),
-            Ok(Err(error)) => Err(error.to_string()),
-            Err(_) => Err(format!("no answer in {} ms (BROWSER_TIMEOUT_MS)", limit.as_millis())),
+            Ok(Err(error)) => Err(Unfetched::Failed(error.or_named(FailureCode::NavigationFailed))),
+            Err(_) => Err(Unfetched::Silent(limit)),
         })
     }
 }

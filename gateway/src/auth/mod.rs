@@ -29,30 +29,65 @@ fn refused(reason: &str) -> Failure {
     ))
 }
 
+/// Behind a reverse proxy, anyone's call comes from loopback.
+fn is_forwarded(headers: &HeaderMap) -> bool {
+    headers.keys().map(http::HeaderName::as_str).any(|name| {
+        name.contains("forwarded")
+            || name.ends_with("-ip")
+            || matches!(name, "via" | "cdn-loop" | "x-original-uri" | "x-original-url" | "x-envoy-external-address")
+    })
+}
+
 impl Authenticator {
-    /// Until a first key or an issuer exists, a gateway serves anonymous calls, and only on loopback.
-    pub async fn new(store: Arc<dyn Store>, issuer: Option<Issuer>, is_on_loopback: bool) -> Result<Self> {
+    /// `--allow-anonymous` lasts until a first key or an issuer exists, and only on loopback.
+    pub async fn new(
+        store: Arc<dyn Store>,
+        issuer: Option<Issuer>,
+        is_on_loopback: bool,
+        allows_anonymous: bool,
+    ) -> Result<Self> {
+        if !is_on_loopback && allows_anonymous {
+            let problem = "is for a gateway that listens on loopback. Run `a11yfarm keys create`, or set up [oauth]";
+            return Err(Failure::invalid("--allow-anonymous", problem));
+        }
         if !is_on_loopback && issuer.is_none() && store.keys().await?.is_empty() {
             let problem =
                 "without credentials a gateway listens on loopback only. Run `a11yfarm keys create`, or set up [oauth]";
             return Err(Failure::invalid("--listen", problem));
         }
-        Ok(Self { store, is_open: AtomicBool::new(is_on_loopback && issuer.is_none()), issuer })
+        Ok(Self { store, is_open: AtomicBool::new(allows_anonymous && issuer.is_none()), issuer })
+    }
+
+    /// What the operator should know at the start: that no call can pass, or that a flag has no effect.
+    pub async fn warning(&self, allows_anonymous: bool) -> Option<&'static str> {
+        let has_credentials = self.issuer.is_some() || !self.store.keys().await.ok()?.is_empty();
+        match (allows_anonymous, has_credentials) {
+            (false, false) => Some(
+                "there is no key, so every call is refused: run `a11yfarm keys create`, or start with --allow-anonymous",
+            ),
+            (true, true) => Some("--allow-anonymous has no effect, since a key or an issuer exists"),
+            _ => None,
+        }
     }
 
     pub(crate) async fn organisation(&self, headers: &HeaderMap) -> Result<String> {
         if self.is_open.load(Relaxed) {
-            if self.store.keys().await?.is_empty() {
+            if !self.store.keys().await?.is_empty() {
+                self.is_open.store(false, Relaxed);
+            } else if is_forwarded(headers) {
+                return Err(refused(
+                    "A call that came through a proxy needs a credential, even with --allow-anonymous",
+                ));
+            } else {
                 return Ok(DEFAULT_ORGANISATION.to_owned());
             }
-            self.is_open.store(false, Relaxed);
         }
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         let bearer = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
         let bearer =
             bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, credential)| credential);
         match (bearer.or(header("x-api-key")).map(str::trim), &self.issuer) {
-            (None, _) => Err(refused("The call has no credential")),
+            (None, _) => Err(refused("The call has no credential, which `a11yfarm keys create` makes")),
             (Some(token), Some(issuer)) if !token.starts_with(keys::PREFIX) => issuer.organisation(token).await,
             (Some(key), _) => keys::organisation(&*self.store, key).await,
         }

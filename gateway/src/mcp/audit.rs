@@ -47,7 +47,7 @@ pub struct PreAudit {
     storage_state: Option<JsonObject>,
     /// Add cropped screenshots to the items. Anyone with the link can see them for good.
     upload_screenshots: Option<bool>,
-    /// Keep text and values in the markup quoted from logged-in pages.
+    /// Keep text and values in the markup quoted from private pages: those reached with a login, a cookie, a header or a fill step.
     keep_text: Option<bool>,
     /// Of the answer: fr by default, or en. What goes to Ara is French.
     locale: Option<String>,

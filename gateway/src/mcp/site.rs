@@ -2,12 +2,13 @@
 
 use std::{fs, path::PathBuf, time::Duration};
 
+use a11yfarm_files::Readers;
 use a11yfarm_proto::{
     AnalyzeRequest, Failure, Job, Login, Result, ScanRequest, Site,
     entry::{self, PageForm, ViewportForm},
     json::{from_arguments, or_default},
 };
-use a11yfarm_site_report::Digest;
+use a11yfarm_site_report::{Digest, is_report};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -104,7 +105,7 @@ pub struct ExportScan {
     /// html by default. summary gives the few KB that scan_site gives, and no file.
     #[schemars(extend("enum" = ["html", "json", "sarif", "junit", "markdown", "text", "summary"]))]
     format: Option<String>,
-    /// The absolute path of the file or its folder. A server on the network gives a link instead.
+    /// The absolute path of the file or its folder. Only an earlier report is replaced. A server on the network gives a link instead.
     save_to: Option<PathBuf>,
 }
 
@@ -201,11 +202,14 @@ pub async fn export(caller: &Caller, request: ExportScan) -> Result<Exported> {
     }
     let report = export::report(&caller.api, job).await?;
     let write = move || {
-        let create = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create(&path));
-        let file =
-            create.map_err(|error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display())))?;
-        let written = write_report(&report, format, &file).and_then(|()| file.metadata()).map_err(unwritable)?;
-        Ok(Exported::File { path, bytes: written.len(), partial })
+        let refused = |error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display()));
+        let may_replace = a11yfarm_files::may_replace(&path, is_report).map_err(refused)?;
+        let kept = format!("{} is not a report of a11yfarm, so it was kept. Name another file", path.display());
+        ensure(may_replace, "saveTo", kept)?;
+        a11yfarm_files::check_writable(&path).map_err(refused)?;
+        let fill = |file: &fs::File| write_report(&report, format, file);
+        let written = a11yfarm_files::write_with(&path, Readers::Owner, fill).and_then(|()| path.metadata());
+        Ok(Exported::File { bytes: written.map_err(unwritable)?.len(), path, partial })
     };
     aside(write).await?
 }

@@ -56,8 +56,8 @@ static ARA: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 
 static SCAN: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let reads = || ToolAnnotations::new().read_only(true).open_world(false);
-    // Steps can submit forms, and a screenshot can be written to a file.
-    let visits = || ToolAnnotations::new().read_only(false).destructive(false).idempotent(false).open_world(true);
+    // Steps can submit forms, a screenshot can replace an image, and a pre-audit its earlier verdicts.
+    let visits = || ToolAnnotations::new().read_only(false).destructive(true).idempotent(false).open_world(true);
     let analyze =
         tool::<AnalyzeRequest, Analysis>(
             "analyze",
@@ -98,7 +98,7 @@ static SCAN: LazyLock<Vec<Tool>> = LazyLock::new(|| {
             "Export a scan's report",
             "Gives the report of a job's ended pages as a file or, from a gateway, as a link that works for an hour.",
         )
-        .with_annotations(ToolAnnotations::new().read_only(false).destructive(false).idempotent(true).open_world(false)),
+        .with_annotations(ToolAnnotations::new().read_only(false).destructive(true).idempotent(true).open_world(false)),
         with_options(pre_audit, &analyze, audit::OPTIONS).with_annotations(visits()),
         tool::<audit::ListOpenQuestions, QuestionPage>(
             "list_open_questions",

@@ -1,8 +1,6 @@
 //! Ara's rich text. It reads any other string as HTML in the report and as Markdown in the editor, so only a Tiptap
 //! document shows the same in both.
 
-use std::borrow::Cow;
-
 use scraper::{Html, Node};
 use serde_json::{Value, json};
 
@@ -99,14 +97,15 @@ pub fn from_text(text: &str) -> String {
     }
 }
 
-/// Undoes the escaping that callers of other tools learnt to do. Beside raw markup, an entity such as `&amp;` is
-/// part of what is quoted, and stays.
-pub fn unescape(text: &str) -> Cow<'_, str> {
+/// Undoes the escaping that callers of other tools learnt to do. Any other entity, such as `&nbsp;`, is part of what
+/// is quoted, and stays. So does `&amp;` beside raw markup.
+pub fn unescape(text: &str) -> String {
+    let brackets = text.replace("&lt;", "<").replace("&gt;", ">");
     if text.contains('<') {
-        text.replace("&lt;", "<").replace("&gt;", ">").into()
-    } else {
-        html_escape::decode_html_entities(text)
+        return brackets;
     }
+    let escapes = [("&quot;", "\""), ("&apos;", "'"), ("&#39;", "'"), ("&amp;", "&")];
+    escapes.into_iter().fold(brackets, |text, (escape, character)| text.replace(escape, character))
 }
 
 /// The text of any stored string: a document, HTML, Markdown or plain text.
@@ -115,7 +114,8 @@ pub fn to_plain(stored: &str) -> String {
     match document(stored) {
         Some(document) => flatten(&document),
         None if HTML_SIGNS.iter().any(|sign| stored.contains(sign)) => html_text(stored),
-        None => unescape(stored).into_owned(),
+        None if stored.contains('<') => unescape(stored),
+        None => html_escape::decode_html_entities(stored).into_owned(),
     }
 }
 

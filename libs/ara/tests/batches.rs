@@ -116,6 +116,8 @@ async fn items_are_kept_through_lost_answers_and_stale_ids_until_cleared() {
     assert_eq!(batch::write(&ara.client, &batch(&[&kept]), &late_write).await.saved, 1);
     assert_eq!(items()[0]["title"], "late");
 
-    batch::write(&ara.client, &batch(&[&Entry { items: Some(vec![]), ..kept }]), &NoHooks).await;
-    assert_eq!(items(), json!([]));
+    // The first answer is lost, so the item is already gone when the write is made again.
+    ara.js("ara.switches.drop(WRITE_RESULTS, { when: 'after' })");
+    let outcome = batch::write(&ara.client, &batch(&[&Entry { items: Some(vec![]), ..kept }, &other]), &NoHooks).await;
+    assert_eq!((items(), outcome.replaced[0].item.title.as_deref()), (json!([]), Some("late")));
 }

@@ -9,6 +9,7 @@ fn comments_read_back_as_they_were_meant() {
         ("a <th> b", "a <th> b"),
         ("a &lt;th&gt; &amp; b", "a <th> & b"),
         ("<a href=\"?a&amp;b\">&nbsp;</a>", "<a href=\"?a&amp;b\">&nbsp;</a>"),
+        ("Remplacer les &nbsp; par une marge", "Remplacer les &nbsp; par une marge"),
         ("42", "42"),
         ("**a**\r\nb\r\n\r\nc\0", "**a**\nb\n\nc"),
         (r#"{"type":"doc","content":[{"type":"table","content":[{"type":"text","text":"a"}]}]}"#, "a"),

@@ -3,7 +3,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 
 use a11yfarm_ara::batch::{self, Batch, BatchOutcome, BatchRunner, NoHooks};
-use a11yfarm_ara::{Client, Credentials, Result, tools};
+use a11yfarm_ara::{Audit, Client, Credentials, Result, tools};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
@@ -54,7 +54,8 @@ impl Ara {
         fn sendable<F: Future + Send>(future: F) -> F {
             future
         }
-        let context = tools::Context { client: &self.client, account: None, official: None, runner: self };
+        let context =
+            tools::Context { client: &self.client, account: None, official: None, runner: self, followers: self };
         sendable(tools::call(name, serde_json::from_value(arguments).unwrap(), &context)).await
     }
 
@@ -75,6 +76,13 @@ impl BatchRunner for Ara {
         let outcome = json!(batch::write(&self.client, &batch, &NoHooks).await);
         assert!(!outcome.to_string().contains(batch.edit_id.expose()));
         Ok(serde_json::from_value(outcome).unwrap())
+    }
+}
+
+#[async_trait]
+impl tools::Followers for Ara {
+    async fn follow_duplicate(&self, _: &Client, _: &Audit, _: &Audit) -> Result<()> {
+        Ok(())
     }
 }
 

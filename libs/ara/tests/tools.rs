@@ -3,6 +3,78 @@ use serde_json::{Value, json};
 
 use crate::stand_in::{Ara, results};
 
+/// A statement with all that Ara's form asks for, and these fields.
+fn whole(fields: Value) -> Value {
+    let mut statement = json!({
+        "initiator": "Mairie", "auditorOrganisation": "Cabinet", "procedureUrl": "https://example.com",
+        "contactEmail": "aide@example.com", "technologies": ["HTML"], "tools": ["a11yfarm"],
+        "environments": [{ "platform": "PC", "operatingSystem": "W", "assistiveTechnology": "NVDA", "browser": "Edge" }],
+    });
+    statement.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    statement
+}
+
+#[tokio::test]
+async fn a_statement_that_aras_form_would_refuse_is_neither_published_nor_copied() {
+    let ara = Ara::start();
+    let (id, _) = ara.audit("FULL");
+    let error = ara.refusal("update_statement", json!({ "editUniqueId": id, "initiator": "Mairie" })).await;
+    for field in [
+        "auditorOrganisation",
+        "procedureUrl",
+        "contactEmail or contactFormUrl",
+        "technologies",
+        "tools",
+        "environments",
+    ] {
+        assert!(error.contains(field) && !error.contains("initiator"), "{error}");
+    }
+    for (field, value) in [
+        ("initiator", json!(" ")),
+        ("procedureUrl", json!("example.com")),
+        ("contactEmail", json!("")),
+        ("tools", json!([""])),
+    ] {
+        let error = ara.refusal("update_statement", whole(json!({ "editUniqueId": id, field: value }))).await;
+        assert!(error.contains(&format!("It needs: {field}")), "{error}");
+    }
+    assert_eq!(ara.js("ara.requests.filter((r) => r.method !== 'GET').length"), 0);
+
+    let mut update = with_pages(&id, ara.call("get_audit", json!({ "uniqueId": id })).await["pages"].clone());
+    update["initiator"] = json!("Mairie");
+    assert!(ara.call("update_audit", update).await["avertissement"].as_str().unwrap().contains("procedureUrl"));
+    let copy = ara.call("duplicate_audit", json!({ "uniqueId": id, "procedureName": "Copie" })).await;
+    assert_eq!(copy["champsRepris"], json!([]));
+}
+
+#[tokio::test]
+async fn a_change_of_status_keeps_the_items_and_a_replaced_one_comes_back_whole() {
+    let ara = Ara::start();
+    let (id, [page, _]) = ara.audit("FAST");
+    let record = async |status: &str, items: Value| {
+        let result =
+            json!({ "pageId": page, "topic": 1, "criterium": 1, "status": status, "notCompliantItems": items });
+        ara.call("update_audit_results", json!({ "uniqueId": id, "results": [result] })).await
+    };
+    assert!(record("NOT_COMPLIANT", Value::Null).await["avertissement"].as_str().unwrap().contains("no item"));
+    let typed = json!({ "title": "Logo", "comment": "Sans alternative", "userImpact": "MAJOR", "quickWin": true });
+    record("NOT_COMPLIANT", json!([typed])).await;
+    let items = ara.stored(&id)[0]["notCompliantItems"].clone();
+    for status in ["COMPLIANT", "NOT_APPLICABLE", "NOT_TESTED", "NOT_COMPLIANT"] {
+        assert_eq!(record(status, Value::Null).await["replacedItems"], Value::Null);
+        assert_eq!(ara.stored(&id)[0]["notCompliantItems"], items);
+    }
+    assert_eq!(record("NOT_COMPLIANT", json!([typed, { "title": "Photo" }])).await["replacedItems"], Value::Null);
+
+    let answer = record("NOT_COMPLIANT", json!([{ "title": "Photo" }])).await;
+    let replaced = &answer["replacedItems"];
+    assert_eq!((replaced.as_array().unwrap().len(), &replaced[0]["commentText"]), (1, &typed["comment"]));
+    record("NOT_COMPLIANT", replaced.clone()).await;
+    for field in ["title", "comment", "userImpact", "quickWin"] {
+        assert_eq!(ara.stored(&id)[0]["notCompliantItems"][0][field], items[0][field]);
+    }
+}
+
 #[tokio::test]
 async fn an_audit_is_made_published_retested_compared_and_deleted() {
     let ara = Ara::start();
@@ -32,8 +104,8 @@ async fn an_audit_is_made_published_retested_compared_and_deleted() {
     assert_eq!(json!([part["retournes"], part["matching"], part["nextOffset"]]), json!([3, 25, 23]));
 
     let statement = json!({ "editUniqueId": id, "initiator": "Mairie", "planActionUrl": "https://example.com/plan" });
-    assert!(ara.call("update_statement", statement).await["avertissement"].as_str().unwrap().contains("FAST"));
-    ara.call("update_statement", json!({ "editUniqueId": id, "tools": ["NVDA"], "contactEmail": "" })).await;
+    assert!(ara.call("update_statement", whole(statement)).await["avertissement"].as_str().unwrap().contains("FAST"));
+    ara.call("update_statement", json!({ "editUniqueId": id, "tools": ["NVDA"], "contactName": "" })).await;
     assert_eq!(ara.call("get_audit", audit.clone()).await["planActionUrl"], "https://example.com/plan");
     assert!(ara.call("publish_audit", audit.clone()).await["publicationDate"].is_string());
     let consult = created["consultUniqueId"].as_str().unwrap();
@@ -43,7 +115,10 @@ async fn an_audit_is_made_published_retested_compared_and_deleted() {
     assert!(csv.starts_with("Critères,Éléments transverses,Accueil,'=1+1\n1.1,NT,NC,C\n"), "{csv}");
 
     let copy = ara.call("duplicate_audit", json!({ "uniqueId": id, "procedureName": "Contre-audit" })).await;
-    assert_eq!(copy["champsRepris"], json!(["initiator", "tools"]));
+    assert_eq!(
+        copy["champsRepris"],
+        json!(["initiator", "auditorOrganisation", "procedureUrl", "contactEmail", "technologies", "tools"])
+    );
     let copy = &copy["newEditUniqueId"];
     let page = &ara.call("get_audit_progress", json!({ "uniqueId": copy })).await["pages"][1]["pageId"];
     let fixed = json!([{ "pageId": page, "topic": 1, "criterium": 1, "status": "COMPLIANT" }]);

@@ -145,7 +145,7 @@ impl PreAudit {
     }
 }
 
-/// What to call a page. The name may go to Ara, and the title of a logged-in page may name its user.
+/// What to call a page. The name may go to Ara, and the title of a private page may name its user.
 pub(crate) fn page_name(page: &PageAudit) -> &str {
     let title = if page.logged_in { "" } else { page.title.trim() };
     [page.name.trim(), title].into_iter().find(|name| !name.is_empty()).unwrap_or(&page.url)

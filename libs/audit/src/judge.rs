@@ -20,7 +20,8 @@ pub fn judge(pages: &[Observation], audit_type: AuditType) -> Vec<PageAudit> {
 fn measure(page: &Observation) -> Sets {
     let mut sets = Sets::of(page);
     if sets.frames > 0 {
-        source::add(&mut sets, page.source.as_deref());
+        let served = page.served.clone().or_else(|| page.source.as_deref().map(source::read_served));
+        source::add(&mut sets, served.unwrap_or_default());
         derived::add(&mut sets, page);
     }
     sets
@@ -58,6 +59,11 @@ fn gaps(page: &Observation, sets: &Sets) -> Vec<Text> {
     }
     let frames_missed = sets.get("live-frames").is_none_or(|inner| inner.count >= sets.frames);
     let possible = [
+        (
+            page.redirected,
+            "L’adresse mène à une autre page : pour évaluer celle-ci, indiquez sa propre adresse.",
+            "The address leads to another page: to audit that one, give its own address.",
+        ),
         (!page.settled, "La page changeait encore pendant l’analyse.", "The page was still changing during the scan."),
         (
             page.narrowed,

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Served;
+
 /// The viewport, as width and height, in which every frame is surveyed for the stage `page`.
 pub const PAGE_VIEWPORT: (u32, u32) = (1280, 1024);
 
@@ -36,7 +38,10 @@ pub struct Observation {
     pub name: String,
     pub title: String,
     pub settled: bool,
+    /// It was reached with a credential, a cookie, a header or a fill step.
     pub logged_in: bool,
+    /// The address led to another page.
+    pub redirected: bool,
     /// Whether a selector or an exclusion kept part of the page out of the scan.
     pub narrowed: bool,
     /// The selector path of each frame that could not be scanned.
@@ -44,7 +49,10 @@ pub struct Observation {
     pub frames: Vec<FrameSurvey>,
     /// What the survey returned for each of [`STAGES`], by name.
     pub stages: BTreeMap<String, Value>,
-    /// The top document as it was served.
+    /// What the top document showed as it was served.
+    pub served: Option<Served>,
+    /// Version 1 stored that document whole.
+    #[serde(skip_serializing)]
     pub source: Option<String>,
     pub findings: Vec<Finding>,
     pub keyboard: Option<Keyboard>,

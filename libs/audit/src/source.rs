@@ -3,13 +3,27 @@
 use std::{cell::Cell, collections::HashSet};
 
 use lol_html::{RewriteStrSettings, doctype, element, rewrite_str};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Item,
     sets::{Set, Sets, note},
 };
 
-pub fn add(sets: &mut Sets, source: Option<&str>) {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Served {
+    has_doctype: bool,
+    has_script: bool,
+    /// The first tags that have an attribute twice, without any value.
+    repeated: Vec<Item>,
+    repeated_count: usize,
+}
+
+const MAX_REPEATED: usize = 300;
+
+/// Takes what the judge needs, so that the document, which may hold tokens and private text, is never stored.
+pub fn read_served(source: &str) -> Served {
     let (has_doctype, has_script) = (Cell::new(false), Cell::new(false));
     let mut repeated = Vec::new();
     let settings = RewriteStrSettings::new()
@@ -35,13 +49,18 @@ pub fn add(sets: &mut Sets, source: Option<&str>) {
             Ok(())
         }));
     // What was read before markup too ambiguous to follow still holds.
-    let _ = rewrite_str(source.unwrap_or_default(), settings);
+    let _ = rewrite_str(source, settings);
+    let repeated_count = repeated.len();
+    repeated.truncate(MAX_REPEATED);
+    Served { has_doctype: has_doctype.get(), has_script: has_script.get(), repeated, repeated_count }
+}
 
-    sets.insert("attribute-repeated", repeated.into_iter().collect());
-    if has_script.get() {
+pub fn add(sets: &mut Sets, served: Served) {
+    sets.insert("attribute-repeated", Set { count: served.repeated_count, items: served.repeated });
+    if served.has_script {
         sets.insert("scripts", Set::counted(1));
     }
     if let Some(missing) = sets.get("top-doctype-missing").cloned() {
-        sets.insert(if has_doctype.get() { "doctype-late" } else { "doctype-absent" }, missing);
+        sets.insert(if served.has_doctype { "doctype-late" } else { "doctype-absent" }, missing);
     }
 }

@@ -15,6 +15,7 @@ pub struct PageAudit {
     pub url: String,
     pub name: String,
     pub title: String,
+    /// It is private: it was reached with a credential, a cookie, a header or a fill step.
     pub logged_in: bool,
     /// What kept the scan from covering the whole page. Any of these rules out a favourable verdict.
     #[schemars(with = "Vec<Bilingual>")]

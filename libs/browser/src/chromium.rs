@@ -37,6 +37,8 @@ const FLAGS: &[&str] = &[
     // So that sound which starts by itself does, and can be found.
     "--autoplay-policy=no-user-gesture-required",
     "--mute-audio",
+    // The headless shell would send no language at all, and the full browser that of the machine.
+    "--accept-lang=en-US,en",
     "--force-color-profile=srgb",
     "--password-store=basic",
     "--use-mock-keychain",

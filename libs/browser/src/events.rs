@@ -1,9 +1,13 @@
 //! Follows a page's events: keeps its state current, and answers whatever would block it.
 
-use std::sync::Mutex;
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{Mutex, OnceLock},
+};
 
 use chromiumoxide_cdp::cdp::{
     browser_protocol::{
+        emulation::SetUserAgentOverrideParams,
         inspector, network,
         page::{self, HandleJavaScriptDialogParams},
         target::{CloseTargetParams, SetAutoAttachParams},
@@ -21,6 +25,8 @@ use crate::{
     state::{Document, Navigation, PageState, Request, RequestKind},
 };
 
+/// Of a request's body, by which one query is told from another.
+pub const MAX_POST_BYTES: i64 = 64 << 10;
 const KEPT_HEADERS: &[&str] = &["content-language", "content-type", "refresh", "retry-after"];
 
 pub struct Events {
@@ -30,6 +36,8 @@ pub struct Events {
     pub closes_popups: bool,
     pub state: watch::Sender<PageState>,
     pub interception: Mutex<Interception>,
+    /// Set if it is not the browser's own.
+    pub language: OnceLock<&'static str>,
 }
 
 /// Asks a page, or a frame in another process, for the events that we follow.
@@ -38,12 +46,29 @@ pub fn subscribe(session: &Session) {
     session.send(inspector::EnableParams::default());
     // We never read bodies back, so the browser need not keep them.
     let buffers = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
-    session.send(buffers.max_post_data_size(2048).build());
+    session.send(buffers.max_post_data_size(MAX_POST_BYTES).build());
     session.send(SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) });
+}
+
+/// Sets `Accept-Language` and `navigator.language`. The empty user agent leaves the browser's own.
+pub fn speak(language: &str) -> SetUserAgentOverrideParams {
+    SetUserAgentOverrideParams { accept_language: Some(language.to_owned()), ..SetUserAgentOverrideParams::new("") }
 }
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
+}
+
+/// The first line of an uncaught exception, or of an error that the browser logged, such as a missing script.
+fn page_error(params: &Value) -> Option<String> {
+    let (thrown, logged) = (&params["exceptionDetails"], &params["entry"]);
+    let exception = &thrown["exception"];
+    let error = match exception["description"].as_str().or(exception["value"].as_str()).or(thrown["text"].as_str()) {
+        Some(description) => description.to_owned(),
+        None if logged["level"] != "error" || text(&logged["url"]).ends_with("/favicon.ico") => return None,
+        None => format!("{} {}", text(&logged["text"]), text(&logged["url"])),
+    };
+    Some(error.lines().next()?.trim().chars().take(300).collect())
 }
 
 fn web_origin(url: &str) -> Option<String> {
@@ -62,6 +87,9 @@ impl Listener for Events {
             ("Target", name) => self.state.send_modify(|state| self.target(state, session, name, params)),
             ("Media", "playersCreated" | "playerCreated") | ("WebAudio", "contextCreated") => {
                 self.state.send_modify(|state| state.players_created += 1);
+            }
+            ("Runtime", "exceptionThrown") | ("Log", "entryAdded") => {
+                self.state.send_modify(|state| state.note_error(page_error(params)));
             }
             ("Inspector", "targetCrashed") if self.is_top(session) => self.closed(renderer_crashed()),
             _ => {}
@@ -182,7 +210,7 @@ impl Events {
                 return;
             }
             "Document" => RequestKind::Data,
-            "XHR" | "Fetch" if state.asked_for.insert(subject(url, text(&params["request"]["postData"]))) => {
+            "XHR" | "Fetch" if subject(&params["request"]).is_none_or(|subject| state.asked_for.insert(subject)) => {
                 RequestKind::Data
             }
             // A worker's script has no loader, and its end is reported to the worker alone.
@@ -203,7 +231,11 @@ impl Events {
                     state.frame_sessions.insert(target.to_owned(), child.to_owned());
                     state.origins.insert(text(&info["url"]).to_owned());
                     subscribe(&child_session);
+                    if let Some(language) = self.language.get() {
+                        child_session.send(speak(language));
+                    }
                 }
+                state.child_sessions.insert(child.to_owned());
                 let interception = lock(&self.interception);
                 if interception.is_needed() {
                     child_session.send(interception.command());
@@ -214,7 +246,10 @@ impl Events {
                 let closed = a11yfarm_proto::FailureCode::NavigationFailed.because("The page closed its own window.");
                 state.fatal.get_or_insert(closed.into());
             }
-            "detachedFromTarget" => state.frame_sessions.retain(|_, known| known != child),
+            "detachedFromTarget" => {
+                state.frame_sessions.retain(|_, known| known != child);
+                state.child_sessions.remove(child);
+            }
             "targetCreated"
                 if self.closes_popups
                     && info["type"] == "page"
@@ -230,10 +265,17 @@ impl Events {
     }
 }
 
-/// What a request asks for, without the numbers in its query that make each poll unique.
-fn subject(url: &str, body: &str) -> String {
+/// What a request asks for, without the numbers in its query that make each poll unique. Unknown if the browser
+/// does not show its body.
+fn subject(request: &Value) -> Option<u64> {
+    let (url, body) = (text(&request["url"]), request["postData"].as_str());
+    if body.is_none() && request["hasPostData"] == true {
+        return None;
+    }
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let words = query.split(|character: char| !character.is_alphanumeric());
     let is_stamp = |word: &&str| word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_digit());
-    [path, body].into_iter().chain(words.filter(|word| !is_stamp(word))).collect::<Vec<_>>().join(" ")
+    let mut hasher = DefaultHasher::new();
+    (path, body, words.filter(|word| !is_stamp(word)).collect::<Vec<_>>()).hash(&mut hasher);
+    Some(hasher.finish())
 }

@@ -6,13 +6,14 @@ use chromiumoxide_cdp::cdp::browser_protocol::{
     accessibility::GetFullAxTreeParams,
     dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams},
     dom_debugger::GetEventListenersParams,
-    media, network, web_audio,
+    log, media, network, web_audio,
 };
+use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, EvaluateParams};
 use futures::future::join_all;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Handle, Page, Result, World};
+use crate::{Handle, Page, Result, World, events::MAX_POST_BYTES};
 
 #[derive(Deserialize)]
 struct Listeners {
@@ -33,7 +34,7 @@ impl Page {
         self.session.send(web_audio::EnableParams::default());
         let buffers =
             network::EnableParams::builder().max_total_buffer_size(64 << 20).max_resource_buffer_size(8 << 20);
-        self.session.call(buffers.max_post_data_size(2048).build()).await.map(drop)
+        self.session.call(buffers.max_post_data_size(MAX_POST_BYTES).build()).await.map(drop)
     }
 
     /// The top document as it was served. It needs [`Page::watch_closely`].
@@ -41,6 +42,25 @@ impl Page {
         let request = self.state().navigation.request_id.clone();
         let answer = self.session.call(network::GetResponseBodyParams::new(request)).await.ok()?;
         (!answer.base64_encoded).then_some(answer.body)
+    }
+
+    /// The first errors of the page's own scripts and requests. The browser keeps them until it is asked.
+    pub async fn errors(&self) -> Result<Vec<String>> {
+        self.session.call(runtime::EnableParams::default()).await?;
+        self.session.call(log::EnableParams::default()).await?;
+        Ok(self.state().errors.clone())
+    }
+
+    /// Evaluates `expression` among the page's own scripts, with the console's `getEventListeners`. None if they
+    /// made it throw, or give something else.
+    pub async fn evaluate_in_console<T: DeserializeOwned>(&self, expression: &str) -> Result<Option<T>> {
+        let evaluate = EvaluateParams {
+            include_command_line_api: Some(true),
+            return_by_value: Some(true),
+            ..EvaluateParams::new(expression)
+        };
+        let answer: Value = self.session.call_as(evaluate).await?;
+        Ok(T::deserialize(&answer["result"]["value"]).ok())
     }
 
     pub fn windows_opened(&self) -> u32 {

@@ -29,10 +29,27 @@ pub struct Interception {
 pub enum Mode {
     #[default]
     Open,
-    HoldBack,
+    HoldBack(Passes),
     Blank,
     /// Hears of the final response, paused.
     Take(Option<oneshot::Sender<Value>>),
+}
+
+/// What may still leave a page that is held back.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passes {
+    /// Scripts, styles, images and fonts.
+    Assets,
+    /// Also data and new frames, if they are asked for with GET.
+    Reads,
+}
+
+impl Passes {
+    fn lets_through(self, paused: &Value) -> bool {
+        let is_read = matches!(paused["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
+        let is_asset = matches!(paused["resourceType"].as_str(), Some("Script" | "Stylesheet" | "Image" | "Font"));
+        is_read && (is_asset || self == Self::Reads)
+    }
 }
 
 /// What [`Page::hold_back`] has stopped so far.
@@ -51,7 +68,7 @@ impl Interception {
         let documents = || RequestPattern::builder().resource_type(ResourceType::Document);
         let of_mode = match self.mode {
             Mode::Open => None,
-            Mode::HoldBack => Some(RequestPattern::builder().url_pattern("*").build()),
+            Mode::HoldBack(_) => Some(RequestPattern::builder().url_pattern("*").build()),
             Mode::Blank => Some(documents().build()),
             Mode::Take(_) => Some(documents().request_stage(RequestStage::Response).build()),
         };
@@ -65,11 +82,10 @@ impl Interception {
         let id = params["requestId"].as_str().unwrap_or_default().to_owned();
         let is_document = params["resourceType"] == "Document";
         let is_response = !params["responseStatusCode"].is_null() || !params["responseErrorReason"].is_null();
-        let is_safe = matches!(params["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
         let leaves = is_document && params["frameId"].as_str().is_some_and(|frame| self.filled_frames.contains(frame));
         match &mut self.mode {
             _ if event == "authRequired" => {}
-            Mode::HoldBack if leaves || !is_safe => {
+            Mode::HoldBack(passes) if leaves || !passes.lets_through(params) => {
                 *(if is_document { &mut self.held.navigations } else { &mut self.held.requests }) += 1;
                 // Unlike any other failure, this one leaves the present document in place.
                 return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
@@ -99,9 +115,22 @@ impl Interception {
 }
 
 impl Page {
-    /// From now on, stops navigations and every request whose method could change data.
-    pub async fn hold_back(&self) -> Result<()> {
-        self.intercept(Mode::HoldBack).await
+    /// From now on, stops navigations and every request that `passes` does not name.
+    pub async fn hold_back(&self, passes: Passes) -> Result<()> {
+        if let Mode::HoldBack(current) = &mut lock(&self.events.interception).mode {
+            *current = passes;
+            return Ok(());
+        }
+        self.intercept(Mode::HoldBack(passes)).await
+    }
+
+    pub async fn stop_holding_back(&self) -> Result<()> {
+        self.intercept(Mode::Open).await
+    }
+
+    /// For good: no socket of the page, or of its workers, sends anything more.
+    pub fn mute_sockets(&self) {
+        self.guard.mute_sockets();
     }
 
     pub fn held(&self) -> Held {
@@ -114,11 +143,14 @@ impl Page {
             interception.mode = mode;
             interception.is_needed().then(|| interception.command())
         };
-        let Some(command) = command else { return self.session.call(DisableParams::default()).await.map(drop) };
-        // A frame that is stuck must not hold up its page, so these are not awaited.
-        for frame in self.state().frame_sessions.values() {
-            self.session.connection.session(frame).send(command.clone());
-        }
+        // A frame or a worker that is stuck must not hold up its page, so theirs are not awaited.
+        let children = self.state().child_sessions.clone();
+        let children = children.iter().map(|child| self.session.connection.session(child));
+        let Some(command) = command else {
+            children.for_each(|child| child.send(DisableParams::default()));
+            return self.session.call(DisableParams::default()).await.map(drop);
+        };
+        children.for_each(|child| child.send(command.clone()));
         self.session.call_as::<IgnoredAny, _>(command).await.map(drop)
     }
 }

@@ -30,7 +30,7 @@ pub use capture::Area;
 pub use chromium::LaunchOptions;
 pub use download::Download;
 pub use element::{Action, ElementState, Point, Scope};
-pub use intercept::Held;
+pub use intercept::{Held, Passes};
 pub use locate::find_browser;
 pub use page::Page;
 pub use pool::{Pool, Tab, default_concurrency};

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
@@ -68,6 +68,7 @@ impl Page {
             closes_popups: !browser.is_visible,
             state: watch::Sender::new(PageState::new()),
             interception: Mutex::default(),
+            language: OnceLock::new(),
         });
         browser.connection.listen(&session_id, events.clone());
         browser.connection.listen(context.as_ref(), events.clone());
@@ -78,6 +79,8 @@ impl Page {
     }
 
     pub(crate) async fn close(self) {
+        // First, so that nothing which the page sends as it goes can leave.
+        drop(self.guard);
         let _ = self.browser.connection.browser().call(DisposeBrowserContextParams::new(self.context.clone())).await;
         self.browser.connection.forget(self.context.as_ref());
     }
@@ -126,6 +129,11 @@ impl Page {
         let screen =
             SetDeviceMetricsOverrideParams { screen_width: Some(width), screen_height: Some(height), ..metrics };
         self.session.call(screen).await.map(drop)
+    }
+
+    /// The visitor's languages, such as `fr-FR,fr`, for as long as the page is open.
+    pub async fn set_language(&self, language: &'static str) -> Result<()> {
+        self.session.call(events::speak(self.events.language.get_or_init(|| language))).await.map(drop)
     }
 
     pub async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {
@@ -181,7 +189,8 @@ impl Page {
         from_guard.unwrap_or_else(|| {
             let hint = match error {
                 "net::ERR_CERT_AUTHORITY_INVALID" => {
-                    " If a private authority signed it, name its certificate in A11YFARM_CA_FILE."
+                    " Name its authority's certificate, or its own if it is self-signed, in A11YFARM_CA_FILE. \
+                     The site's certificate must also name this host, and be in date."
                 }
                 "net::ERR_INVALID_AUTH_CREDENTIALS" => " The server answered HTTP 401: give or correct httpAuth.",
                 "net::ERR_UNSAFE_PORT" => " Browsers refuse this port: serve the page on another.",

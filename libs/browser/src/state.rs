@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use crate::Error;
 
 const MAX_NOTES: usize = 10;
+const MAX_ERRORS: usize = 3;
 
 /// A navigation that was asked for but has sent no request by then never will, such as to `mailto:`.
 const NAVIGATION_START: Duration = Duration::from_secs(1);
@@ -62,13 +63,15 @@ pub struct PageState {
     /// Those in flight that could change what the page shows, by id.
     pub requests: HashMap<String, Request>,
     /// Data asked for once already: asking again is polling.
-    pub asked_for: HashSet<String>,
+    pub asked_for: HashSet<u64>,
     /// When one of `requests` last started or ended.
     pub last_request: Instant,
     /// When anything last arrived, images included, other than data.
     pub last_asset: Instant,
     /// The session of each frame that runs in another process.
     pub frame_sessions: HashMap<String, String>,
+    /// Those of such frames, and of workers.
+    pub child_sessions: HashSet<String>,
     /// Every origin that has had a document here, and so may have stored something.
     pub origins: BTreeSet<String>,
     /// Those of them in the top frame.
@@ -76,6 +79,8 @@ pub struct PageState {
     pub windows_opened: u32,
     pub players_created: u32,
     pub notes: Vec<String>,
+    /// The page's own, once [`crate::Page::errors`] has asked for them.
+    pub errors: Vec<String>,
     pub fatal: Option<Error>,
 }
 
@@ -90,11 +95,13 @@ impl PageState {
             last_request: Instant::now(),
             last_asset: Instant::now(),
             frame_sessions: HashMap::new(),
+            child_sessions: HashSet::new(),
             origins: BTreeSet::new(),
             top_origins: BTreeSet::new(),
             windows_opened: 0,
             players_created: 0,
             notes: Vec::new(),
+            errors: Vec::new(),
             fatal: None,
         }
     }
@@ -122,6 +129,10 @@ impl PageState {
         if self.requests.remove(id).is_some() {
             self.last_request = Instant::now();
         }
+    }
+
+    pub fn note_error(&mut self, error: Option<String>) {
+        self.errors.extend(error.filter(|error| self.errors.len() < MAX_ERRORS && !self.errors.contains(error)));
     }
 
     pub fn note(&mut self, note: String) {

@@ -43,9 +43,12 @@ impl Page {
             cookies.collect::<Result<Vec<_>, _>>().map_err(|_| Error::Refused("a cookie is malformed".into()))?;
         let session_only =
             |cookie: CookieParam| CookieParam { expires: cookie.expires.filter(|time| *time.inner() >= 0.0), ..cookie };
-        let cookies = cookies.into_iter().map(session_only).collect();
-        let command = SetCookiesParams { cookies, browser_context_id: Some(self.context.clone()) };
-        self.browser.connection.browser().call(command).await?;
+        let cookies: Vec<_> = cookies.into_iter().map(session_only).collect();
+        // The browser refuses an empty list.
+        if !cookies.is_empty() {
+            let command = SetCookiesParams { cookies, browser_context_id: Some(self.context.clone()) };
+            self.browser.connection.browser().call(command).await?;
+        }
         let holds = |saved: &Value, key: &str| saved[key].as_array().is_some_and(|items| !items.is_empty());
         for saved in list("origins")
             .filter(|saved| ["localStorage", "sessionStorage", "indexedDB"].iter().any(|key| holds(saved, key)))
@@ -67,6 +70,9 @@ impl Page {
     pub(crate) async fn reset(&self) -> Result<bool> {
         // Storage in a frame of another site is partitioned, and out of reach once the frame has gone.
         let Some(origin) = self.state().only_origin() else { return Ok(false) };
+        if self.guard.has_muted_sockets() {
+            return Ok(false);
+        }
         let before = self.document().number;
         // Whatever the page stores as it leaves must be wiped too, so it leaves first.
         self.world()

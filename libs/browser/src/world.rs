@@ -18,6 +18,13 @@ use crate::{Error, Result, connection::Session, events::Events};
 #[derive(Clone, Copy)]
 pub struct Script(pub &'static str);
 
+impl Script {
+    /// In parentheses, and without the semicolon that ends its file.
+    pub fn expression(self) -> String {
+        format!("({})", self.0.trim_end().trim_end_matches(';'))
+    }
+}
+
 /// An object that stays in the page.
 #[derive(Clone)]
 pub struct Handle(pub(crate) String);
@@ -143,7 +150,7 @@ impl World {
         arguments: Vec<Argument<'_>>,
         by_value: bool,
     ) -> Result<Remote<T>> {
-        let functions = script.0.trim_end().trim_end_matches(';');
+        let functions = script.expression();
         let arguments = arguments.into_iter().map(|argument| match argument {
             Argument::Value(value) => CallArgument::builder().value(value).build(),
             Argument::Handle(handle) => CallArgument::builder().object_id(handle.0.clone()).build(),
@@ -153,7 +160,7 @@ impl World {
             execution_context_id: Some(self.context),
             return_by_value: Some(by_value),
             await_promise: Some(true),
-            ..CallFunctionOnParams::new(format!("function (...given) {{ return ({functions}).{function}(...given); }}"))
+            ..CallFunctionOnParams::new(format!("function (...given) {{ return {functions}.{function}(...given); }}"))
         };
         self.session.call_as::<Evaluation<Remote<T>>, _>(call).await?.into_result()
     }

@@ -12,6 +12,9 @@ use crate::guided::GuidedTest;
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Analysis<'a> {
+    /// Present if the site showed a login form instead of the page: the findings are the form's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    login_required: Option<&'a str>,
     /// One issue for each rule and element. With igtTools, an object that holds them under `axe`.
     data: Data<'a>,
     /// The address after redirects and steps.
@@ -50,6 +53,7 @@ impl<'a> From<&'a AnalyzeResponse> for Analysis<'a> {
             response.guided_tests.iter().map(|(name, test)| (name.as_str(), GuidedTest::new(name, test))).collect();
         let axe = (!response.is_resumed).then_some(&response.issues[..]);
         Self {
+            login_required: response.messages.first().filter(|_| response.login_required).map(String::as_str),
             data: if igt.is_empty() { Data::Issues(&response.issues) } else { Data::WithGuidedTests { axe, igt } },
             page_url: &response.page_url,
             advanced_rules: &response.advanced_rules,

@@ -1,11 +1,15 @@
 //! From the results of a scan's jobs to its report.
 
-use std::{collections::BTreeSet, io};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io,
+};
 
-use a11yfarm_proto::{AnalyzeResponse, Failure, Issue, Job, JobState, PageResult, contract::DEFAULT_VIEWPORT};
+use a11yfarm_proto::{AnalyzeResponse, Failure, Issue, Job, JobState, Onward, PageResult, contract::DEFAULT_VIEWPORT};
 use a11yfarm_site_report as report;
 use a11yfarm_site_report::{Baseline, Builder, Impact, Report, Waiver};
 use chrono::{DateTime, Utc};
+use url::Url;
 
 pub struct Gathering {
     builder: Builder<u64>,
@@ -13,21 +17,48 @@ pub struct Gathering {
     settings: Option<(u64, report::Options, report::Versions)>,
     messages: BTreeSet<String>,
     added: usize,
+    is_private: bool,
+    /// By origin: what stopped a crawl at its start, or none once any page there has led on.
+    obstacles: BTreeMap<String, Option<String>>,
 }
 
 impl Gathering {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { builder: Builder::new()?, settings: None, messages: BTreeSet::new(), added: 0 })
+        Ok(Self {
+            builder: Builder::new()?,
+            settings: None,
+            messages: BTreeSet::new(),
+            added: 0,
+            is_private: false,
+            obstacles: BTreeMap::new(),
+        })
     }
 
     pub fn is_empty(&self) -> bool {
         self.added == 0
     }
 
+    /// Whether any page was reached with a credential.
+    pub fn is_private(&self) -> bool {
+        self.is_private
+    }
+
+    fn note_onward(&mut self, url: &str, Onward { goes_on, obstacle }: Onward) {
+        let Ok(url) = Url::parse(url) else { return };
+        let origin = url.origin().ascii_serialization();
+        if goes_on {
+            self.obstacles.insert(origin, None);
+        } else if obstacle.is_some() {
+            self.obstacles.entry(origin).or_insert(obstacle);
+        }
+    }
+
     /// Pages are reported in the order of their `place`.
     pub fn add(&mut self, place: u64, result: PageResult) -> io::Result<()> {
         let mut analysis = result.analysis.unwrap_or_default();
         analysis.skipped.drain(..).for_each(|skipped| self.builder.skip(skipped.url, skipped.reason));
+        self.is_private |= analysis.is_private();
+        self.note_onward(&result.url, analysis.onward.take().unwrap_or_default());
         if result.is_sitemap {
             self.messages.extend(analysis.messages.drain(..));
         }
@@ -47,14 +78,20 @@ impl Gathering {
     /// `jobs` are as last seen.
     pub fn finish(mut self, jobs: &[Job], baseline: Option<&Baseline>, waivers: &[Waiver]) -> io::Result<Report> {
         self.messages.extend(jobs.iter().flat_map(|job| &job.caps_reached).map(|cap| cap_notice(cap).to_owned()));
+        let stopped = self.obstacles.into_iter().filter_map(|(origin, obstacle)| {
+            Some(format!("The crawl of {origin} stopped at its first page: {}.", obstacle?))
+        });
+        let stopped: Vec<_> = stopped.collect();
+        let is_cut_short = jobs.iter().any(|job| job.state() != JobState::Succeeded) || !stopped.is_empty();
         let started_at = jobs.first().and_then(|job| DateTime::parse_from_rfc3339(&job.created_at).ok());
         let (options, versions) = self.settings.map(|(_, options, versions)| (options, versions)).unzip();
         let pages = jobs.iter().map(|job| (job.total_pages - job.skipped_pages) as usize).sum();
         self.builder.finish(report::Scan {
             started_at: started_at.map_or_else(Utc::now, |date| date.to_utc()),
-            options: options.unwrap_or_default(),
-            partial: jobs.iter().any(|job| job.state() != JobState::Succeeded) || self.added < pages,
-            messages: self.messages.into_iter().collect(),
+            // With no page opened, this report hands on the baseline's findings under the options that found them.
+            options: options.or_else(|| baseline.map(|baseline| baseline.options().clone())).unwrap_or_default(),
+            partial: is_cut_short || self.added < pages,
+            messages: stopped.into_iter().chain(self.messages).collect(),
             versions,
             pages,
             baseline,
@@ -85,6 +122,11 @@ fn options(analysis: &AnalyzeResponse) -> report::Options {
         selector: Vec::new(),
         exclude: applied.exclude.into_iter().map(|path| path.segments).collect(),
         locale: applied.locale,
+        igt_tools: applied.igt_tools,
+        modal_trigger_selector: applied.modal_trigger_selector,
+        modal_selector: applied.modal_selector,
+        include_selectors: applied.include_selectors,
+        model: applied.model,
     }
 }
 
@@ -123,6 +165,7 @@ fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Fail
             .map(|frame| report::UnscannedFrame { selector: frame.selector, url: frame.url, reason: frame.reason })
             .collect(),
         omitted_issues: analysis.omitted_issues,
+        incomplete: analysis.incomplete,
         screenshot: analysis.screenshot.map(|image| report::Screenshot {
             jpeg: image.data,
             width: image.width,

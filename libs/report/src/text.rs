@@ -31,6 +31,10 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<()> {
+    let (wall, notes) = response.messages.split_at(usize::from(response.login_required).min(response.messages.len()));
+    for message in wall {
+        writeln!(out, "{RED}Not scanned:{RED:#} {}\n", plain(message))?;
+    }
     let status = response.http_status.map(|status| format!("HTTP {status}, ")).unwrap_or_default();
     let engine = response.versions.as_ref().map_or("", |versions| &versions.axe_core);
     let details = plain(&format!("({status}{}, axe-core {engine})", response.standard));
@@ -49,12 +53,15 @@ pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<
         let outcome = format!("{name}: {}, {} examined{ending}", test.status, counted(test.elements.len(), "element"));
         writeln!(out, "{CYAN}guided test{CYAN:#} {}", plain(&outcome))?;
     }
-    for message in &response.messages {
+    for message in notes {
         writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(message))?;
     }
     let to_review = issues.iter().filter(|issue| issue.is_needs_review).count();
     let review = if to_review > 0 { format!(", {to_review} to review") } else { String::new() };
     match issues.len() - to_review {
+        count if response.login_required => {
+            writeln!(out, "{RED}Not scanned:{RED:#} this is a login form, with {}.", counted(count, "finding"))
+        }
         0 if response.http_status() >= 400 => writeln!(out, "{RED}Not scanned:{RED:#} this is an error page."),
         0 => writeln!(out, "{GREEN}No findings{GREEN:#}{review}. Automatic rules see only part of what can be wrong."),
         count => writeln!(out, "{RED}{}{RED:#}{review}", counted(count, "finding")),

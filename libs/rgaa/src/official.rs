@@ -2,12 +2,12 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
     sync::LazyLock,
 };
 
+use a11yfarm_files::Readers;
 use regex::Regex;
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -90,18 +90,9 @@ pub fn install(dir: &Path, files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Res
         verified.push((dir.join(file.name), content.as_ref()));
     }
     for (path, content) in verified {
-        replace(dir, &path, content).map_err(|cause| Error::Io { path, cause })?;
+        // An image installs the text as one user and reads it as another.
+        a11yfarm_files::write(&path, Readers::Usual, content).map_err(|cause| Error::Io { path, cause })?;
     }
-    Ok(())
-}
-
-fn replace(dir: &Path, path: &Path, content: &[u8]) -> io::Result<()> {
-    fs::create_dir_all(dir)?;
-    // Not tempfile's private mode: an image installs the text as one user and reads it as another.
-    let mut file = tempfile::Builder::new().make_in(dir, |path| fs::File::create_new(path))?;
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
     Ok(())
 }
 

@@ -36,6 +36,8 @@ pub async fn prepare(page: &Page, request: &AnalyzeRequest, policy: &Policy, log
         page.set_credentials(site, request.headers.clone(), request.http_auth.clone()).await?;
     }
     if policy.audit_type.is_some() {
+        // A site that negotiates is audited in the language of those whom the RGAA protects.
+        page.set_language("fr-FR,fr").await?;
         page.watch_closely().await?;
     }
     Ok(())

@@ -77,9 +77,16 @@ impl Beyond<'_> {
         self.request.igt_tools.iter().any(|test| test == name)
     }
 
-    fn degraded<T>(&mut self, what: &str, outcome: Attempt<T>) -> Option<T> {
-        let note = |why: &String| self.response.messages.push(format!("Advanced Rules degraded: {what}: {why}."));
-        outcome.inspect_err(note).ok()
+    fn degraded<T>(&mut self, stage: Stage, what: &str, outcome: Attempt<T>) -> Option<T> {
+        if let Err(why) = &outcome {
+            self.response.messages.push(format!("Advanced Rules degraded: {what}: {why}."));
+            self.note_incomplete(stage);
+        }
+        outcome.ok()
+    }
+
+    fn note_incomplete(&mut self, stage: Stage) {
+        self.response.incomplete.extend(self.choice.of_stage(stage).iter().map(|rule| rule.id.clone()));
     }
 
     fn add(&mut self, suspects: impl IntoIterator<Item = Suspect>) {
@@ -107,18 +114,22 @@ impl Beyond<'_> {
         }
         if self.choice.runs("advanced/css-focus-visible") {
             let found = focus.as_ref().map(|focus| (focus.suspects("advanced/css-focus-visible"), focus.untried));
-            let (suspects, untried) = self.degraded("visible focus", found.map_err(String::clone)).unwrap_or_default();
+            let (suspects, untried) =
+                self.degraded(Stage::Focus, "visible focus", found.map_err(String::clone)).unwrap_or_default();
             self.add(suspects);
-            self.degraded(
-                "visible focus",
-                if untried > 0 { Err(format!("{untried} controls were not tried")) } else { Ok(()) },
-            );
+            if untried > 0 {
+                self.degraded::<()>(Stage::Focus, "visible focus", Err(format!("{untried} controls were not tried")));
+            } else if focus.as_ref().is_ok_and(|focus| !focus.is_whole()) {
+                self.note_incomplete(Stage::Focus);
+            }
         }
         self.picture().await?;
         self.survey(Some(false)).await?;
         self.guided(focus).await?;
         self.resized().await?;
         self.survey(Some(true)).await?;
+        self.response.incomplete.sort();
+        self.response.incomplete.dedup();
         attempt(self.stage_end(), self.scene.let_go()).await.map(drop)
     }
 
@@ -130,7 +141,10 @@ impl Beyond<'_> {
             None => attempt(end, survey::as_loaded(scene, observation)).await?,
             Some(resized) => attempt(end, survey::stages(scene, resized, observation)).await?,
         };
-        self.response.messages.extend(outcome.err().map(|why| format!("The RGAA survey is incomplete: {why}.")));
+        if let Err(why) = outcome {
+            self.response.messages.push(format!("The RGAA survey is incomplete: {why}."));
+            self.response.incomplete.push("rgaa-survey".to_owned());
+        }
         Ok(())
     }
 
@@ -139,7 +153,7 @@ impl Beyond<'_> {
             return Ok(());
         }
         let outcome = attempt(self.stage_end(), contrast::measure(self.scene, undecided)).await?;
-        for measured in self.degraded("contrast from pixels", outcome).unwrap_or_default() {
+        for measured in self.degraded(Stage::Pixels, "contrast from pixels", outcome).unwrap_or_default() {
             let is_enhanced = self.choice.runs("advanced/text-contrast-enhanced");
             let definite = |suspect: &Suspect| self.choice.is_definite(suspect.confidence);
             let enhanced = || measured.suspect(true).filter(|_| is_enhanced);
@@ -168,7 +182,7 @@ impl Beyond<'_> {
         let outcome =
             attempt(self.stage_end(), self.judge.images(self.scene, model, self.redactor, &mut judged)).await?;
         self.response.messages.extend(judged.message(model));
-        self.degraded("text alternatives", outcome);
+        self.degraded(Stage::Model, "text alternatives", outcome);
         self.add(judged.suspects);
         Ok(())
     }
@@ -238,7 +252,10 @@ impl Beyond<'_> {
         if !self.choice.runs("advanced/focus-obscured") {
             return Ok(());
         }
-        let Some(forwards) = self.degraded("hidden focus", forwards) else { return Ok(()) };
+        let Some(forwards) = self.degraded(Stage::Walk, "hidden focus", forwards) else { return Ok(()) };
+        if !forwards.is_whole {
+            self.note_incomplete(Stage::Walk);
+        }
         let (scene, soft_end) = (self.scene, self.soft_end());
         let both = async {
             let mut suspects = keyboard::obscured(scene, &forwards, "Tab").await?;
@@ -253,7 +270,7 @@ impl Beyond<'_> {
             Ok(suspects)
         };
         let outcome = attempt(self.stage_end(), both).await?;
-        let suspects = self.degraded("hidden focus", outcome);
+        let suspects = self.degraded(Stage::Walk, "hidden focus", outcome);
         self.add(suspects.into_iter().flatten());
         Ok(())
     }
@@ -262,6 +279,7 @@ impl Beyond<'_> {
         let result = match outcome {
             Ok(mut tested) => {
                 self.response.messages.extend(tested.note.take());
+                self.response.incomplete.extend(tested.incomplete.drain(..).map(str::to_owned));
                 let mut result = tested.into_result(self.choice);
                 if self.request.interactive() {
                     result.status = "needs_selection".into();
@@ -271,6 +289,7 @@ impl Beyond<'_> {
             Err(why) => {
                 let error = format!("The guided test {name} could not finish: {why}.");
                 self.response.messages.push(error.clone());
+                self.response.incomplete.push(name.to_owned());
                 GuidedTestResult { status: "error".into(), error, ..GuidedTestResult::default() }
             }
         };
@@ -284,13 +303,17 @@ impl Beyond<'_> {
                 continue;
             }
             let run = async {
-                self.scene.hold().await?;
+                let held = self.scene.page.held();
                 self.scene.resize(width, height).await?;
-                self.axe.run_own(&self.scene.top().world, &rules).await
+                let report = self.axe.run_own(&self.scene.top().world, &rules).await?;
+                self.scene.check_resized_freely(held).map(|()| report)
             };
             let outcome = attempt(self.stage_end(), run).await?;
-            let report = self.degraded(&format!("the page at {width} px"), outcome);
-            self.add(report.into_iter().flat_map(|mut report| report.take_suspects()));
+            let report = self.degraded(stage, &format!("the page at {width} px"), outcome);
+            if let Some(mut report) = report {
+                self.response.incomplete.append(&mut report.crashed_rules);
+                self.add(report.take_suspects());
+            }
         }
         Ok(())
     }

@@ -153,7 +153,7 @@ pub fn merge(issues: &mut Vec<Issue>, own: Issue) {
 }
 
 /// Names each issue by its rule and its markup, less what builds generate and the host that served
-/// it. Twins are numbered. It runs after redaction, so that no fingerprint is a secret's hash.
+/// it. Twins are numbered.
 pub fn add_fingerprints(issues: &mut [Issue]) {
     static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
         let attributes = r"id|class|style|for|nonce|value|data-[^=\s]*|_ng[^=\s]*|headers|list|form|aria-(?:labelledby|describedby|controls|owns|errormessage|activedescendant)";

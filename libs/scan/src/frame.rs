@@ -1,12 +1,14 @@
 //! A frame that axe-core has scanned, where the scripts of `probes/` then look and act.
 
 use a11yfarm_browser::{Area, Argument, Error, Handle, Page, Point, Result, Script, World};
-use a11yfarm_proto::keys::Chord;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::suspect::{Element, Suspect};
+use crate::{
+    act::Acts,
+    suspect::{Element, Suspect},
+};
 
 const PROBES: &str = include_str!(concat!(env!("OUT_DIR"), "/probes.js"));
 pub const KIT: Script = Script("probeKit");
@@ -81,13 +83,13 @@ impl Frame {
 pub struct Scene<'a> {
     pub page: &'a Page,
     pub frames: Vec<Frame>,
-    held: OnceCell<()>,
+    pub acts: Acts,
     listened: OnceCell<()>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(page: &'a Page, frames: Vec<Frame>) -> Self {
-        Self { page, frames, held: OnceCell::new(), listened: OnceCell::new() }
+        Self { page, frames, acts: Acts::default(), listened: OnceCell::new() }
     }
 
     pub fn top(&self) -> &Frame {
@@ -127,30 +129,6 @@ impl<'a> Scene<'a> {
         Ok(point.map(|Point { x, y }| Point { x: x + window.x, y: y + window.y }))
     }
 
-    pub async fn press(&self, keys: &str) -> Result<()> {
-        match Chord::parse(keys) {
-            Some(chord) => self.page.press(&chord).await,
-            None => Ok(()),
-        }
-    }
-
-    /// Before anything is focused or pressed: from now on the page can neither leave nor change data.
-    pub async fn hold(&self) -> Result<()> {
-        let hold = async || {
-            self.page.hold_back().await?;
-            for frame in &self.frames {
-                let document = frame.document().await?;
-                frame
-                    .world
-                    .evaluate_as_page(&document, include_str!("hold.js").split_once('\n').unwrap_or_default().1)
-                    .await?;
-                frame.call::<()>(KIT, "holdStill", json!([])).await?;
-            }
-            Ok(())
-        };
-        self.held.get_or_try_init(hold).await.map(drop)
-    }
-
     /// Tells the probes which elements listen for the mouse, keys and focus.
     pub async fn listen(&self) -> Result<()> {
         let listen = async || {
@@ -174,17 +152,5 @@ impl<'a> Scene<'a> {
             frame.call::<()>(KIT, "putBack", json!([])).await?;
         }
         Ok(())
-    }
-
-    /// Lets our own script take the tab to its next page.
-    pub async fn let_go(&self) -> Result<()> {
-        if self.held.initialized() { self.top().call(KIT, "letGo", json!([])).await } else { Ok(()) }
-    }
-
-    /// Lets the page react to a new size of its window.
-    pub async fn resize(&self, width: i32, height: i32) -> Result<()> {
-        self.page.set_viewport(width, height).await?;
-        self.page.next_frame().await?;
-        self.top().call(KIT, "finishAnimations", json!([])).await
     }
 }

@@ -1,5 +1,45 @@
-// Runs among the page's own scripts, to close the two ways out that interception of requests leaves open.
+// Runs among the page's own scripts, to close the ways out that interception of requests leaves open.
 (() => {
-  window.open = () => (dispatchEvent(new Event("a11yfarm-popup")), null);
-  WebSocket.prototype.send = () => {};
+  /** @type {(() => void)[]} */
+  const undoings = [];
+
+  /** @param {any} owner @param {string} name @param {(own: Function) => Function} replacement */
+  const replace = (owner, name, replacement) => {
+    const own = owner[name];
+    owner[name] = replacement(own);
+    undoings.push(() => (owner[name] = own));
+  };
+
+  // Another window's requests are not intercepted.
+  const refuseWindow = () => (dispatchEvent(new Event("a11yfarm-popup")), null);
+  replace(window, "open", () => refuseWindow);
+  for (const [owner, name] of /** @type {const} */ ([[HTMLFormElement.prototype, "submit"], [HTMLAnchorElement.prototype, "click"]])) {
+    replace(owner, name, (own) => /** @this {HTMLFormElement | HTMLAnchorElement} */ function () {
+      return /^(_self)?$/i.test(this.target) ? own.call(this) : refuseWindow();
+    });
+  }
+
+  for (const channel of [window.WebSocket, window.RTCDataChannel]) {
+    if (channel) replace(channel.prototype, "send", () => () => {});
+  }
+
+  // What focus or a key puts off, such as saving a field, must not happen once the hold has ended.
+  const OUR_DOING = /^(focus|blur|key|mouse|pointer|change)/;
+  let isPutOff = false;
+  replace(window, "setTimeout", (own) => (/** @type {TimerHandler} */ task, /** @type {unknown[]} */ ...rest) => {
+    if (!isPutOff && !OUR_DOING.test(window.event?.type ?? "")) return own.call(window, task, ...rest);
+    const marked = (/** @type {unknown[]} */ ...given) => {
+      isPutOff = true;
+      try {
+        /** @type {Function} */ (task)(...given);
+      } finally {
+        isPutOff = false;
+      }
+    };
+    const timer = own.call(window, typeof task === "function" ? marked : task, ...rest);
+    undoings.push(() => clearTimeout(timer));
+    return timer;
+  });
+
+  addEventListener("a11yfarm-hold-ends", () => undoings.forEach((undo) => undo()), { once: true });
 })();

@@ -1,41 +1,188 @@
 // What a page is and where it leads, for the scan that it is part of.
 (() => {
   const MAX_LINKS = 5000;
+  const SURROUNDINGS = "header, nav, aside, footer, [role=banner], [role=navigation], [role=complementary], [role=contentinfo]";
+  const PASSWORD = 'input[type="password" i]';
 
   /**
-   * Through open shadow roots.
-   * @param {Document | ShadowRoot} root @param {string} css @returns {Element[]}
+   * Every node below, through open shadow roots, but for the elements that `isLeftOut` names and what they hold.
+   * @param {Node} root @param {(element: Element) => boolean} isLeftOut @returns {Generator<Node>}
    */
-  const all = (root, css) =>
-    [...root.querySelectorAll("*")].flatMap((one) => [
-      ...(one.matches(css) ? [one] : []),
-      ...(one.shadowRoot ? all(one.shadowRoot, css) : []),
-    ]);
+  function* below(root, isLeftOut = () => false) {
+    for (const parent of [root instanceof Element ? root.shadowRoot : null, root]) {
+      for (let node = parent?.firstChild; node; node = node.nextSibling) {
+        if (node instanceof Element && isLeftOut(node)) continue;
+        yield node;
+        if (node instanceof Element) yield* below(node, isLeftOut);
+      }
+    }
+  }
+
+  /** @param {Document | Element | ShadowRoot} root @param {string} css @returns {Element[]} */
+  const all = (root, css) => [
+    ...(root instanceof Element && root.shadowRoot ? all(root.shadowRoot, css) : []),
+    ...[...root.querySelectorAll("*")].flatMap((one) => [...(one.matches(css) ? [one] : []), ...(one.shadowRoot ? all(one.shadowRoot, css) : [])]),
+  ];
+
+  /** @param {Node} node @returns {Element | null} */
+  const parentOf = (node) => node.parentElement ?? /** @type {ShadowRoot | null} */ (node.parentNode)?.host ?? null;
+
+  /** @param {Element | null} element @param {string} css @returns {Element | null} */
+  const closest = (element, css) => element && (element.closest(css) ?? closest(/** @type {ShadowRoot} */ (element.getRootNode()).host ?? null, css));
+
+  /** @param {Element | null} element @returns {boolean} */
+  const isShown = (element) =>
+    element !== null &&
+    (element.checkVisibility({ visibilityProperty: true }) || (getComputedStyle(element).display === "contents" && isShown(parentOf(element))));
+
+  /** @param {Node} node */
+  const shownText = (node) => (node instanceof Text && node.data.trim() && isShown(parentOf(node)) ? node.data.trim() : "");
+
+  /** @param {string | null | undefined} text */
+  const clipped = (text) => text?.replace(/\s+/g, " ").trim().slice(0, 200).toWellFormed() ?? "";
+
+  /** @param {Document | Element} root */
+  const fieldsIn = (root) => /** @type {HTMLInputElement[]} */ (all(root, "input").filter(isShown));
+
+  /** @param {HTMLInputElement} field */
+  const takesName = ({ type }) => ["text", "email", "tel"].includes(type);
+
+  /** Its form or, with none, the nearest element that also holds a button. @param {Element} field */
+  const formOf = (field) => {
+    let around = closest(field, "form");
+    for (let outer = parentOf(field); !around && outer; outer = parentOf(outer)) {
+      if (fieldsIn(outer).length > 1 && all(outer, "button, [type=submit]").length > 0) around = outer;
+    }
+    return around ?? field;
+  };
+
+  /** Unlike a form to register or to choose a password. @param {HTMLInputElement} password */
+  const logsIn = (password) => {
+    const fields = fieldsIn(formOf(password));
+    const passwords = fields.filter((field) => field.matches(PASSWORD));
+    return passwords.length <= 1 && fields.filter(takesName).length <= 3 && !closest(password, SURROUNDINGS);
+  };
+
+  const NOT_CONTENT = "script, style, noscript, template, link, meta, [role=progressbar], progress";
+  /** What holds content and is none by itself. */
+  const CONTAINER = ":is(div, span, main, section, article, header, footer, p, br, slot):not([role], [tabindex], [aria-label])";
+  const LANDMARK_ROLE = "[role=main], [role=application], [role=status], [role=alert], [role=presentation], [aria-live]";
+  const LOADER = /spinner|loader|loading|splash|skeleton/i;
+  const LOADING = /^(loading|chargement|please wait|veuillez patienter|patientez|wird geladen|lädt|cargando|caricamento|carregando|読み込み中|加载中)(.{0,30}(\.\.\.|…)| en cours)?[.!]?$/i;
+  const MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root";
+
+  /** @param {Element} element */
+  const isContainer = (element) => element.matches(`${CONTAINER}, ${LANDMARK_ROLE}`) || element.localName.includes("-");
+
+  /** @param {Node} node */
+  const isContent = (node) => {
+    if (!(node instanceof Element)) return Boolean(shownText(node)) && !LOADING.test(shownText(node));
+    // A component may draw inside a closed shadow root.
+    const mayDraw = node.localName.includes("-") && node.matches(":defined") && !node.shadowRoot && !node.firstElementChild;
+    if (!mayDraw && (isContainer(node) || !isShown(node))) return false;
+    const { width, height } = node.getBoundingClientRect();
+    return !(mayDraw || node.matches("img, iframe, svg")) || (width > 1 && height > 1);
+  };
+
+  /** @param {Element} body */
+  const showsContent = (body) => {
+    const isUnmounted = [...body.querySelectorAll(MOUNT_POINT)].some((point) => !point.firstElementChild && !point.shadowRoot);
+    /** @param {Element} element */
+    const isLeftOut = (element) =>
+      element.matches(NOT_CONTENT) ||
+      (isUnmounted && element.matches(`${SURROUNDINGS}, a[href^="#"]`)) ||
+      (LOADER.test(`${element.id} ${element.getAttribute("class")}`) && (element.textContent ?? "").trim().length < 40 && !element.querySelector("a, button, input"));
+    for (const node of below(body, isLeftOut)) if (isContent(node)) return true;
+    return false;
+  };
+
+  /** @param {Element} link */
+  const namesOf = (link) => {
+    const root = /** @type {Document | ShadowRoot} */ (link.getRootNode());
+    const labelsOf = (/** @type {Element} */ one) => [
+      (one.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => root.getElementById(id)?.textContent ?? "").join(" "),
+      ...["aria-label", "title", "alt"].map((name) => one.getAttribute(name)),
+    ];
+    const inside = [...below(link, (one) => one.matches("style, script"))].slice(0, 50);
+    const slotted = inside.flatMap((node) => (node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : []));
+    const text = [...inside.filter((node) => node instanceof Text), ...slotted].map((node) => node.textContent).join(" ");
+    const generated = text.trim() ? [] : ["::before", "::after"].map((part) => getComputedStyle(link, part).content);
+    const names = [text, ...[link, ...inside.filter((node) => node instanceof Element)].flatMap(labelsOf), ...generated];
+    return [...new Set(names.map(clipped))].filter((name) => name && name !== "none");
+  };
+
+  /** As Rails, Turbo, htmx, Livewire, Yii and their like mark a link that is an action. @param {Element} link */
+  const guardOf = (link) => {
+    const attributes = [...link.attributes];
+    /** @param {Attr} attribute */
+    const setsMethod = ({ name, value }) =>
+      /(^|-)(hx|ic)-(post|put|patch|delete)/.test(name) ||
+      (/(^|[-:])(method|verb)$/.test(name) && /^(post|put|patch|delete)$/i.test(value.trim())) ||
+      (name === "onclick" && /\.(submit|requestSubmit)\s*\(/.test(value));
+    /** @param {Attr} attribute */
+    const confirms = ({ name, value }) =>
+      /confirm/.test(name) || (/^(class|data-(bs-)?toggle|data-action)$|click/.test(name) && /confirm(?!ed)/i.test(value));
+    return attributes.some(setsMethod) ? "method" : attributes.some(confirms) ? "confirmation" : null;
+  };
 
   return {
     title: () => document.title.slice(0, 500).toWellFormed(),
 
-    /** The visible password fields, and the form of the first. */
+    content() {
+      const { body, documentElement: root, head } = document;
+      if (!body || showsContent(body)) return "shown";
+      if (document.querySelector('script:not([type*="json" i])')) return "shell";
+      const isMarkup = (/** @type {Node} */ node) => (node instanceof Element ? !isContainer(node) : node instanceof Text && node.data.trim());
+      // With no script to wait for, whatever the page holds is what there is to judge.
+      if ([...below(body, (one) => one.matches("style, noscript"))].some(isMarkup)) return "shown";
+      return head?.firstElementChild || root.attributes.length > 0 ? "bare" : "void";
+    },
+
     loginForm() {
-      const isShown = (/** @type {Element} */ one) => one.checkVisibility({ visibilityProperty: true });
-      const passwords = /** @type {HTMLInputElement[]} */ (all(document, 'input[type="password" i]').filter(isShown));
+      const fields = fieldsIn(document);
+      const passwords = fields.filter((field) => field.matches(PASSWORD));
+      const password = passwords.find(logsIn);
+      const names = fields.filter((field) => takesName(field) && !closest(field, SURROUNDINGS));
+      const name = passwords.length === 0 && names.length === 1 ? names[0] : undefined;
       const around = passwords[0]?.form ?? /** @type {ParentNode | undefined} */ (passwords[0]?.getRootNode());
-      const fields = [...(around?.querySelectorAll("input") ?? [])].filter(isShown);
+      const beside = [...(around?.querySelectorAll("input") ?? [])].filter(isShown);
+      const field = password ?? name;
+      const form = field && formOf(field);
+
+      let otherCharacters = 0;
+      for (const node of below(document, (one) => one === form || one.matches(`head, ${NOT_CONTENT}, ${SURROUNDINGS}`))) {
+        if ((otherCharacters += shownText(node).length) > 2000) break;
+      }
+      const buttons = form ? all(form, "button, [type=submit]").map((one) => one.textContent || one.getAttribute("value")) : [];
       return {
         passwordFields: passwords.length,
-        asksWho: fields.some(({ type }) => ["text", "email", "tel"].includes(type)),
-        fields: fields.map(({ type, name }) => `${type}:${name}`).join().toWellFormed(),
+        asksWho: beside.some(takesName) || (form !== undefined && fieldsIn(form).some(takesName)),
+        fields: beside.map(({ type, name }) => `${type}:${name}`).join().toWellFormed(),
+        asksPassword: password !== undefined,
+        asksNameFirst: name !== undefined,
+        labels: [document.title, document.querySelector("h1, h2")?.textContent, ...buttons].map(clipped).join(" | "),
+        otherCharacters,
       };
     },
 
-    isPasswordFocused: () => all(document, 'input[type="password" i]:focus').length > 0,
+    /** Whether the server's own markup has the password field, rather than a script having put it there. */
+    async wasFormServed() {
+      const answer = await fetch(location.href, { cache: "force-cache", signal: AbortSignal.timeout(3000) });
+      const markup = (await answer.text()).replace(/<(script|template)\b(?![^>]*shadowrootmode).*?<\/\1>/gis, "");
+      return /<[^>]+\btype\s*=\s*["']?password/i.test(markup);
+    },
+
+    /** Whether what is typed there is as secret as a password, however short. @param {Element} field */
+    takesSecret: (field) =>
+      field.matches(PASSWORD) ||
+      /password|one-time-code|cc-/i.test(field.getAttribute("autocomplete") ?? "") ||
+      /pass|pwd|mdp|secret|token|otp|cv[vc]|(^|[^a-z])pin([^a-z]|$)/i.test(`${field.id} ${field.getAttribute("name")}`),
 
     links: () =>
       all(document, "a[href], area[href], frame[src]").slice(0, MAX_LINKS).map((link) => ({
         url: URL.parse(link.getAttribute("href") ?? link.getAttribute("src") ?? "", link.baseURI)?.href ?? "",
-        text: [link.textContent, link.ariaLabel, link.getAttribute("title"), link.querySelector("img")?.alt]
-          .map((text) => text?.trim().slice(0, 200).toWellFormed())
-          .find(Boolean) ?? "",
+        names: namesOf(link),
+        guard: guardOf(link),
         download: link.hasAttribute("download"),
         rel: link.getAttribute("rel")?.toWellFormed() ?? "",
       })),

@@ -1,35 +1,115 @@
-//! What a scan of many pages needs to know of each: whether it is the page meant, and where it leads.
+//! What an address led to: the page that was meant, a login form, or nothing at all; and where its links lead.
 
-use a11yfarm_browser::{Document, Page, Result, Script};
+use std::time::Duration;
+
+use a11yfarm_browser::{Document, Error, Page, Ready, Result, Script};
+use a11yfarm_proto::FailureCode;
+use a11yfarm_site::{
+    crawl::Guard,
+    login::{Form, Wall, wall},
+};
 use serde::{Deserialize, de::DeserializeOwned};
+use tokio::time::{Instant, sleep, timeout};
+use url::Url;
 
-const SCRIPT: Script = Script(include_str!("landing.js"));
+pub const SCRIPT: Script = Script(include_str!("landing.js"));
+const CONFIRMED_LINKS: Script = Script(include_str!("confirmed.js"));
 
-/// Where a navigation ended, before any step.
+/// How long an application has to fill its shell, once the page seems ready.
+const SHELL_LIMIT: Duration = Duration::from_secs(10);
+const SHELL_POLL: Duration = Duration::from_millis(100);
+/// A page whose script never yields must not hold up a question about it.
+const ANSWER_LIMIT: Duration = Duration::from_secs(3);
+
 pub struct Landing {
     pub document: Document,
-    /// Looked for only in a page that was given a login.
-    pub form: LoginForm,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(rename_all = "camelCase")]
-pub struct LoginForm {
-    pub password_fields: usize,
-    /// It has a field for a name too, unlike a form that only confirms a password.
-    pub asks_who: bool,
-    /// Their types and names.
-    pub fields: String,
+    pub form: Form,
+    /// Set if that form stands where another page was asked for.
+    pub wall: Option<Wall>,
 }
 
 #[derive(Deserialize)]
 pub struct Link {
     pub url: String,
-    pub text: String,
+    pub names: Vec<String>,
+    pub guard: Option<Guard>,
     pub download: bool,
     pub rel: String,
 }
 
+#[derive(Clone, Copy, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Content {
+    Shown,
+    /// Nothing shows, and a script may yet change that.
+    Shell,
+    /// It has no script and an empty body. Its title and its language can still be at fault.
+    Bare,
+    /// Not even those.
+    Void,
+}
+
 pub async fn ask<T: DeserializeOwned>(page: &Page, function: &str) -> Result<T> {
     page.world().await?.call(SCRIPT, function, vec![]).await
+}
+
+impl Landing {
+    pub async fn read(page: &Page, asked: &str) -> Self {
+        let form = timeout(ANSWER_LIMIT, ask::<Form>(page, "loginForm")).await.ok().and_then(Result::ok);
+        let document = page.document();
+        let addresses = Url::parse(asked).ok().zip(Url::parse(&document.url).ok());
+        let mut wall = addresses.zip(form.as_ref()).and_then(|((asked, landed), form)| wall(&asked, &landed, form));
+        if wall == Some(Wall::InPlace) && ask(page, "wasFormServed").await.unwrap_or(true) {
+            wall = None;
+        }
+        Self { document, form: form.unwrap_or_default(), wall }
+    }
+}
+
+/// Waits for an empty shell to be filled, and then for the page to be ready again.
+pub async fn await_content(page: &Page, mut ready: Ready, deadline: Instant) -> Result<(Ready, Content)> {
+    let give_up = Instant::now() + SHELL_LIMIT.min(deadline.saturating_duration_since(Instant::now()) / 2);
+    let mut has_waited = false;
+    loop {
+        // An error page is named by its status.
+        let is_page = ready.document.mime_type.contains("html") && ready.document.status.is_none_or(|it| it < 400);
+        let content = if is_page { content(page).await? } else { Some(Content::Shown) };
+        match content {
+            Some(Content::Shell) if Instant::now() < give_up => {
+                has_waited = true;
+                sleep(SHELL_POLL).await;
+            }
+            Some(Content::Shell | Content::Void) => return Err(blank(page).await),
+            Some(content) if !has_waited => return Ok((ready, content)),
+            _ if Instant::now() >= deadline => return Err(page.why_not_ready(ready.document.number).await),
+            _ => (ready, has_waited) = (page.ready(deadline).await?, false),
+        }
+    }
+}
+
+/// None if the document was replaced meanwhile.
+async fn content(page: &Page) -> Result<Option<Content>> {
+    match timeout(ANSWER_LIMIT, ask(page, "content")).await {
+        Ok(Err(Error::Gone)) | Err(_) => Ok(None),
+        Ok(content) => content.map(Some),
+    }
+}
+
+pub async fn blank(page: &Page) -> Error {
+    let errors = timeout(ANSWER_LIMIT, page.errors()).await.ok().and_then(Result::ok).unwrap_or_default();
+    let cause = if errors.is_empty() {
+        "It reported no error. If its content comes later, add a waitFor step or --wait-for.".to_owned()
+    } else {
+        format!("It reported: {}", errors.join("; "))
+    };
+    FailureCode::BlankPage.because(format!("The page stayed blank, so there is nothing to scan. {cause}")).into()
+}
+
+pub async fn links(page: &Page) -> Result<Vec<Link>> {
+    let mut links: Vec<Link> = ask(page, "links").await?;
+    let confirmed: Vec<String> = page.evaluate_in_console(&CONFIRMED_LINKS.expression()).await?.unwrap_or_default();
+    for link in links.iter_mut().filter(|link| confirmed.contains(&link.url)) {
+        link.guard.get_or_insert(Guard::Confirmation);
+    }
+    Ok(links)
 }

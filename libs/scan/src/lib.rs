@@ -1,6 +1,7 @@
 //! One page in, findings out: cookies, navigation, steps, screenshot, axe-core, our own rules and the guided
 //! tests, each under its own time limit. It knows nothing of queues.
 
+mod act;
 mod advanced;
 mod arrive;
 mod axe;
@@ -22,15 +23,18 @@ mod survey;
 mod suspect;
 mod visit;
 
-use std::{path::PathBuf, time::Duration};
+use std::{mem::take, path::PathBuf, time::Duration};
 
+use a11yfarm_audit::Observation;
 use a11yfarm_browser::Page;
-use a11yfarm_proto::{AnalyzeRequest, LoginState, PageResult, Policy, Result};
+use a11yfarm_proto::{AnalyzeRequest, FailureCode, LoginState, PageResult, Policy, Result};
+use a11yfarm_site::secret;
+use tokio::task::{JoinError, spawn_blocking};
 
 pub use advanced::model::Judge;
 pub use arrive::prepare;
 pub use engine::AXE_CORE_VERSION;
-pub use landing::{Landing, Link, LoginForm};
+pub use landing::{Landing, Link};
 pub use login::log_in;
 pub use redact::Redactor;
 pub use rehearsal::rehearse;
@@ -76,17 +80,34 @@ impl Scanner {
         within: &Within<'_>,
         on_phase: &(dyn Fn(&str) + Sync),
     ) -> (PageResult, Vec<Link>) {
-        let (redactor, mut url) = (Redactor::new(request, within.login), request.url.clone());
-        let mut visit = Visit::new(self, page, (request, policy), within, &redactor, on_phase);
-        let mut error = visit.run().await.err();
-        let (links, mut analysis) = (std::mem::take(&mut visit.links), visit.into_response());
-
-        redactor.response(&mut analysis);
-        redactor.text(&mut url);
-        error.iter_mut().for_each(|failure| redactor.failure(failure));
-        findings::add_fingerprints(&mut analysis.issues);
-        analysis.guided_tests.values_mut().for_each(|test| findings::add_fingerprints(&mut test.issues));
-        let findings = u32::try_from(analysis.all_issues().len()).unwrap_or(u32::MAX);
-        (PageResult { url, analysis: Some(analysis), error, findings, ..PageResult::default() }, links)
+        let mut visit = Visit::new(self, page, (request, policy), within, on_phase);
+        let error = visit.run().await.err();
+        let (redactor, observation, links) = (visit.redactor(), visit.observation.take(), take(&mut visit.links));
+        let result =
+            PageResult { url: request.url.clone(), analysis: Some(visit.into_response()), error, ..Default::default() };
+        // On a large page this would hold up the lease's heartbeat, which shares our task.
+        let finished = spawn_blocking(move || finish(result, observation, &redactor)).await;
+        let lost = |error: JoinError| PageResult {
+            url: secret::redacted(&request.url),
+            error: Some(FailureCode::Internal.because(error.to_string())),
+            ..PageResult::default()
+        };
+        (finished.unwrap_or_else(lost), links)
     }
+}
+
+/// Fingerprints come after redaction, so that none is a secret's hash.
+fn finish(mut result: PageResult, observation: Option<Observation>, redactor: &Redactor) -> PageResult {
+    redactor.address(&mut result.url);
+    result.error.iter_mut().for_each(|failure| redactor.failure(failure));
+    let analysis = result.analysis.get_or_insert_default();
+    redactor.response(analysis);
+    findings::add_fingerprints(&mut analysis.issues);
+    analysis.guided_tests.values_mut().for_each(|test| findings::add_fingerprints(&mut test.issues));
+    if let Some(mut observation) = observation {
+        redactor.observation(&mut observation);
+        analysis.observation = serde_json::to_string(&survey::finish(observation, analysis)).unwrap_or_default();
+    }
+    result.findings = u32::try_from(analysis.all_issues().len()).unwrap_or(u32::MAX);
+    result
 }

@@ -4,18 +4,13 @@ use std::time::Duration;
 
 use a11yfarm_browser::{Error, Page};
 use a11yfarm_proto::{AnalyzeRequest, FailureCode, LoginState, Policy, Result};
+use a11yfarm_site::login::Form;
 use tokio::time::{Instant, timeout};
 
-use crate::{
-    Redactor, arrive,
-    landing::{self, LoginForm},
-    steps,
-};
+use crate::{Redactor, arrive, landing, redact::MIN_OTHER, steps};
 
 /// How long a login form may stay after the last step before the login counts as refused.
 const FORM_LIMIT: Duration = Duration::from_secs(5);
-/// A shorter value that is no password, such as the user `admin`, would blot out ordinary words.
-const MIN_SECRET: usize = 8;
 
 /// `request` holds the login's address and steps.
 pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limit: Duration) -> Result<LoginState> {
@@ -24,20 +19,19 @@ pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limi
         let mut state = LoginState::default();
         for (index, step) in request.before.iter().enumerate() {
             steps::run(page, index, step, limit).await?;
-            if step.action == "fill" {
-                let is_password = landing::ask(page, "isPasswordFocused").await.unwrap_or(true);
-                state
-                    .secrets
-                    .extend((is_password || step.value().len() >= MIN_SECRET).then(|| step.value().to_owned()));
-                if is_password {
-                    state.form = landing::ask::<LoginForm>(page, "loginForm").await.unwrap_or_default().fields;
+            if step.is_fill() {
+                let is_password = steps::filled_secret(page, step, limit).await;
+                state.secrets.extend((is_password || step.value().len() >= MIN_OTHER).then(|| step.value().to_owned()));
+                let form = landing::ask::<Form>(page, "loginForm").await.unwrap_or_default();
+                if is_password && form.password_fields > 0 {
+                    state.form = form.fields;
                 }
             }
         }
         let give_up = Instant::now() + FORM_LIMIT.min(limit);
         loop {
             page.ready(Instant::now() + limit).await?;
-            let form = landing::ask::<LoginForm>(page, "loginForm").await;
+            let form = landing::ask::<Form>(page, "loginForm").await;
             match form {
                 Ok(form) if form.password_fields == 0 || form.fields != state.form => break,
                 _ if Instant::now() < give_up => tokio::time::sleep(Duration::from_millis(100)).await,

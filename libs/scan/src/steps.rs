@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use a11yfarm_browser::{Action, ElementState, Error, Page};
+use a11yfarm_browser::{Action, Argument, ElementState, Error, Page};
 use a11yfarm_proto::{FailureCode, Result, Step, keys::Chord};
 use tokio::time::{sleep, timeout};
+
+use crate::landing;
 
 /// The time that the steps may take together.
 pub fn allowance(steps: &[Step], each: Duration) -> Duration {
@@ -35,6 +37,15 @@ pub async fn run(page: &Page, index: usize, step: &Step, limit: Duration) -> Res
         }
         Err(_) => Err(failed(&format!("{obstacle} after {} ms.", limit.as_millis()))),
     }
+}
+
+/// Whether the field that a step has just filled takes a password or its like. One that has gone may have.
+pub async fn filled_secret(page: &Page, step: &Step, limit: Duration) -> bool {
+    let ask = async {
+        let (world, field) = page.find(&step.selector).await?.ok_or(Error::Gone)?;
+        world.call(landing::SCRIPT, "takesSecret", vec![Argument::Handle(&field)]).await
+    };
+    !matches!(timeout(limit, ask).await, Ok(Ok(false)))
 }
 
 fn action(step: &Step) -> Option<Action<'_>> {

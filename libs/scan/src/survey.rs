@@ -1,9 +1,10 @@
 //! Gathers what an RGAA pre-audit needs from a page. `libs/audit` judges it.
 
-use a11yfarm_audit::{Finding, FrameSurvey, Keyboard, Observation, STAGES, TabStop};
+use a11yfarm_audit::{Finding, FrameSurvey, Keyboard, Observation, STAGES, TabStop, read_served};
 use a11yfarm_browser::{Result, Script};
 use a11yfarm_proto::AnalyzeResponse;
 use serde_json::{Value, json};
+use tokio::task::spawn_blocking;
 
 use crate::{
     advanced::focus::Focus,
@@ -30,7 +31,9 @@ async fn run(scene: &Scene<'_>, frame: &Frame, stage: &str) -> Result<Value> {
 
 /// All that is measured before anything is focused or resized.
 pub async fn as_loaded(scene: &Scene<'_>, observation: &mut Observation) -> Result<()> {
-    observation.source = scene.page.source().await;
+    let source = scene.page.source().await;
+    // Megabytes of markup would hold up the lease's heartbeat.
+    observation.served = spawn_blocking(move || source.as_deref().map(read_served)).await.ok().flatten();
     observation.players_created = scene.page.players_created();
     let mut frames = Vec::new();
     for frame in &scene.frames {
@@ -46,10 +49,13 @@ pub async fn as_loaded(scene: &Scene<'_>, observation: &mut Observation) -> Resu
 pub async fn stages(scene: &Scene<'_>, resized: bool, observation: &mut Observation) -> Result<()> {
     for stage in STAGES.iter().filter(|stage| ((stage.width, stage.height) != a11yfarm_audit::PAGE_VIEWPORT) == resized)
     {
+        let held = scene.page.held();
         if resized {
             scene.resize(stage.width as i32, stage.height as i32).await?;
         }
-        observation.stages.insert(stage.name.to_owned(), run(scene, scene.top(), stage.name).await?);
+        let survey = run(scene, scene.top(), stage.name).await?;
+        scene.check_resized_freely(held)?;
+        observation.stages.insert(stage.name.to_owned(), survey);
     }
     Ok(())
 }

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use a11yfarm_audit::Observation;
-use a11yfarm_browser::{Document, Error, Page};
+use a11yfarm_browser::{Document, Error, Page, Ready};
 use a11yfarm_proto::{
-    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Policy, Result, Screenshot, Timings,
-    Versions,
+    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Policy, Result, Screenshot, Step,
+    Timings, Versions,
 };
+use a11yfarm_site::{is_same_place, secret::secrets_in};
 use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
 
 use crate::{
     Redactor, Scanner, Within, arrive,
@@ -17,8 +19,8 @@ use crate::{
     engine::Engine,
     findings::Report,
     frame::Scene,
-    landing::{self, Landing, Link},
-    steps, survey,
+    landing::{self, Content, Landing, Link},
+    steps,
     suspect::Choice,
 };
 
@@ -28,7 +30,8 @@ const MARGIN: Duration = Duration::from_millis(500);
 pub struct Visit<'a> {
     scanner: &'a Scanner,
     within: &'a Within<'a>,
-    redactor: &'a Redactor,
+    /// The steps that filled a field which takes no password.
+    plain_fills: Vec<usize>,
     choice: Choice,
     page: &'a Page,
     request: &'a AnalyzeRequest,
@@ -42,10 +45,31 @@ pub struct Visit<'a> {
     capture_failure: Option<String>,
     timings: Timings,
     pub links: Vec<Link>,
+    pub observation: Option<Observation>,
+}
+
+/// The page once its steps have run.
+struct Arrival {
+    ready: Ready,
+    content: Content,
+    /// Where the address led, before any step.
+    first: Landing,
+    /// False if the caller's own steps would have to lead to a login form.
+    may_end_on_wall: bool,
+    windows_opened: u32,
 }
 
 fn milliseconds(since: Instant) -> u32 {
     since.elapsed().as_millis().try_into().unwrap_or(u32::MAX)
+}
+
+/// What such a request reaches may be for its sender's eyes only.
+fn holds_secret(request: &AnalyzeRequest) -> bool {
+    !request.cookies.is_empty()
+        || !request.headers.is_empty()
+        || request.http_auth.is_some()
+        || request.before.iter().any(Step::is_fill)
+        || !secrets_in(&request.url).is_empty()
 }
 
 impl<'a> Visit<'a> {
@@ -54,7 +78,6 @@ impl<'a> Visit<'a> {
         page: &'a Page,
         (request, policy): (&'a AnalyzeRequest, &'a Policy),
         within: &'a Within<'a>,
-        redactor: &'a Redactor,
         on_phase: &'a (dyn Fn(&str) + Sync),
     ) -> Self {
         let (width, height) = arrive::viewport(request);
@@ -75,6 +98,13 @@ impl<'a> Visit<'a> {
                 viewport_width: width.unsigned_abs(),
                 viewport_height: height.unsigned_abs(),
                 audit_type: policy.audit_type.clone(),
+                route: None,
+                is_private: within.login.is_some() || holds_secret(request),
+                igt_tools: request.igt_tools.clone(),
+                modal_trigger_selector: request.modal_trigger_selector.clone(),
+                modal_selector: request.modal_selector.clone(),
+                include_selectors: request.include_selectors.clone(),
+                model: policy.model.as_ref().map(|model| model.name.clone()),
             }),
             is_resumed: !policy.selected.is_empty(),
             ..Default::default()
@@ -89,7 +119,8 @@ impl<'a> Visit<'a> {
             links: Vec::new(),
             scanner,
             within,
-            redactor,
+            plain_fills: Vec::new(),
+            observation: None,
             choice,
             page,
             request,
@@ -125,6 +156,10 @@ impl<'a> Visit<'a> {
         })
     }
 
+    pub fn redactor(&self) -> Redactor {
+        Redactor::knowing(self.request, self.within.login, &self.plain_fills)
+    }
+
     pub fn into_response(mut self) -> AnalyzeResponse {
         self.response.messages.extend(self.capture_failure.into_iter().chain(self.page.notes()));
         AnalyzeResponse { timings: Some(self.timings), ..self.response }
@@ -135,29 +170,75 @@ impl<'a> Visit<'a> {
         (self.on_phase)(&self.step);
     }
 
-    async fn stages(&mut self, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
+    /// Opens the address and runs the steps. Gives the deadline for the page to come to rest too.
+    async fn arrive(&mut self) -> Result<(Arrival, Instant), Error> {
         self.begin("navigation");
-        let started = Instant::now();
+        let (started, before) = (Instant::now(), &self.request.before);
         let mut deadline = started + self.limit;
         let mut ready = arrive::open(self.page, self.request, self.policy, self.within.login, deadline).await?;
-        let windows_opened = Some(self.page.windows_opened());
-        if let Some(admit) = self.within.admit {
-            let form = if self.within.login.is_some() { landing::ask(self.page, "loginForm").await.ok() } else { None };
-            (self.response.page_url, self.response.http_status) = (ready.document.url.clone(), ready.document.status);
-            admit(&Landing { document: ready.document.clone(), form: form.unwrap_or_default() })?;
+        let (windows_opened, mut content) = (self.page.windows_opened(), Content::Shown);
+        // A step that waits says by itself how long the page may take.
+        if before.first().is_none_or(|step| step.acts() && !step.selector.is_empty()) {
+            (ready, content) = landing::await_content(self.page, ready, deadline).await?;
         }
+        let mut first = Landing::read(self.page, &self.request.url).await;
+        // Steps may start on a login form, to log in. One that they lead to from another page is meant.
+        let may_end_on_wall = !before.iter().any(Step::acts) || first.wall.take().is_some();
+        self.admit(&first)?;
         self.timings.load_ms = milliseconds(started);
 
-        if !self.request.before.is_empty() {
+        if !before.is_empty() {
             let started = Instant::now();
-            for (index, step) in self.request.before.iter().enumerate() {
+            for (index, step) in before.iter().enumerate() {
                 self.begin(format!("before[{index}]"));
                 steps::run(self.page, index, step, self.limit).await?;
+                if step.is_fill() && !steps::filled_secret(self.page, step, self.limit).await {
+                    self.plain_fills.push(index);
+                }
             }
             deadline = Instant::now() + self.limit;
-            ready = self.page.ready(deadline).await?;
+            (ready, content) = landing::await_content(self.page, self.page.ready(deadline).await?, deadline).await?;
             self.timings.steps_ms = milliseconds(started);
         }
+        Ok((Arrival { ready, content, first, may_end_on_wall, windows_opened }, deadline))
+    }
+
+    fn admit(&mut self, landing: &Landing) -> Result<()> {
+        let Some(admit) = self.within.admit else { return Ok(()) };
+        (self.response.page_url, self.response.http_status) = (landing.document.url.clone(), landing.document.status);
+        admit(landing)
+    }
+
+    /// Judges where the page ended up, since steps or its own scripts may have moved it. True if that is elsewhere.
+    async fn check_ending(&mut self, first: Landing, may_end_on_wall: bool) -> Result<bool> {
+        let is_elsewhere = |url: &str| {
+            let addresses = Url::parse(&self.request.url).ok().zip(Url::parse(url).ok());
+            addresses.is_some_and(|(asked, landed)| !is_same_place(&asked, &landed))
+        };
+        let (has_acted, url) = (self.request.before.iter().any(Step::acts), self.page.document().url);
+        // Steps may lead wherever they like from the page that was asked for.
+        let is_redirected = is_elsewhere(&url) && (!has_acted || is_elsewhere(&first.document.url));
+        let is_unchanged = self.request.before.is_empty() && url == first.document.url;
+        let last = if is_unchanged { first } else { Landing::read(self.page, &self.request.url).await };
+        let is_walled = may_end_on_wall && last.wall.is_some();
+        if !is_unchanged && (!has_acted || is_walled) {
+            self.admit(&last)?;
+        }
+        if is_walled && self.within.admit.is_none() {
+            self.response.login_required = true;
+            let message = format!(
+                "login_required: the site showed a login form instead of {}, so these findings are the form's. Log in \
+                 with before steps or cookies.",
+                self.request.url
+            );
+            self.response.messages.insert(0, message);
+        }
+        Ok(is_redirected)
+    }
+
+    async fn stages(&mut self, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
+        let (Arrival { mut ready, mut content, first, may_end_on_wall, windows_opened }, deadline) =
+            Box::pin(self.arrive()).await?;
 
         // A page may still move on by itself; what is reported must be where it ended up.
         let started = Instant::now();
@@ -179,18 +260,26 @@ impl<'a> Visit<'a> {
                 }
                 other => other,
             })?;
+            (ready, content) = landing::await_content(self.page, ready, deadline).await?;
         };
+        let redirected = self.check_ending(first, may_end_on_wall).await?;
         self.describe(self.page.document(), &ready.unsettled);
         let (suspects, undecided) = (report.take_suspects(), std::mem::take(&mut report.undecided));
         let scene = Scene::new(self.page, std::mem::take(&mut frames.scanned));
-        let (logged_in, narrowed) = (self.within.login.is_some(), frames.has_embedded_page);
-        let mut observation = (self.policy.audit_type.as_ref()).map(|_| Observation {
-            logged_in,
-            narrowed,
-            windows_opened,
+        let mut observation = self.policy.audit_type.as_ref().map(|_| Observation {
+            logged_in: self.response.is_private(),
+            narrowed: frames.has_embedded_page,
+            windows_opened: Some(windows_opened),
+            redirected,
             ..Observation::default()
         });
         self.record(report, frames);
+        // An empty document may lack a title, but it is never clean and has no criterion to settle.
+        let is_faulty = self.response.issues.iter().any(|issue| !issue.is_needs_review && !issue.is_best_practice);
+        if content == Content::Bare && (observation.is_some() || !is_faulty) {
+            return Err(landing::blank(self.page).await);
+        }
+        let redactor = self.redactor();
         let mut beyond = Beyond {
             scene: &scene,
             axe,
@@ -198,7 +287,7 @@ impl<'a> Visit<'a> {
             request: self.request,
             policy: self.policy,
             judge: &self.scanner.judge,
-            redactor: self.redactor,
+            redactor: &redactor,
             on_phase: self.on_phase,
             limit: self.limit,
             deadline: end,
@@ -211,9 +300,7 @@ impl<'a> Visit<'a> {
             let message = format!("{omitted} more findings were left out: a page keeps {kept} (limits.maxFindings).");
             self.response.messages.push(message);
         }
-        if let Some(observation) = observation.map(|observation| survey::finish(observation, &self.response)) {
-            self.response.observation = serde_json::to_string(&observation).unwrap_or_default();
-        }
+        self.observation = observation;
         self.timings.scan_ms = milliseconds(started);
         Ok(())
     }
@@ -227,7 +314,7 @@ impl<'a> Visit<'a> {
             self.begin("axe");
             self.response.title = landing::ask(self.page, "title").await?;
             if self.within.wants_links {
-                self.links = landing::ask(self.page, "links").await?;
+                self.links = landing::links(self.page).await?;
             }
             axe.run(self.page, context, deadline).await
         };
@@ -259,7 +346,7 @@ impl<'a> Visit<'a> {
     fn describe(&mut self, document: Document, unsettled: &[&str]) {
         let (response, asked) = (&mut self.response, &self.request.url);
         let without_fragment = |url: &str| url.split('#').next().unwrap_or_default().to_owned();
-        if self.request.before.is_empty() && without_fragment(asked) != without_fragment(&document.url) {
+        if !self.request.before.iter().any(Step::acts) && without_fragment(asked) != without_fragment(&document.url) {
             response.messages.push(format!("The page redirected: {} was scanned instead of {asked}.", document.url));
         }
         if let Some(status) = document.status.filter(|status| *status >= 400) {
@@ -289,6 +376,7 @@ impl<'a> Visit<'a> {
             let whose = if rule.starts_with("advanced/") { "Advanced Rules degraded: the" } else { "axe-core's" };
             messages.push(format!("{whose} rule {rule} met an error, so its findings may be incomplete."));
         }
+        self.response.incomplete.clone_from(&report.crashed_rules);
         self.response.unscanned_frames = frames.unscanned;
         self.response.omitted_issues = report.omitted;
         if !self.response.is_resumed {

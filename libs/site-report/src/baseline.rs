@@ -1,20 +1,20 @@
 //! Reads an earlier JSON report, a page at a time.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     fmt,
     io::{self, BufReader, Read},
 };
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{
-    Deserialize, Deserializer, Serialize,
+    Deserialize, Deserializer,
     de::{Error as _, SeqAccess, Visitor},
 };
 use serde_json::error::Category;
 
 use crate::{
-    Earlier, FORMAT_VERSION, Options, Versions, Viewport,
+    Earlier, EarlierPage, FORMAT_VERSION, Options, Versions,
     identity::{Address, Identity},
     spool::{Slot, Spool},
     words::{clip, plain},
@@ -56,22 +56,6 @@ pub(crate) struct Entry {
     pub slot: Slot,
 }
 
-/// As much of a page as a comparison needs.
-#[derive(Serialize, Deserialize, Default)]
-#[serde(rename_all = "camelCase", expecting = "a page")]
-pub(crate) struct EarlierPage {
-    url: String,
-    name: Option<String>,
-    viewport: Option<Viewport>,
-    pub page_url: Option<String>,
-    pub http_status: Option<u32>,
-    #[serde(default)]
-    pub selector: Vec<String>,
-    pub data: Vec<Earlier>,
-    #[serde(default)]
-    unchecked: Vec<Earlier>,
-}
-
 /// The output of `scan`, or from `data` on, that of `analyze`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a report")]
@@ -80,6 +64,7 @@ struct Saved {
     _format_version: (),
     summary: Option<SavedSummary>,
     pages: Option<Pages>,
+    unreached: Option<Pages>,
     data: Option<Analysed>,
     page_url: Option<String>,
     http_status: Option<u32>,
@@ -99,7 +84,31 @@ struct SavedSummary {
 #[serde(untagged, expecting = "`data` is not a list of issues with fingerprints")]
 enum Analysed {
     Issues(Vec<Earlier>),
-    WithGuidedTests { axe: Vec<Earlier> },
+    WithGuidedTests {
+        axe: Vec<Earlier>,
+        #[serde(default)]
+        igt: BTreeMap<String, GuidedTest>,
+    },
+}
+
+#[derive(Deserialize)]
+struct GuidedTest {
+    #[serde(default)]
+    issues: Vec<Earlier>,
+}
+
+impl Analysed {
+    /// All the findings, and the names of the guided tests.
+    fn into_parts(self) -> (Vec<Earlier>, Vec<String>) {
+        match self {
+            Self::Issues(issues) => (issues, Vec::new()),
+            Self::WithGuidedTests { mut axe, igt } => {
+                let tests = igt.keys().cloned().collect();
+                axe.extend(igt.into_values().flat_map(|test| test.issues));
+                (axe, tests)
+            }
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -118,16 +127,24 @@ fn readable_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D:
 }
 
 impl Baseline {
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Takes the JSON of `scan` or `analyze`, in UTF-8 or, with a byte-order mark, UTF-16.
     pub fn read(reader: impl Read) -> Result<Self, BaselineError> {
         let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(reader);
         let saved: Saved = serde_json::from_reader(BufReader::new(text)).map_err(refusal)?;
         match (saved.pages, saved.data, saved.page_url) {
-            (Some(pages), ..) => {
+            (Some(mut pages), ..) => {
+                if let Some(unreached) = saved.unreached {
+                    unreached.entries.iter().try_for_each(|entry| pages.add(unreached.spool.get(entry.slot)?))?;
+                }
                 let SavedSummary { options, versions } = saved.summary.unwrap_or_default();
                 Ok(Self { options, versions, pages, from_analyze: false })
             }
-            (None, Some(Analysed::Issues(data) | Analysed::WithGuidedTests { axe: data }), Some(url)) => {
+            (None, Some(analysed), Some(url)) => {
+                let (data, igt_tools) = analysed.into_parts();
                 let mut pages = Pages::new()?;
                 pages.add(EarlierPage {
                     page_url: Some(url.clone()),
@@ -138,7 +155,7 @@ impl Baseline {
                 })?;
                 let standard = saved.standard.unwrap_or_default();
                 let advanced_rules = saved.advanced_rules.map(|preset| preset.value);
-                let options = Options { standard, advanced_rules, ..Options::default() };
+                let options = Options { standard, advanced_rules, igt_tools, ..Options::default() };
                 Ok(Self { options, versions: saved.versions, pages, from_analyze: true })
             }
             _ => Err(BaselineError::NotAReport("it has no `pages`".into())),

@@ -106,13 +106,17 @@ impl<K: Ord> Builder<K> {
             hosts: identities.into_iter().map(|(host, _)| host).collect(),
             several_viewports: viewports.len() > 1,
             pages: Vec::new(),
+            unreached: Vec::new(),
             groups: BTreeMap::new(),
             notes: BTreeMap::new(),
             spool: Spool::new()?,
             pictures: self.pictures,
         };
+        let mut is_troubled = scan.partial;
         for added in self.pages {
             let mut page: Page = self.spool.get(added.slot)?;
+            // Such a page may not have shown all its links.
+            is_troubled |= page.error.is_some() || !page.settled || page.http_status >= Some(400);
             for waiver in &mut report.waivers {
                 waiver.apply(&mut page);
             }
@@ -124,6 +128,9 @@ impl<K: Ord> Builder<K> {
         if let Some((comparison, changes)) = comparison.zip(report.summary.baseline.as_mut()) {
             changes.unchecked = comparison.unchecked();
             report.messages.extend(comparison.messages(report.summary.versions.as_ref()));
+            for page in comparison.unreached().filter(|_| is_troubled) {
+                report.unreached.push(report.spool.put(&page?)?);
+            }
         }
         Ok(report)
     }

@@ -7,8 +7,8 @@ use std::{
 };
 
 use crate::{
-    Baseline, Change, Earlier, Options, Page, Status, Versions,
-    baseline::EarlierPage,
+    Baseline, Change, Earlier, EarlierPage, Options, Page, Status, Versions,
+    baseline::Entry,
     identity::{Address, Identity},
 };
 
@@ -46,14 +46,24 @@ impl<'a> Comparison<'a> {
         }
 
         let now: HashSet<_> = page.data.iter().map(|issue| (&issue.rule, &issue.fingerprint)).collect();
-        let same_part = same_viewport && earlier.selector == page.selector;
+        // A page that was never opened does not say which part of it was meant.
+        let same_part = same_viewport && (earlier.selector == page.selector || page.status == Status::Failed);
         let whole = is_whole(page) && is_same_document(page, &earlier);
-        for old in earlier.data.iter().filter(|old| old.counts() && !now.contains(&(&old.rule, &old.fingerprint))) {
+        let is_still_there = |old: &Earlier| {
+            let twins = a11yfarm_proto::Issue::twins_of(&old.rule);
+            now.contains(&(&old.rule, &old.fingerprint))
+                || page.data.iter().any(|issue| twins.contains(&issue.rule.as_str()) && issue.selector == old.selector)
+        };
+        let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
+        for old in gone {
             // A frame's selector may have changed too, so any frame that went unscanned may be this finding's.
             let in_lost_frame = old.selector.len() > 1 && !page.unscanned_frames.is_empty();
+            let is_incomplete = |name: &str| page.incomplete.iter().any(|incomplete| incomplete == name);
+            let in_lost_stage = is_incomplete(&old.rule) || tests_of(&old.rule).any(is_incomplete);
             if !same_part || !was_looked_for(old, &self.baseline.options, self.options) {
                 self.unchecked += 1;
-            } else if whole && !in_lost_frame {
+            } else if whole && !in_lost_frame && !in_lost_stage && was_tested(old, &self.baseline.options, self.options)
+            {
                 page.fixed.push(old.clone());
             } else {
                 self.unchecked += 1;
@@ -84,8 +94,25 @@ impl<'a> Comparison<'a> {
 
     /// Findings of the baseline that were not looked for, on pages of this scan or not.
     pub fn unchecked(&self) -> usize {
-        let absent = self.baseline.pages.entries.iter().enumerate().filter(|(place, _)| !self.compared.contains(place));
-        self.unchecked + absent.map(|(_, entry)| entry.findings).sum::<usize>()
+        self.unchecked + self.absent().map(|entry| entry.findings).sum::<usize>()
+    }
+
+    fn absent(&self) -> impl Iterator<Item = &Entry> {
+        let entries = self.baseline.pages.entries.iter().enumerate();
+        entries.filter(|(place, _)| !self.compared.contains(place)).map(|(_, entry)| entry)
+    }
+
+    /// The pages of the baseline that this scan lacks, on this scan's hosts, with the findings that it would have
+    /// looked for.
+    pub fn unreached(&self) -> impl Iterator<Item = io::Result<EarlierPage>> {
+        self.absent().filter(|entry| entry.findings > 0).map(|entry| {
+            let mut page: EarlierPage = self.baseline.pages.spool.get(entry.slot)?;
+            page.data.retain(|old| old.counts() && was_looked_for(old, &self.baseline.options, self.options));
+            if let Some((host, _)) = self.stand_ins.iter().find(|(_, earlier)| **earlier == entry.host) {
+                page.url = page.url.replacen(&entry.host, host, 1);
+            }
+            Ok(page)
+        })
     }
 
     pub fn messages(&self, versions: Option<&Versions>) -> Vec<String> {
@@ -101,6 +128,7 @@ impl<'a> Comparison<'a> {
             ("experimentalRules", before.experimental_rules != now.experimental_rules),
             ("selector", before.selector != now.selector),
             ("exclude", before.exclude != now.exclude),
+            ("igtTools", before.igt_tools.iter().any(|test| !now.igt_tools.contains(test))),
         ];
         let recorded = if self.baseline.from_analyze { &differences[..2] } else { &differences };
         let names: Vec<_> = recorded.iter().filter(|(_, differs)| *differs).map(|(name, _)| *name).collect();
@@ -146,6 +174,7 @@ fn was_looked_for(old: &Earlier, before: &Options, now: &Options) -> bool {
     let reach = |options: &Options| {
         ["precise", "balanced", "thorough"].iter().position(|name| Some(*name) == options.advanced_rules.as_deref())
     };
+    let is_guided = tests_of(&old.rule).next().is_some();
     let in_scope = (now.selector.is_empty() || now.selector == before.selector)
         && now.exclude.iter().all(|part| before.exclude.contains(part));
     let in_standard = match now.standard.as_str() {
@@ -162,7 +191,62 @@ fn was_looked_for(old: &Earlier, before: &Options, now: &Options) -> bool {
     in_scope
         && in_standard
         && (!has_tag("experimental") || now.experimental_rules)
-        && (!old.is_advanced || reach(now).is_some() && reach(now) >= reach(before))
+        && (!old.is_advanced || is_guided || reach(now).is_some() && reach(now) >= reach(before))
+}
+
+/// The guided tests, which have no preset, and the rules that each can report.
+const GUIDED: &[(&str, &[&str])] = &[
+    (
+        "keyboard",
+        &[
+            "keyboard-inaccessible",
+            "keyboard-trap",
+            "focus-indicator-missing",
+            "focus-on-hidden-item",
+            "focus-changes-context",
+            "contrast-link-infocus-4.5-1",
+            "aria-role-missing",
+        ],
+    ),
+    ("interactive-elements", &["aria-role-missing", "aria-name-missing-incorrect", "aria-state-missing-incorrect"]),
+    (
+        "modal",
+        &[
+            "custom-dialog",
+            "aria-name-missing-incorrect",
+            "focus-modal-none",
+            "focus-modal-moves-outside",
+            "modal-not-dismissible",
+            "focus-modal-not-restored",
+        ],
+    ),
+];
+const MODEL_RULE: &str = "advanced/image-alt-mismatch";
+
+fn tests_of(rule: &str) -> impl Iterator<Item = &'static str> {
+    GUIDED.iter().filter(move |(_, rules)| rules.contains(&rule)).map(|(test, _)| *test)
+}
+
+/// Whether each guided test that may have found it ran again, aimed in the same way, and so did a model.
+fn was_tested(old: &Earlier, before: &Options, now: &Options) -> bool {
+    let has = |options: &Options, test: &str| options.igt_tools.iter().any(|listed| listed == test);
+    // The baseline may only have handed the finding on, or be too old to name its tests.
+    let is_known = tests_of(&old.rule).any(|test| has(before, test));
+    let ran_again = |test: &str| {
+        let is_aimed_alike = match test {
+            "modal" => {
+                (&now.modal_trigger_selector, &now.modal_selector)
+                    == (&before.modal_trigger_selector, &before.modal_selector)
+            }
+            "interactive-elements" => {
+                now.include_selectors.is_empty() || now.include_selectors == before.include_selectors
+            }
+            _ => true,
+        };
+        has(now, test) && is_aimed_alike
+    };
+    tests_of(&old.rule).filter(|test| !is_known || has(before, test)).all(ran_again)
+        && (old.rule != MODEL_RULE || now.model.is_some())
 }
 
 /// The version and level in a name such as wcag21aa.

@@ -1,5 +1,6 @@
 //! What makes a page the same page in another scan.
 
+use a11yfarm_site::secret;
 use url::{Position, Url};
 
 use crate::Viewport;
@@ -43,7 +44,8 @@ pub struct Identity {
 impl Identity {
     pub fn new(url: &str, name: &Option<String>, viewport: Option<Viewport>) -> Self {
         Self {
-            route: Address::of(url).route,
+            // A token changes from one scan to the next.
+            route: secret::redacted(&Address::of(url).route),
             name: name.clone().filter(|name| !name.is_empty()),
             viewport: viewport.filter(|viewport| *viewport != DEFAULT_VIEWPORT),
         }

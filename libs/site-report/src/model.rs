@@ -61,6 +61,9 @@ pub struct Page {
     pub unscanned_frames: Vec<UnscannedFrame>,
     /// Findings past the limit for one page, counted but not kept.
     pub omitted_issues: u32,
+    /// The rules, and the guided tests, that were asked for and could not go over the whole page.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub incomplete: Vec<String>,
     /// Findings of the baseline that are gone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fixed: Vec<Earlier>,
@@ -69,6 +72,22 @@ pub struct Page {
     pub unchecked: Vec<Earlier>,
     #[serde(skip)]
     pub screenshot: Option<Screenshot>,
+}
+
+/// A page of the baseline that a scan in trouble did not come to. Its findings stay known in the next comparison.
+#[derive(Serialize, Deserialize, JsonSchema, Default)]
+#[serde(rename_all = "camelCase", expecting = "a page")]
+pub struct EarlierPage {
+    pub url: String,
+    pub name: Option<String>,
+    pub viewport: Option<Viewport>,
+    pub page_url: Option<String>,
+    pub http_status: Option<u32>,
+    #[serde(default)]
+    pub selector: Vec<String>,
+    pub data: Vec<Earlier>,
+    #[serde(default, skip_serializing)]
+    pub(crate) unchecked: Vec<Earlier>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -70,6 +70,8 @@ pub struct Report {
     pub(crate) hosts: BTreeSet<String>,
     pub(crate) several_viewports: bool,
     pub(crate) pages: Vec<PageLine>,
+    /// Each an [`crate::EarlierPage`].
+    pub(crate) unreached: Vec<Slot>,
     pub(crate) groups: BTreeMap<GroupKey, Group>,
     /// Each message of a page, with the pages that have it.
     pub(crate) notes: BTreeMap<String, Vec<u32>>,
@@ -203,14 +205,31 @@ impl Report {
 
     fn json(&self, out: &mut dyn Write) -> io::Result<()> {
         let Self { summary, messages, skipped, waivers, .. } = self;
-        let document = Document { format_version: FORMAT_VERSION, summary, messages, skipped, waivers, pages: &[] };
+        let document = Document {
+            format_version: FORMAT_VERSION,
+            summary,
+            messages,
+            skipped,
+            waivers,
+            pages: &[],
+            unreached: &[],
+        };
         let head = ascii_json(&document)?;
         out.write_all(&head[..head.len() - "]}".len()])?;
-        for (place, line) in self.pages.iter().enumerate() {
-            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
-            out.write_all(&self.spool.bytes(line.slot)?)?;
+        self.json_lines(self.pages.iter().map(|line| line.slot), out)?;
+        if !self.unreached.is_empty() {
+            out.write_all(b"\n],\"unreached\":[")?;
+            self.json_lines(self.unreached.iter().copied(), out)?;
         }
         out.write_all(b"\n]}\n")
+    }
+
+    fn json_lines(&self, slots: impl Iterator<Item = Slot>, out: &mut dyn Write) -> io::Result<()> {
+        for (place, slot) in slots.enumerate() {
+            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
+            out.write_all(&self.spool.bytes(slot)?)?;
+        }
+        Ok(())
     }
 
     /// Worst impact first, then the rule with the most findings.

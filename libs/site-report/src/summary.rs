@@ -3,7 +3,7 @@
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize};
 
-use crate::{FORMAT_VERSION, Impact, Page, WaiverUse};
+use crate::{EarlierPage, FORMAT_VERSION, Impact, Page, WaiverUse};
 
 /// The report of `a11yfarm scan --format json`.
 #[derive(Serialize, JsonSchema)]
@@ -17,8 +17,10 @@ pub(crate) struct Document<'a> {
     pub messages: &'a [String],
     pub skipped: &'a [Skipped],
     pub waivers: &'a [WaiverUse],
-    /// Last, so that the pages can be streamed.
+    /// Last but for `unreached`, so that the pages can be streamed.
     pub pages: &'a [Page],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub unreached: &'a [EarlierPage],
 }
 
 /// The JSON Schema of the JSON report.
@@ -44,7 +46,7 @@ pub struct Summary {
     pub omitted: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Changes>,
-    /// The scan ended before every page had.
+    /// The scan ended before every page had, or a crawl was stopped at its first page.
     pub partial: bool,
     /// ISO 8601.
     pub started_at: String,
@@ -101,6 +103,18 @@ pub struct Options {
     pub exclude: Vec<Vec<String>>,
     /// The language of the findings. French also makes the HTML report French.
     pub locale: Option<String>,
+    /// The guided tests, and what aimed them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub igt_tools: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modal_trigger_selector: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modal_selector: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub include_selectors: Vec<String>,
+    /// The model that judged text alternatives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default, PartialEq, Eq)]

@@ -64,7 +64,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let style = if changes.new > 0 { RED } else { GREEN };
         writeln!(out, "{style}{}{style:#}", changes.sentence())?;
     }
-    if summary.findings == 0 && summary.scanned > 0 {
+    if summary.findings == 0 && summary.scanned > 0 && summary.failed == 0 && !summary.partial {
         writeln!(out, "{GREEN}No findings{GREEN:#}. Automatic rules see only part of what can be wrong.")?;
     }
     writeln!(out, "{BOLD}{}{BOLD:#}", summary.sentence())

@@ -167,3 +167,20 @@ proptest! {
         prop_assert_eq!(found, expected);
     }
 }
+
+#[test]
+fn a_guided_finding_is_fixed_only_by_a_run_of_its_test() {
+    let catalogue = include_str!("../../scan/src/rules/guided.toml");
+    let rules: Vec<_> = catalogue.lines().filter_map(|line| line.strip_prefix("id = \"")?.strip_suffix('"')).collect();
+    let tested = || {
+        let igt_tools = ["keyboard", "interactive-elements", "modal"].map(String::from).into();
+        Scan { options: Options { igt_tools, ..scan().options }, ..scan() }
+    };
+    let before = report_with(tested(), [page("/", rules.iter().map(|rule| issue(rule, "a")))]);
+    assert_eq!(changes(&since(&before, [page("/", [])])), [0, 0, 0, rules.len()]);
+    let baseline = saved(&before);
+    let again = |now| changes(&report_with(Scan { baseline: Some(&baseline), ..tested() }, [now]));
+    assert_eq!(again(page("/", [])), [0, 0, rules.len(), 0]);
+    let incomplete = tested().options.igt_tools;
+    assert_eq!(again(Page { incomplete, ..page("/", []) }), [0, 0, 0, rules.len()]);
+}

@@ -101,3 +101,21 @@ fn the_published_schema_is_current() {
     let published: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
     assert!(published == schema(), "docs/report.schema.json is stale: run this test with UPDATE_DOCS=1");
 }
+
+#[test]
+fn each_format_is_known_for_a_report_of_ours_and_other_files_are_not() {
+    let is_report = |text: &str| a11yfarm_site_report::is_report(text.as_bytes(), text.as_bytes());
+    let faulty = report([page("/", [image("a"), doubt("b")]), failed("/down")]);
+    let (clean, mended) = (report([page("/", [])]), since(&faulty, [page("/", [])]));
+    for report in [&faulty, &clean, &mended, &report([failed("/")]), &report([page("/", [doubt("b")])])] {
+        for format in [Format::Text, Format::Json, Format::Sarif, Format::Junit, Format::Markdown, Format::Html] {
+            assert!(is_report(&written(report, format)), "{}", written(report, format));
+        }
+    }
+    let quoting = format!("My notes\n\n{}", written(&faulty, Format::Text));
+    for other in
+        [&quoting, "## Accessibility report\n\nBy hand.", r#"{"formatVersion":1}"#, "<!DOCTYPE html><html lang=\"en\">"]
+    {
+        assert!(!is_report(other), "{other}");
+    }
+}

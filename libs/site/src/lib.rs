@@ -18,11 +18,12 @@ pub mod login;
 mod page;
 mod robots;
 mod scope;
+pub mod secret;
 pub mod sitemap;
 pub mod state;
 mod text;
 
-pub use page::{not_a_page, page_key};
+pub use page::{is_same_place, not_a_page, page_key};
 pub use robots::{Robots, retry_after};
 pub use scope::{Pattern, Rewrite, Scope};
 

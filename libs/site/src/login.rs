@@ -1,10 +1,12 @@
-//! Whether a page of a logged-in scan is really the login page.
+//! Whether the page that an address led to is really a login page.
 
+use serde::Deserialize;
 use url::Url;
 
 use crate::{
     address::{hash_route, parts},
-    page_key,
+    is_same_place, page_key,
+    text::words,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,67 @@ pub fn looks_lost(landing: &Landing) -> Lost {
     } else {
         Lost::Maybe
     }
+}
+
+/// What a page shows of a login form.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Form {
+    /// The visible ones, anywhere on the page.
+    pub password_fields: usize,
+    /// The form of the first has a field for a name too, unlike one that only confirms a password.
+    pub asks_who: bool,
+    /// The types and names of that form's fields.
+    pub fields: String,
+    /// The page's own content, which a box in its header is not, has a short form with one password field.
+    pub asks_password: bool,
+    /// It has one field, for a user's name: the password comes next.
+    pub asks_name_first: bool,
+    /// The page's title, its first heading and the form's buttons.
+    pub labels: String,
+    /// How many characters its own content has beside the form.
+    pub other_characters: usize,
+}
+
+/// A login page has little to say beside its form, and next to nothing if nothing calls it one.
+const SHORT: usize = 1000;
+const BARE: usize = 200;
+
+/// How a login form came to stand where a page was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wall {
+    Redirected,
+    /// At the address itself. If the server sent it so, it is simply that address's page.
+    InPlace,
+}
+
+pub fn wall(requested: &Url, landed: &Url, form: &Form) -> Option<Wall> {
+    if names_login(requested) {
+        return None;
+    }
+    let (is_labelled, is_short) = (says_login(&form.labels), form.other_characters < SHORT);
+    if is_same_place(requested, landed) && !names_login(landed) {
+        return (form.asks_password && form.asks_who && is_labelled && is_short).then_some(Wall::InPlace);
+    }
+    let leads_back =
+        landed.query_pairs().any(|(name, _)| regex!(r"(?i)^(next|return|redirect|continue)").is_match(&name));
+    let is_wall = if form.asks_password {
+        names_login(landed) || leads_back || (is_labelled && is_short) || form.other_characters < BARE
+    } else {
+        // Single sign-on starts with a name, or with a button alone.
+        is_short && (names_login(landed) || (form.asks_name_first && is_labelled))
+    };
+    is_wall.then_some(Wall::Redirected)
+}
+
+/// Whether a title, a button or the name of a page speaks of logging in.
+pub fn says_login(text: &str) -> bool {
+    let login = regex!(concat!(
+        r"\b((log|sign) ?(in|on)|connexion|connecter|connectez|identifi(ez|er|cation)|authenti\w+|anmeld\w+|einloggen",
+        r"|inloggen|inicia(r)? (la )?sesion|iniciar sessao|accedi|entrar|zaloguj|logga in|войти|вход)\b",
+        r"|ログイン|サインイン|登录|登入|로그인"
+    ));
+    login.is_match(&words(text))
 }
 
 /// Whether `url` is `page`, perhaps with more parameters such as `?next=`.

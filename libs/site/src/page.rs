@@ -24,6 +24,24 @@ pub fn page_key(url: &Url) -> String {
     }
 }
 
+/// Whether both are on one site, `www.` and an upgrade to https aside.
+pub(crate) fn is_same_site(a: &Url, b: &Url) -> bool {
+    let site = |url: &Url| (url.host_str().map(|host| host.trim_start_matches("www.").to_owned()), url.port());
+    site(a) == site(b)
+}
+
+/// Whether a redirect from one to the other only tidies the address: its scheme, `www.`, letter case, a final slash,
+/// an extension or its query.
+pub fn is_same_place(a: &Url, b: &Url) -> bool {
+    let place = |url: &Url| {
+        let path = uniform_escapes(url.path()).to_lowercase();
+        let path = regex!(r"(/(index|default))?(\.(html?|php|aspx?|jsp))?/?(;[^/]*)?$").replace(&path, "").into_owned();
+        let route = hash_route(url).and_then(|route| route.split('?').next());
+        (path, route.map(|route| route.trim_end_matches('/').to_owned()))
+    };
+    is_same_site(a, b) && place(a) == place(b)
+}
+
 /// The `name=value` pairs that may change what a page shows, sorted by name.
 fn parameters(url: &Url) -> Vec<String> {
     let noise = regex!(concat!(

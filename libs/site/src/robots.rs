@@ -5,15 +5,20 @@ use std::time::{Duration, SystemTime};
 use texting_robots::Robot;
 use url::{Position, Url};
 
-use crate::text::uniform_escapes;
+use crate::text::{shown, uniform_escapes};
 
 const AGENT: &str = "a11yfarm";
+const OUTAGE: &str = "# a11yfarm could not read this file: ";
 /// RFC 9309 asks crawlers to read at least 500 KiB.
 const MAX_BYTES: usize = 512 * 1024;
 
 /// The rules of one origin for the agent `a11yfarm`. The default allows everything, as a missing file does.
 #[derive(Debug, Default)]
-pub struct Robots(Option<Robot>);
+pub struct Robots {
+    rules: Option<Robot>,
+    /// Why the site did not give the file.
+    pub outage: Option<String>,
+}
 
 impl Robots {
     /// Lines that cannot be read are ignored, as the RFC asks.
@@ -24,23 +29,29 @@ impl Robots {
         let text = uniform_escapes(&text[..end]);
         let read = |text: &str| Robot::new(AGENT, text.as_bytes()).ok();
         // The crate refuses the whole file over one rule that is too long to compile.
-        Self(read(&text).or_else(|| {
+        let rules = read(&text).or_else(|| {
             read(&text.split(['\r', '\n']).filter(|line| read(line).is_some()).collect::<Vec<_>>().join("\n"))
-        }))
+        });
+        Self { rules, outage: text.strip_prefix(OUTAGE).and_then(|rest| rest.lines().next()).map(str::to_owned) }
+    }
+
+    /// The file that stands for one that the server failed to give, which forbids everything (RFC 9309, 2.3.1.4).
+    pub fn file_for_outage(reason: &str) -> Vec<u8> {
+        format!("{OUTAGE}{}\nUser-agent: *\nDisallow: /\n", shown(reason)).into_bytes()
     }
 
     pub fn allows(&self, url: &Url) -> bool {
-        self.0.as_ref().is_none_or(|robot| robot.allowed(&uniform_escapes(&url[..Position::AfterQuery])))
+        self.rules.as_ref().is_none_or(|robot| robot.allowed(&uniform_escapes(&url[..Position::AfterQuery])))
     }
 
     /// The `Sitemap:` lines as written; some sites give relative addresses.
     pub fn sitemaps(&self) -> &[String] {
-        self.0.as_ref().map_or(&[], |robot| &robot.sitemaps)
+        self.rules.as_ref().map_or(&[], |robot| &robot.sitemaps)
     }
 
     /// As the site states it, however long.
     pub fn crawl_delay(&self) -> Option<Duration> {
-        Duration::try_from_secs_f32(self.0.as_ref()?.delay?).ok().filter(|delay| !delay.is_zero())
+        Duration::try_from_secs_f32(self.rules.as_ref()?.delay?).ok().filter(|delay| !delay.is_zero())
     }
 }
 

@@ -15,7 +15,12 @@ fn decide(address: &str, text: &str, download: bool, rel: &str) -> Result<url::U
         ..Scope::default()
     };
     let robots = Robots::new(b"User-agent: *\nDisallow: /private");
-    follow(&Link { url: &url(address), text, download, rel }, &url("/").origin(), &scope, &robots)
+    follow(
+        &Link { url: &url(address), names: &[text.to_owned()], guard: None, download, rel },
+        &url("/").origin(),
+        &scope,
+        &robots,
+    )
 }
 
 #[test]

@@ -2,6 +2,7 @@ mod crawl;
 mod list;
 mod login;
 mod scope;
+mod secret;
 mod sitemap;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,12 +1,8 @@
 //! The saved tokens: ours, one for each Ara instance, and the one that ara-rgaa-mcp may have left.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{collections::BTreeMap, fs, io, path::Path};
 
+use a11yfarm_files::Readers;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -67,14 +63,7 @@ pub fn write(path: &Path, base_url: &str, saved: Option<Saved>) -> Result<()> {
 }
 
 fn replace(path: &Path, content: &Content) -> io::Result<()> {
-    let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(dir)?;
-    // A temporary file has mode 600 from its creation.
-    let mut file = tempfile::NamedTempFile::new_in(dir)?;
-    file.write_all(&serde_json::to_vec_pretty(content)?)?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    a11yfarm_files::write(path, Readers::Owner, &serde_json::to_vec_pretty(content)?)
 }
 
 /// ara-rgaa-mcp's token, if it is for this instance. The file is not ours, so a fault in it is not an error.

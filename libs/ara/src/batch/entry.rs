@@ -4,6 +4,7 @@ use a11yfarm_rgaa::{CriterionId, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Replaced;
 use crate::{Error, Item, MAX_BODY_BYTES, Result};
 
 const ENVELOPE_BYTES: usize = r#"{"data":[]}"#.len();
@@ -17,7 +18,7 @@ pub struct Entry {
     pub status: Status,
     pub compliant_comment: Option<String>,
     pub not_applicable_comment: Option<String>,
-    /// The whole list. With none, `NOT_COMPLIANT` keeps the stored items, and another status clears them.
+    /// The whole list. With none, the stored items are kept whatever the status, as in Ara's editor.
     pub items: Option<Vec<Item>>,
 }
 
@@ -30,17 +31,18 @@ impl Entry {
         (self.page_id, self.criterion)
     }
 
-    fn keeps_items(&self) -> bool {
-        self.items.is_none() && self.status == Status::NotCompliant
-    }
-
-    pub(super) fn depends_on_stored_items(&self) -> bool {
-        self.keeps_items() || self.items.iter().flatten().any(|item| item.id.is_some())
+    /// The stored items that this entry would delete.
+    pub(super) fn replaces(&self, stored: &[Item]) -> Vec<Replaced> {
+        let Some(items) = &self.items else { return Vec::new() };
+        let content = |item: &Item| Item { id: None, quick_win: item.quick_win.or(Some(false)), ..item.clone() };
+        let stays = |old: &Item| items.iter().any(|new| new.id == old.id || content(new) == content(old));
+        let gone = stored.iter().filter(|item| !stays(item)).cloned();
+        gone.map(|item| Replaced { page_id: self.page_id, criterion: self.criterion, item }).collect()
     }
 
     /// The entry as Ara takes it, given the items that it now holds for this result.
     pub(super) fn to_wire(&self, stored: &[Item]) -> Value {
-        let items: Vec<Item> = if self.keeps_items() {
+        let items: Vec<Item> = if self.items.is_none() {
             // Ara merges into an item named by id, so its texts need not travel.
             stored.iter().map(|item| Item { id: item.id, quick_win: item.quick_win, ..Item::default() }).collect()
         } else {
@@ -92,9 +94,7 @@ pub fn merge_repeats(entries: Vec<Entry>) -> Vec<Entry> {
         };
         entry.compliant_comment = entry.compliant_comment.or(earlier.compliant_comment.take());
         entry.not_applicable_comment = entry.not_applicable_comment.or(earlier.not_applicable_comment.take());
-        if entry.keeps_items() {
-            entry.items = earlier.items.take();
-        }
+        entry.items = entry.items.or(earlier.items.take());
         *earlier = entry;
     }
     merged

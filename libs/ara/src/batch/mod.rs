@@ -8,9 +8,9 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 pub use self::entry::{Entry, merge_repeats, plan};
-pub use self::outcome::{BatchOutcome, Failure};
+pub use self::outcome::{BatchOutcome, Failure, Replaced};
 pub use self::writer::{write, write_entries};
-use crate::{EditId, Result};
+use crate::{CriterionResult, EditId, Result};
 
 /// Of [`Batch`] and [`BatchOutcome`] as they are stored.
 pub const VERSION: u32 = 1;
@@ -26,11 +26,21 @@ pub struct Batch {
     pub edit_id: EditId,
     pub entries: Vec<Entry>,
     pub batch_size: usize,
+    /// The items that it was to replace when it was made. An attempt that takes over no longer finds them in Ara.
+    #[serde(default)]
+    pub at_stake: Vec<Replaced>,
 }
 
 impl Batch {
     pub fn new(edit_id: EditId, entries: Vec<Entry>, batch_size: usize) -> Self {
-        Self { version: VERSION, edit_id, entries: merge_repeats(entries), batch_size }
+        Self { version: VERSION, edit_id, entries: merge_repeats(entries), batch_size, at_stake: Vec::new() }
+    }
+
+    pub(crate) fn note_items(&mut self, stored: &[CriterionResult]) {
+        for result in stored {
+            let entry = self.entries.iter().find(|entry| entry.key() == (result.page_id, result.criterion));
+            self.at_stake.extend(entry.into_iter().flat_map(|entry| entry.replaces(&result.not_compliant_items)));
+        }
     }
 }
 

@@ -3,13 +3,13 @@
 use std::{
     collections::{BTreeSet, HashMap},
     ops::Range,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use a11yfarm_rgaa::CriterionId;
+use a11yfarm_rgaa::{CriterionId, Status};
 use serde_json::Value;
 
-use super::{Batch, BatchOutcome, Entry, Failure, Hooks, MAX_BATCH_SIZE, VERSION, merge_repeats, plan};
+use super::{Batch, BatchOutcome, Entry, Failure, Hooks, MAX_BATCH_SIZE, Replaced, VERSION, plan};
 use crate::{Audit, Client, EditId, Error, ErrorKind, Item, Result};
 
 /// After this many failed writes in a row, a read tells a refused batch from an Ara that is down.
@@ -18,6 +18,8 @@ const FAILURES_BEFORE_PROBE: usize = 3;
 const MAX_FAILURES_IN_A_ROW: usize = 120;
 const MAX_TIMEOUTS_IN_A_ROW: usize = 3;
 const READ_RETRY_PAUSE: Duration = Duration::from_millis(500);
+/// A write deletes the items that it does not name, so one that a person adds during a long batch must be noticed.
+const ITEMS_LIFETIME: Duration = Duration::from_secs(2);
 
 /// Runs a batch from its start. The audit is read again, as its pages may have changed while the job waited.
 pub async fn write(client: &Client, batch: &Batch, hooks: &dyn Hooks) -> BatchOutcome {
@@ -26,7 +28,7 @@ pub async fn write(client: &Client, batch: &Batch, hooks: &dyn Hooks) -> BatchOu
         other => Err(Error::unavailable(format!("This worker reads batches of version {VERSION}, not {other}."))),
     };
     match audit {
-        Ok(audit) => write_entries(client, &audit, batch.entries.clone(), batch.batch_size, hooks).await,
+        Ok(audit) => write_batch(client, &audit, batch, hooks).await,
         Err(error) => BatchOutcome { stopped: Some(error.redacted()), ..BatchOutcome::new(batch.entries.len()) },
     }
 }
@@ -39,28 +41,36 @@ pub async fn write_entries(
     batch_size: usize,
     hooks: &dyn Hooks,
 ) -> BatchOutcome {
-    let entries = merge_repeats(entries);
+    write_batch(client, audit, &Batch::new(audit.edit_unique_id.clone(), entries, batch_size), hooks).await
+}
+
+async fn write_batch(client: &Client, audit: &Audit, batch: &Batch, hooks: &dyn Hooks) -> BatchOutcome {
+    let Batch { entries, batch_size, at_stake, .. } = batch;
     let mut writer = Writer {
         client,
         id: &audit.edit_unique_id,
         hooks,
+        at_stake,
         stored: None,
         failures_in_a_row: 0,
         timeouts_in_a_row: 0,
         outcome: BatchOutcome::new(entries.len()),
     };
-    let stopped = writer.run(audit, &entries, batch_size.clamp(1, MAX_BATCH_SIZE)).await.err();
+    let stopped = writer.run(audit, entries, (*batch_size).clamp(1, MAX_BATCH_SIZE)).await.err();
     let criteria = entries.iter().map(|entry| entry.criterion);
     let hidden: BTreeSet<_> = criteria.filter(|id| !audit.audit_type.includes(*id)).collect();
     BatchOutcome { stopped: stopped.map(|error| error.redacted()), hidden: Vec::from_iter(hidden), ..writer.outcome }
 }
 
+type ItemsByResult = HashMap<(u64, CriterionId), Vec<Item>>;
+
 struct Writer<'a> {
     client: &'a Client,
     id: &'a EditId,
     hooks: &'a dyn Hooks,
-    /// The items in Ara. Read when first needed, and forgotten after a failure, which a stale id may have caused.
-    stored: Option<HashMap<(u64, CriterionId), Vec<Item>>>,
+    at_stake: &'a [Replaced],
+    /// The items in Ara, and when they were read. Forgotten after a failure, which a stale id may have caused.
+    stored: Option<(Instant, ItemsByResult)>,
     failures_in_a_row: usize,
     timeouts_in_a_row: usize,
     outcome: BatchOutcome,
@@ -76,11 +86,19 @@ impl Writer<'_> {
             let part = &entries[range.clone()];
             let Some(error) = self.attempt(part).await? else {
                 self.outcome.saved += part.len();
+                let is_bare = |entry: &&Entry| entry.items.as_deref().unwrap_or(self.items(entry)).is_empty();
+                let failures = part.iter().filter(|entry| entry.status == Status::NotCompliant);
+                let unexplained: Vec<_> = failures.filter(is_bare).map(Entry::key).collect();
+                self.outcome.unexplained.extend(unexplained);
                 self.report_progress().await;
                 continue;
             };
             self.check_ara_is_up(&error).await?;
             if let [Entry { page_id, criterion, status, .. }] = *part {
+                // Without an answer, the write may have been made all the same.
+                if error.status().is_some() {
+                    self.outcome.replaced.retain(|one| (one.page_id, one.criterion) != (page_id, criterion));
+                }
                 self.outcome.failures.push(Failure { page_id, criterion, status, error: error.redacted() });
                 self.report_progress().await;
             } else {
@@ -95,10 +113,12 @@ impl Writer<'_> {
     /// Gives the failure that a smaller request might avoid. An error ends the batch.
     async fn attempt(&mut self, part: &[Entry]) -> Result<Option<Error>> {
         let sent = self.wire(part).await?;
+        self.note_replaced(part);
         let failure = self.send(sent.clone()).await?;
         if failure.is_some() && part.len() == 1 {
             let fresh = self.wire(part).await?;
             if fresh != sent {
+                self.note_replaced(part);
                 return self.send(fresh).await;
             }
         }
@@ -126,12 +146,28 @@ impl Writer<'_> {
     }
 
     async fn wire(&mut self, entries: &[Entry]) -> Result<Vec<Value>> {
-        if self.stored.is_none() && entries.iter().any(Entry::depends_on_stored_items) {
+        if !entries.is_empty() && self.stored.as_ref().is_none_or(|(read_at, _)| read_at.elapsed() > ITEMS_LIFETIME) {
             let results = read(|| self.client.results(self.id)).await?.into_iter();
-            self.stored = Some(results.map(|r| ((r.page_id, r.criterion), r.not_compliant_items)).collect());
+            let items = results.map(|result| ((result.page_id, result.criterion), result.not_compliant_items));
+            self.stored = Some((Instant::now(), items.collect()));
         }
-        let items = |entry: &Entry| self.stored.as_ref().and_then(|stored| stored.get(&entry.key()));
-        Ok(entries.iter().map(|entry| entry.to_wire(items(entry).map_or(&[], Vec::as_slice))).collect())
+        Ok(entries.iter().map(|entry| entry.to_wire(self.items(entry))).collect())
+    }
+
+    fn items(&self, entry: &Entry) -> &[Item] {
+        self.stored.as_ref().and_then(|(_, stored)| stored.get(&entry.key())).map_or(&[], Vec::as_slice)
+    }
+
+    /// Before the write, whose answer may be lost.
+    fn note_replaced(&mut self, part: &[Entry]) {
+        for entry in part {
+            let earlier = self.at_stake.iter().filter(|one| (one.page_id, one.criterion) == entry.key()).cloned();
+            for one in entry.replaces(self.items(entry)).into_iter().chain(earlier) {
+                if !self.outcome.replaced.iter().any(|noted| noted.item.id == one.item.id) {
+                    self.outcome.replaced.push(one);
+                }
+            }
+        }
     }
 
     async fn check_ara_is_up(&self, failure: &Error) -> Result<()> {

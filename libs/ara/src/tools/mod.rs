@@ -8,14 +8,16 @@ pub mod reads;
 pub mod results;
 mod schema;
 pub mod sheet;
+mod statement;
 mod table;
 
 use a11yfarm_rgaa::{Official, Whole};
+use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::table::{INSTRUCTIONS, Tool, all, call};
-use crate::{Account, Client, Error, Result, batch::BatchRunner};
+use crate::{Account, Audit, Client, Error, Result, batch::BatchRunner};
 
 /// What one call may use.
 #[derive(Clone, Copy)]
@@ -26,6 +28,13 @@ pub struct Context<'a> {
     pub account: Option<&'a Account>,
     pub official: Option<&'a Official>,
     pub runner: &'a dyn BatchRunner,
+    pub followers: &'a dyn Followers,
+}
+
+/// What is kept about an audit outside Ara.
+#[async_trait]
+pub trait Followers: Send + Sync {
+    async fn follow_duplicate(&self, client: &Client, source: &Audit, copy: &Audit) -> Result<()>;
 }
 
 /// Reads a tool's arguments. The error names the field at fault.

@@ -36,15 +36,16 @@ pub struct NewResult {
     pub criterium: Whole,
     /// NOT_TESTED if it could not be decided.
     pub status: Status,
-    /// Why it complies, in plain text. Omit it to keep the stored comment; "" clears it.
+    /// Advice for the site, in plain text: the public report lists it under « points d'amélioration ». It is no place
+    /// to justify the verdict. Omit it to keep the stored comment; "" clears it.
     pub compliant_comment: Option<String>,
-    /// Why it does not apply, in plain text. Omit it to keep the stored comment; "" clears it.
+    /// Also published under « points d'amélioration », so usually best left out. Omit it to keep the stored comment; "" clears it.
     pub not_applicable_comment: Option<String>,
     /// The checks really made: clavier (keyboard), rendu (rendered page), restitution (accessibility tree or screen
     /// reader), humain (editorial judgement). A verdict needs those that get_rgaa_criterion lists.
     pub evidence: Option<Vec<Evidence>>,
-    /// The faults found, which replace those stored; [] clears them. If omitted, NOT_COMPLIANT keeps the stored ones
-    /// and any other status clears them.
+    /// The faults found, which replace those stored; [] clears them. If omitted, the stored ones are kept,
+    /// whatever the status.
     pub not_compliant_items: Option<Vec<NewItem>>,
 }
 
@@ -68,7 +69,7 @@ impl NewResult {
         let rich = |text: &Option<String>| text.as_deref().map(rich_text::from_text);
         let item = |item: &NewItem| Item {
             id: None,
-            title: item.title.as_deref().map(|title| rich_text::unescape(title).into_owned()),
+            title: item.title.as_deref().map(rich_text::unescape),
             comment: rich(&item.comment).filter(|comment| !comment.is_empty()),
             user_impact: item.user_impact,
             quick_win: item.quick_win,
@@ -98,9 +99,12 @@ pub async fn validate(client: &Client, args: UpdateAuditResults) -> Result<Batch
         evidence: result.evidence.as_deref().unwrap_or_default(),
     });
     evidence::check(claims).map_err(Error::invalid)?;
-    let batch = Batch::new(args.unique_id, entries, batch_size);
+    let mut batch = Batch::new(args.unique_id, entries, batch_size);
     batch.entries.iter().try_for_each(Entry::check_size)?;
     client.audit(&batch.edit_id).await?.check_pages(batch.entries.iter().map(|entry| entry.page_id))?;
+    if batch.entries.iter().any(|entry| entry.items.is_some()) {
+        batch.note_items(&client.results(&batch.edit_id).await?);
+    }
     Ok(batch)
 }
 

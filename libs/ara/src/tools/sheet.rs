@@ -5,8 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::pages::{self, ListedPage};
-use crate::{Audit, Client, CriterionResult, EditId, Environment, Result};
+use super::{
+    Followers,
+    pages::{self, ListedPage},
+    statement,
+};
+use crate::{Audit, Client, EditId, Environment, Error, Result};
 
 const INITIATOR_PUBLISHES: &str = "Now that `initiator` is set, Ara shows its accessibility statement as published.";
 
@@ -102,8 +106,8 @@ pub struct DuplicateAudit {
     pub unique_id: EditId,
     /// The copy's name.
     pub procedure_name: String,
-    /// Whether to copy the statement's fields too, which Ara alone leaves empty; true by default. With `initiator`
-    /// among them, Ara shows the copy's statement as published.
+    /// Whether to copy the statement's fields too, which Ara alone leaves empty; true by default. If that statement
+    /// is whole, Ara then shows the copy's as published.
     pub copy_metadata: Option<bool>,
 }
 
@@ -173,22 +177,10 @@ async fn put_renaming_pages(client: &Client, before: &Audit, body: Value) -> Res
     }
 }
 
-/// Why this audit cannot support the statement that has just become public.
-fn statement_warning(audit: &Audit, results: &[CriterionResult]) -> Option<String> {
-    let untested = audit.left_to_test(results);
-    let faults = [
-        (audit.audit_type != AuditType::Full).then(|| format!("is partial ({}, not FULL)", audit.audit_type)),
-        (untested > 0).then(|| format!("is incomplete ({untested} result(s) NOT_TESTED)")),
-        audit.pages.is_empty().then(|| "has no page".to_owned()),
-    ];
-    let faults: Vec<_> = faults.into_iter().flatten().collect();
-    (!faults.is_empty()).then(|| {
-        format!(
-            "Warning: the statement is now public, but this audit {}. Only a complete FULL audit can support an \
-             accessibility statement, so the rate that it shows must not be relied on. Tell the user.",
-            faults.join(" and ")
-        )
-    })
+pub async fn set_site_address(client: &Client, audit: &Audit, address: &str) -> Result<()> {
+    let mut body = as_stored(audit);
+    body["procedureUrl"] = address.into();
+    client.put_audit(&audit.edit_unique_id, body).await.map(drop)
 }
 
 pub async fn update_audit(client: &Client, args: UpdateAudit) -> Result<Value> {
@@ -222,8 +214,12 @@ pub async fn update_audit(client: &Client, args: UpdateAudit) -> Result<Value> {
         answer["message"] = json!(format!("{message} {INITIATOR_PUBLISHES}"));
         // The update is made by now, so a failed read is not an error.
         let results = client.results(&args.unique_id).await.unwrap_or_default();
-        if let Some(warning) = statement_warning(&after, &results) {
-            answer["avertissement"] = warning.into();
+        let lacking = statement::lacking(&after, &Value::Null).join(", ");
+        let unfinished =
+            (!lacking.is_empty()).then(|| format!("The statement still needs: {lacking}. Use update_statement."));
+        let warnings: Vec<_> = statement::warning(&after, &results).into_iter().chain(unfinished).collect();
+        if !warnings.is_empty() {
+            answer["avertissement"] = warnings.join(" ").into();
         }
     }
     Ok(answer)
@@ -233,7 +229,7 @@ pub async fn update_statement(client: &Client, args: UpdateStatement) -> Result<
     let id = &args.edit_unique_id;
     // This read also refuses a deleted audit, whose public statement Ara would change.
     let before = client.audit(id).await?;
-    let warning = statement_warning(&before, &client.results(id).await?);
+    let warning = statement::warning(&before, &client.results(id).await?);
     let mut body = json!({ "environments": before.environments });
     for (name, given) in
         [("schemaPluriannuelUrl", args.schema_pluriannuel_url), ("planActionUrl", args.plan_action_url)]
@@ -245,6 +241,14 @@ pub async fn update_statement(client: &Client, args: UpdateStatement) -> Result<
         }
     }
     overlay(&mut body, json!(args.sheet));
+    let lacking = statement::lacking(&before, &body);
+    if !lacking.is_empty() {
+        return Err(Error::invalid(format!(
+            "Nothing was published: Ara's own form would refuse this statement. It needs: {}. Ask the user for these; \
+             never invent them.",
+            lacking.join(", ")
+        )));
+    }
     client.put_statement(id, body).await?;
     drop_unlisted_environments(client, &before, args.sheet.environments.as_deref()).await?;
 
@@ -255,7 +259,8 @@ pub async fn update_statement(client: &Client, args: UpdateStatement) -> Result<
     Ok(answer)
 }
 
-pub async fn duplicate_audit(client: &Client, args: DuplicateAudit) -> Result<Value> {
+pub async fn duplicate_audit(client: &Client, followers: &dyn Followers, args: DuplicateAudit) -> Result<Value> {
+    let source = client.audit(&args.unique_id).await?;
     let copy = client.duplicate_audit(&args.unique_id, &args.procedure_name).await?;
     let mut message =
         "Audit duplicated successfully. The copy has its own page ids: see get_audit_progress.".to_owned();
@@ -268,9 +273,13 @@ pub async fn duplicate_audit(client: &Client, args: DuplicateAudit) -> Result<Va
         "newConsultUniqueId": copy.consult_unique_id,
         "procedureName": copy.procedure_name,
     });
+    // The copy exists by now: an error would only lead the caller to make a second one.
+    let mut warnings = Vec::new();
+    if let Err(error) = followers.follow_duplicate(client, &source, &copy).await {
+        warnings.push(format!("The copy exists, but has no record: bring it over with `a11yfarm record`. {error}"));
+    }
     if args.copy_metadata != Some(false) {
-        // The copy exists by now: an error would only lead the caller to make a second one.
-        match copy_metadata(client, &args.unique_id, &copy).await {
+        match copy_metadata(client, &source, &copy).await {
             Ok(fields) => {
                 if fields.contains(&"initiator") {
                     answer["message"] = json!(format!("{message} {INITIATOR_PUBLISHES}"));
@@ -279,17 +288,21 @@ pub async fn duplicate_audit(client: &Client, args: DuplicateAudit) -> Result<Va
             }
             Err(error) => {
                 let warning = "The copy exists, but its statement fields could not be filled: use update_audit.";
-                answer["avertissement"] = json!(format!("{warning} {error}"));
+                warnings.push(format!("{warning} {error}"));
             }
         }
+    }
+    if !warnings.is_empty() {
+        answer["avertissement"] = warnings.join(" ").into();
     }
     Ok(answer)
 }
 
-async fn copy_metadata(client: &Client, source: &EditId, copy: &Audit) -> Result<Vec<&'static str>> {
-    let source = client.audit(source).await?;
+async fn copy_metadata(client: &Client, source: &Audit, copy: &Audit) -> Result<Vec<&'static str>> {
+    // `initiator` would publish the copy's statement, which must not be a blank one.
+    let is_whole = statement::lacking(source, &Value::Null).is_empty();
     let (mut body, mut filled) = (as_stored(copy), Vec::new());
-    for name in LOST_IN_A_COPY {
+    for name in LOST_IN_A_COPY.into_iter().filter(|name| is_whole || *name != "initiator") {
         if let (Some(value), None) = (source.filled(name), copy.filled(name)) {
             body[name] = value.clone();
             filled.push(name);

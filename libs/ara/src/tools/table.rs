@@ -21,7 +21,7 @@ transverse page, which is optional.
 4. get_audit_progress shows what is left, and each pageId.
 5. update_statement, publish_audit, then get_report or export_csv.
 
-Retest loop: duplicate_audit; retest the copy's NOT_COMPLIANT results (get_audit_results with that status); record \
+Retest loop: duplicate_audit; pre_audit on the copy if it had one; retest the copy's NOT_COMPLIANT results (get_audit_results with that status); record \
 them with the copy's own page ids; compare_audits; repeat after the next fixes.
 
 Before acting, tell the user what applies and get their agreement:
@@ -122,8 +122,8 @@ fn describe() -> Vec<Tool> {
         tool::<results::UpdateAuditResults>("update_audit_results", "Record results", Overwrites,
             "Records any number of results, sent to Ara in small batches. COMPLIANT and NOT_COMPLIANT need the \
              `evidence` that get_audit_method lists, or the whole call is refused. Write comments as plain text: \
-             quoted markup shows as typed. Omitted comments are kept, and so are the items of a result that stays \
-             NOT_COMPLIANT. Check `echecs` in the answer for results that Ara refused. Safe to repeat."),
+             quoted markup shows as typed. Omitted comments and items are kept, whatever the status. A list of items \
+             replaces the stored ones, a person's too: the answer gives those back in `replacedItems`. Check `echecs` in the answer for results that Ara refused. Safe to repeat."),
         tool::<audits::AuditId>("get_audit_progress", "Get an audit's progress", Reads,
             "Counts what is tested and lists what is left on each page, with its pageId. `publiable` says whether Ara \
              would publish the audit; the transverse page is optional."),
@@ -131,7 +131,8 @@ fn describe() -> Vec<Tool> {
             "Fills in the accessibility statement and PUBLISHES it at once, with the auditor's name and e-mail \
              address. This legal document has no draft, and publishing cannot be undone: get the user's agreement \
              first. Only a complete FULL audit can support a statement, and publishing about another party's site \
-             needs their consent. An omitted field keeps its value."),
+             needs their consent. An omitted field keeps its value. It is refused until it has initiator, \
+             auditorOrganisation, procedureUrl, contactEmail or contactFormUrl, technologies, tools and environments."),
         tool::<audits::AuditId>("publish_audit", "Publish an audit", Overwrites,
             "Marks the audit as finished and dates its report, which has been readable by link since its creation. \
              Every criterion must be tested on every page but the transverse one. Publishing cannot be undone: get the \
@@ -157,7 +158,7 @@ fn describe() -> Vec<Tool> {
 
 /// Runs a tool and gives the text of its result.
 pub async fn call(name: &str, arguments: Map<String, Value>, context: &Context<'_>) -> Result<String> {
-    let Context { client, account, official, runner } = *context;
+    let Context { client, account, official, runner, followers } = *context;
     let args = &Value::Object(arguments);
     // Serde cannot name a field of a flattened struct, so these are first read by themselves.
     match name {
@@ -182,7 +183,7 @@ pub async fn call(name: &str, arguments: Map<String, Value>, context: &Context<'
         "publish_audit" => audits::publish_audit(client, parse(args)?).await?,
         "get_report" => reads::get_report(client, parse(args)?).await?,
         "export_csv" => return audits::export_csv(client, parse(args)?).await,
-        "duplicate_audit" => sheet::duplicate_audit(client, parse(args)?).await?,
+        "duplicate_audit" => sheet::duplicate_audit(client, followers, parse(args)?).await?,
         "compare_audits" => compare::compare_audits(client, parse(args)?).await?,
         "delete_audit" => audits::delete_audit(client, parse(args)?).await?,
         _ => return Err(Error::invalid(format!("Unknown tool {name:?}"))),

@@ -1,11 +1,14 @@
-//! One result: what measurement wants, weighed against what Ara holds.
+//! One result: what measurement wants, weighed against what Ara holds and what the record says is ours.
 
-use a11yfarm_ara::{CriterionResult, Item, batch::Entry, rich_text::Document};
+use std::collections::{BTreeMap, BTreeSet};
+
+use a11yfarm_ara::{CriterionResult, Item, batch::Entry};
 use a11yfarm_rgaa::Status;
 
 use super::{
     Conflict, Screenshot,
-    mark::{self, Keys, Reading},
+    reading::Reading,
+    record::{Filed, Sight, Written},
     screenshots::Uploads,
     wording::{self, Draft},
 };
@@ -13,92 +16,110 @@ use super::{
 /// What a result would be if no person had touched it.
 pub enum Wanted<'a> {
     Faults(Vec<Draft<'a>>),
-    /// Compliant or not applicable, and why.
-    Settled(Status, Document),
+    /// Compliant or not applicable. It gets no comment, which Ara would publish as a point to improve.
+    Settled(Status),
     Nothing,
+}
+
+/// How this run saw the page.
+pub struct View {
+    pub sight: Sight,
+    /// The caller listed the page, and so says how it is reached.
+    pub is_listed: bool,
+}
+
+impl View {
+    /// Whether a fault that was seen that way would have been seen again.
+    fn covers(&self, earlier: &Sight) -> bool {
+        let is_same_way =
+            if earlier.routes.is_empty() { self.is_listed } else { earlier.routes.is_subset(&self.sight.routes) };
+        is_same_way && self.sight.gaps.is_subset(&earlier.gaps)
+    }
 }
 
 #[derive(Default)]
 pub struct Decision<'a> {
     /// `None` if there is nothing to change.
     pub entry: Option<Entry>,
+    /// For the record. `None` leaves that as it is.
+    pub written: Option<Written>,
     /// Those that the entry's items should show.
     pub pictures: Vec<&'a Screenshot>,
     /// Whether the entry only takes back what we had said.
     pub withdraws: bool,
     /// Whether a person's work is in the result.
     pub keeps: bool,
+    /// Whether one of our items stays because this run could not have seen its fault.
+    pub holds: bool,
     pub conflict: Option<Conflict>,
+}
+
+/// One of our items, untouched.
+struct Ours<'a> {
+    item: &'a Item,
+    filed: &'a Filed,
 }
 
 /// A stored result, sorted by author.
 struct Holding<'a> {
-    /// Our untouched items or, for another status than not compliant, our untouched comment.
-    ours: Vec<(Item, Reading)>,
-    theirs: Vec<(&'a Item, Reading)>,
-    /// The keys of our items that a person has changed or deleted.
-    taken: Keys,
+    ours: BTreeMap<&'a str, Ours<'a>>,
+    theirs: Vec<&'a Item>,
+    /// The kinds of fault whose item a person has changed or deleted.
+    taken: BTreeSet<String>,
     /// Whether we may write to it at all.
     is_open: bool,
 }
 
 impl<'a> Holding<'a> {
-    fn of(stored: &'a CriterionResult) -> Self {
-        let place = (stored.criterion, stored.status);
-        let (mut ours, mut theirs) = (Vec::<(Item, Reading)>::new(), Vec::new());
-        let mut items: Vec<_> = stored.not_compliant_items.iter().collect();
-        items.sort_by_key(|item| item.id);
-        for item in items {
-            let reading = Reading::of(item);
-            let is_copy = ours.iter().any(|(_, earlier)| earlier.key == reading.key);
-            if reading.is_intact(place) && !is_copy {
-                ours.push((item.clone(), reading));
-            } else {
-                theirs.push((item, reading));
+    fn of(stored: &'a CriterionResult, written: Option<&'a Written>) -> Self {
+        let (mut ours, mut theirs) = (BTreeMap::new(), Vec::new());
+        let filed = || written.into_iter().flat_map(|written| &written.items);
+        for item in &stored.not_compliant_items {
+            let digest = Reading::of(item).digest();
+            match filed().find(|(key, filed)| filed.digest == digest && !ours.contains_key(key.as_str())) {
+                Some((key, filed)) => _ = ours.insert(key.as_str(), Ours { item, filed }),
+                None => theirs.push(item),
             }
         }
-        let mut has_other_work = !stored.example_images.is_empty();
-        for comment in [&stored.compliant_comment, &stored.not_applicable_comment] {
-            let comment = Item { comment: comment.clone(), ..Item::default() };
-            let reading = Reading::of(&comment);
-            if reading.is_intact(place) {
-                ours.push((comment, reading));
-            } else {
-                // The editor saves an empty document where nothing was typed.
-                has_other_work |= reading.words != Reading::of(&Item::default()).words || !reading.images.is_empty();
-            }
-        }
-        has_other_work |= stored.status != Status::NotCompliant && !theirs.is_empty();
+        let gone = filed().map(|(key, _)| key).filter(|key| !ours.contains_key(key.as_str()));
+        let taken = gone.chain(written.into_iter().flat_map(|written| &written.taken)).cloned().collect();
 
-        let listed = ours.iter().flat_map(|(_, reading)| &reading.siblings);
-        let keys = listed.chain(theirs.iter().filter_map(|(_, reading)| reading.key.as_ref()));
-        let taken = keys.filter(|key| !ours.iter().any(|(_, it)| it.key.as_ref() == Some(key))).cloned().collect();
-        // Ara stores a result only once someone sets it, so one with no mark of ours is a person's, even if untested.
+        let comments = [&stored.compliant_comment, &stored.not_applicable_comment];
+        let has_comment = comments.iter().any(|comment| !Reading::of_comment(comment.as_deref()).is_blank());
+        let is_left_to_us = if stored.status == Status::NotCompliant { !ours.is_empty() } else { theirs.is_empty() };
+        let is_ours = written.is_some() && is_left_to_us && !has_comment && stored.example_images.is_empty();
+        // Ara stores a result only once someone sets it, so one that is not ours is a person's, even if untested.
         let is_blank = stored.id.is_none() && !stored.has_content();
-        Self { is_open: is_blank || (!ours.is_empty() && !has_other_work), ours, theirs, taken }
+        Self { is_open: is_blank || is_ours, ours, theirs, taken }
     }
 
-    fn find(&self, key: &str) -> Option<&(Item, Reading)> {
-        self.ours.iter().find(|(_, reading)| reading.key.as_deref() == Some(key))
-    }
-
+    /// The kinds of fault that the result tells of. An item that a person changed is no longer known from their own.
     fn keys(&self) -> impl Iterator<Item = &str> {
-        let readings = self.ours.iter().map(|(_, reading)| reading).chain(self.theirs.iter().map(|(_, it)| it));
-        readings.filter_map(|reading| reading.key.as_deref())
+        let changed = self.taken.iter().filter(|_| !self.theirs.is_empty());
+        self.ours.keys().copied().chain(changed.map(String::as_str))
     }
 }
 
-pub fn decide<'a>(stored: &CriterionResult, wanted: &Wanted<'a>, uploads: &Uploads) -> Decision<'a> {
-    let holding = Holding::of(stored);
+pub fn decide<'a>(
+    stored: &CriterionResult,
+    written: Option<&Written>,
+    wanted: &Wanted<'a>,
+    view: &View,
+    uploads: &Uploads,
+) -> Decision<'a> {
+    let holding = Holding::of(stored, written);
     let drafts: &[Draft] = if let Wanted::Faults(drafts) = wanted { drafts } else { &[] };
     let is_ours = |draft: &&Draft| holding.is_open && !holding.taken.contains(&draft.key);
     let to_file: Vec<_> = drafts.iter().filter(is_ours).collect();
+    let is_unchecked = holding.ours.values().any(|ours| !view.covers(&ours.filed.sight));
     let mut decision = match wanted {
         _ if !holding.is_open => Decision::default(),
-        _ if !to_file.is_empty() || !holding.theirs.is_empty() => file(stored, &holding, &to_file, uploads),
-        Wanted::Settled(status, reason) => comment(stored, &holding, *status, reason.clone()),
-        _ if holding.ours.is_empty() => Decision::default(),
-        _ => Decision { withdraws: true, ..comment(stored, &holding, Status::NotTested, wording::withdrawal()) },
+        _ if !to_file.is_empty() || !holding.theirs.is_empty() || is_unchecked => {
+            file(stored, &holding, &to_file, view, uploads)
+        }
+        Wanted::Settled(status) => settle(stored, &holding, *status),
+        _ if written.is_none() => Decision::default(),
+        _ => Decision { withdraws: true, ..settle(stored, &holding, Status::NotTested) },
     };
     decision.keeps = !holding.is_open || !holding.theirs.is_empty() || !holding.taken.is_empty();
 
@@ -111,7 +132,7 @@ pub fn decide<'a>(stored: &CriterionResult, wanted: &Wanted<'a>, uploads: &Uploa
     };
     decision.conflict = match wanted {
         Wanted::Faults(_) if status != Status::NotCompliant => Some(Conflict::Status),
-        Wanted::Settled(measured, _) if status != *measured => Some(Conflict::Status),
+        Wanted::Settled(measured) if status != *measured && !decision.holds => Some(Conflict::Status),
         _ if drafts.iter().any(is_missing) => Some(Conflict::FaultNotFiled),
         _ if status == Status::NotCompliant && holding.keys().any(is_gone) => Some(Conflict::FaultGone),
         _ => None,
@@ -120,54 +141,64 @@ pub fn decide<'a>(stored: &CriterionResult, wanted: &Wanted<'a>, uploads: &Uploa
 }
 
 /// Our items, beside the person's.
-fn file<'a>(stored: &CriterionResult, holding: &Holding, drafts: &[&Draft<'a>], uploads: &Uploads) -> Decision<'a> {
-    let place = (stored.criterion, Status::NotCompliant);
-    let keys: Keys = drafts.iter().map(|draft| draft.key.clone()).chain(holding.taken.clone()).collect();
+fn file<'a>(
+    stored: &CriterionResult,
+    holding: &Holding,
+    drafts: &[&Draft<'a>],
+    view: &View,
+    uploads: &Uploads,
+) -> Decision<'a> {
     // Ara merges into an item named by id, so what the person is typing there is not overwritten.
     let untouched = |item: &Item| Item { id: item.id, quick_win: item.quick_win, ..Item::default() };
-    let mut items: Vec<_> = holding.theirs.iter().map(|(item, _)| untouched(item)).collect();
-    let mut pictures = Vec::new();
-    let mut differs = stored.status != Status::NotCompliant || holding.ours.len() != drafts.len();
-    for draft in drafts {
-        let earlier = holding.find(&draft.key);
-        let id = earlier.and_then(|(item, _)| item.id);
-        let title = Some(draft.title.clone());
-        let item = Item { id, title, comment: None, user_impact: draft.impact, quick_win: Some(false) };
-        let item = mark::sign(item, draft.body(uploads), place, &draft.key, &keys);
-        // Pixels vary from run to run, so a picture is renewed only with its text.
-        let is_same = earlier.is_some_and(|(_, reading)| {
-            reading.words == Reading::of(&item).words && (!reading.images.is_empty() || draft.pictures().count() == 0)
-        });
-        match earlier.filter(|_| is_same) {
-            Some((earlier, _)) => items.push(earlier.clone()),
-            None => {
-                differs = true;
-                pictures.extend(draft.pictures());
-                items.push(item);
-            }
+    let mut items: Vec<_> = holding.theirs.iter().copied().map(untouched).collect();
+    let mut written = Written { taken: holding.taken.clone(), ..Written::new(Status::NotCompliant) };
+    let mut decision = Decision { withdraws: drafts.is_empty(), ..Decision::default() };
+    let mut differs = stored.status != Status::NotCompliant;
+
+    for (key, Ours { item, filed }) in &holding.ours {
+        let draft = drafts.iter().find(|draft| draft.key == *key);
+        let is_seen_again = draft.is_some_and(|draft| wording::quotes_all(&draft.item(uploads), item));
+        if is_seen_again || view.covers(&filed.sight) {
+            differs |= draft.is_none();
+        } else {
+            decision.holds = true;
+            items.push(untouched(item));
+            written.items.insert((*key).to_owned(), (*filed).clone());
         }
     }
-    let entry = differs.then(|| Entry { items: Some(items), ..cleared(stored, Status::NotCompliant) });
-    Decision { entry, pictures, withdraws: drafts.is_empty(), ..Decision::default() }
-}
-
-fn comment<'a>(stored: &CriterionResult, holding: &Holding, status: Status, body: Document) -> Decision<'a> {
-    let signed = mark::sign(Item::default(), body, (stored.criterion, status), "", &holding.taken);
-    let words = Reading::of(&signed).words;
-    let is_same = stored.status == status && holding.find("").is_some_and(|(_, reading)| reading.words == words);
-    let mut entry = cleared(stored, status);
-    // An untested result has no comment of its own. Ara shows this one only if the status becomes not applicable.
-    *(if status == Status::Compliant { &mut entry.compliant_comment } else { &mut entry.not_applicable_comment }) =
-        signed.comment;
-    Decision { entry: (!is_same).then_some(entry), ..Decision::default() }
-}
-
-/// Ara keeps a comment that is not mentioned, even when the status changes.
-fn cleared(stored: &CriterionResult, status: Status) -> Entry {
-    Entry {
-        compliant_comment: Some(String::new()),
-        not_applicable_comment: Some(String::new()),
-        items: Some(Vec::new()),
-        ..Entry::new(stored.page_id, stored.criterion, status)
+    for draft in drafts {
+        if written.items.contains_key(&draft.key) {
+            continue;
+        }
+        let earlier = holding.ours.get(draft.key.as_str()).map(|ours| ours.item);
+        let item = Item { id: earlier.and_then(|item| item.id), ..draft.item(uploads) };
+        // Pixels vary from run to run, so a picture is renewed only with its text.
+        let same = earlier.filter(|earlier| {
+            let Reading { words, images } = Reading::of(earlier);
+            words == Reading::of(&item).words && (!images.is_empty() || draft.pictures().count() == 0)
+        });
+        if same.is_none() {
+            differs = true;
+            decision.pictures.extend(draft.pictures());
+        }
+        let item = same.cloned().unwrap_or(item);
+        written
+            .items
+            .insert(draft.key.clone(), Filed { digest: Reading::of(&item).digest(), sight: view.sight.clone() });
+        items.push(item);
     }
+    let entry = differs.then(|| entry(stored, Status::NotCompliant, items));
+    Decision { entry, written: Some(written), ..decision }
+}
+
+fn settle<'a>(stored: &CriterionResult, holding: &Holding, status: Status) -> Decision<'a> {
+    Decision {
+        entry: (stored.status != status).then(|| entry(stored, status, Vec::new())),
+        written: Some(Written { taken: holding.taken.clone(), ..Written::new(status) }),
+        ..Decision::default()
+    }
+}
+
+fn entry(stored: &CriterionResult, status: Status, items: Vec<Item>) -> Entry {
+    Entry { items: Some(items), ..Entry::new(stored.page_id, stored.criterion, status) }
 }

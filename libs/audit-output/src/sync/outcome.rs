@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::plan::Step;
 use crate::words::{self, one_line};
 
+/// Of [`Outcome`] as it is stored.
+const VERSION: u32 = 1;
 const MAX_NAME_CHARACTERS: usize = 80;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,12 +23,18 @@ pub struct Outcome {
     pub withdrawn: Vec<Change>,
     /// Results that hold a person's work, which was left as it is.
     pub kept: Vec<Change>,
+    /// Failures that were not found again, and stay: their page was reached in another way, or scanned less fully.
+    #[serde(default)]
+    pub not_lifted: Vec<Change>,
     /// Where measurement contradicts what was kept. A person should look.
     pub disagreements: Vec<Disagreement>,
     /// Results that Ara refused. Running again tries them again.
     pub failed: Vec<Failure>,
     /// How many automatic results were already right.
     pub unchanged: usize,
+    /// How many results were rid of the marks and comments of version 0.1.0.
+    #[serde(default)]
+    pub cleaned: usize,
     /// How many pictures were uploaded.
     pub screenshots: usize,
     pub messages: Vec<String>,
@@ -91,15 +99,24 @@ fn count(changes: &[Change]) -> usize {
 }
 
 impl Outcome {
+    pub(super) fn new() -> Self {
+        Self { version: VERSION, ..Self::default() }
+    }
+
     pub(super) fn record(&mut self, step: &Step) {
         let decision = &step.decision;
         match decision.entry {
             Some(_) if decision.withdraws => add(&mut self.withdrawn, step),
             Some(_) => add(&mut self.written, step),
-            None => self.unchanged += usize::from(!decision.keeps && step.before != Status::NotTested),
+            None => {
+                self.unchanged += usize::from(!decision.keeps && !decision.holds && step.before != Status::NotTested)
+            }
         }
         if decision.keeps {
             add(&mut self.kept, step);
+        }
+        if decision.holds {
+            add(&mut self.not_lifted, step);
         }
         self.disagreements.extend(decision.conflict.map(|conflict| Disagreement {
             page_id: step.page.id,
@@ -116,9 +133,9 @@ impl Outcome {
         count(&self.written) + count(&self.withdrawn)
     }
 
-    /// False if Ara refused some results.
+    /// False if Ara refused some results, or a failure could not be retested.
     pub fn is_complete(&self) -> bool {
-        self.failed.is_empty()
+        self.failed.is_empty() && self.not_lifted.is_empty()
     }
 
     /// For a terminal.
@@ -141,21 +158,38 @@ impl Outcome {
             .failed
             .iter()
             .map(|it| format!("{}, {}{colon} {}", name(&it.page), it.criterion, one_line(&it.error, usize::MAX)));
-        let [heading, written, withdrawn, screenshots] = if self.preview {
+        let [heading, written, withdrawn, cleaned, screenshots] = if self.preview {
             locale.pick(
-                ["Aperçu. Rien n’a été écrit dans Ara.", "À écrire", "À retirer", "Captures à envoyer"],
-                ["Preview. Nothing was written to Ara.", "To write", "To withdraw", "Screenshots to upload"],
+                [
+                    "Aperçu. Rien n’a été écrit dans Ara.",
+                    "À écrire",
+                    "À retirer",
+                    "Anciennes marques à effacer",
+                    "Captures à envoyer",
+                ],
+                [
+                    "Preview. Nothing was written to Ara.",
+                    "To write",
+                    "To withdraw",
+                    "Old marks to remove",
+                    "Screenshots to upload",
+                ],
             )
         } else {
             locale.pick(
-                ["Écriture dans Ara terminée.", "Écrits", "Retirés", "Captures envoyées"],
-                ["Finished writing to Ara.", "Written", "Withdrawn", "Screenshots uploaded"],
+                ["Écriture dans Ara terminée.", "Écrits", "Retirés", "Anciennes marques effacées", "Captures envoyées"],
+                ["Finished writing to Ara.", "Written", "Withdrawn", "Old marks removed", "Screenshots uploaded"],
             )
         };
         let sections = [
             (written, changes(&self.written)),
             (withdrawn, changes(&self.withdrawn)),
             (locale.pick("Déjà à jour", "Already up to date"), (self.unchanged, Vec::new())),
+            (cleaned, (self.cleaned, Vec::new())),
+            (
+                locale.pick("Non-conformités non revues, maintenues", "Failures not retested, left in place"),
+                changes(&self.not_lifted),
+            ),
             (screenshots, (self.screenshots, Vec::new())),
             (locale.pick("Saisis par une personne, conservés", "Entered by a person, kept"), changes(&self.kept)),
             (locale.pick("Désaccords", "Disagreements"), (self.disagreements.len(), disagreements.collect())),

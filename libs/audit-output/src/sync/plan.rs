@@ -1,16 +1,19 @@
-//! What a run would do to each result of an audit, given what Ara holds. Nothing here uses the network.
+//! What a run would do to each result of an audit, given its record and what Ara holds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use a11yfarm_ara::{Audit, CriterionResult, Error, Page, Result};
+use a11yfarm_ara::{Audit, Client, CriterionResult, EditId, Error, Page, Result};
 use a11yfarm_audit::{Fault, Item, Verdict};
+use a11yfarm_proto::Route;
 use a11yfarm_rgaa::{CriterionId, Status};
+use serde_json::json;
 
 use super::{
     Request,
-    filing::{self, Filing},
-    mark::Reading,
-    merge::{Decision, Wanted, decide},
+    filing::{self, Filing, Source},
+    merge::{Decision, View, Wanted, decide},
+    reading::{DIGEST_DIGITS, Reading},
+    record::{Record, Sight},
     sample,
     screenshots::Uploads,
     wording::{self, Draft},
@@ -20,6 +23,22 @@ use crate::words;
 /// A page's id and a criterion.
 pub type Key = (u64, CriterionId);
 pub type Stored = HashMap<Key, CriterionResult>;
+
+pub async fn read_results(client: &Client, id: &EditId) -> Result<Stored> {
+    let results = client.results(id).await.map_err(|error| error.redacted())?;
+    let entry = |mut result: CriterionResult| {
+        result.not_compliant_items.sort_by_key(|item| item.id);
+        ((result.page_id, result.criterion), result)
+    };
+    Ok(results.into_iter().map(entry).collect())
+}
+
+/// An audit at one moment.
+pub struct State {
+    pub audit: Audit,
+    pub stored: Stored,
+    pub record: Record,
+}
 
 pub struct Step<'a> {
     pub page: Page,
@@ -42,11 +61,14 @@ impl Step<'_> {
 pub struct Plan<'a> {
     /// The transverse page first, so that no page points to a fault that is not there yet.
     pub steps: Vec<Step<'a>>,
+    /// Those to record, by page id.
+    pub routes: Vec<(u64, &'a Route)>,
     pub messages: Vec<String>,
 }
 
-pub fn plan<'a>(request: &'a Request, audit: &Audit, stored: &Stored, uploads: &Uploads) -> Result<Plan<'a>> {
-    let paired = sample::pair(&request.pages, &audit.pages);
+pub fn plan<'a>(request: &'a Request, state: &State, uploads: &Uploads) -> Result<Plan<'a>> {
+    let State { audit, stored, record } = state;
+    let paired = sample::pair(request.pages.iter().map(|page| (page.name.as_str(), page.url.as_str())), &audit.pages);
     let pages: Vec<_> = request.pages.iter().enumerate().zip(&paired).filter_map(|(a, b)| Some((a, (*b)?))).collect();
     if pages.is_empty() && !request.pages.is_empty() {
         let known = words::list(audit.pages.iter().map(|page| format!("{:?} ({})", page.name, page.url)));
@@ -59,9 +81,9 @@ pub fn plan<'a>(request: &'a Request, audit: &Audit, stored: &Stored, uploads: &
     let drafts = |filings: &[Filing], is_transverse| {
         filings.iter().map(|filing| Draft::of(filing, is_transverse, &request.options)).collect::<Vec<_>>()
     };
-    let step = |page: &Page, criterion, measured, wanted: Wanted<'a>| {
+    let step = |page: &Page, seen: &[Source], criterion, measured, wanted: Wanted<'a>| {
         let stored = stored.get(&(page.id, criterion))?;
-        let decision = decide(stored, &wanted, uploads);
+        let decision = decide(stored, record.written((page.id, criterion)), &wanted, &view(request, seen), uploads);
         Some(Step { page: page.clone(), criterion, before: stored.status, measured, decision })
     };
 
@@ -82,26 +104,72 @@ pub fn plan<'a>(request: &'a Request, audit: &Audit, stored: &Stored, uploads: &
                 drafts if drafts.is_empty() => (Status::NotTested, Wanted::Nothing),
                 drafts => (Status::NotCompliant, Wanted::Faults(drafts)),
             };
-            let step = step(transverse, criterion, measured, wanted);
+            let step = step(transverse, &sources, criterion, measured, wanted);
             transverse_status = step.as_ref().map(Step::after);
             steps.extend(step);
         }
-        let filed: Vec<_> = filed.iter().flat_map(|result| &result.not_compliant_items).map(Reading::of).collect();
+        let filed: Vec<_> = filed.iter().flat_map(|result| &result.not_compliant_items).collect();
         let is_transverse = |fault: &Fault, item: Option<&Item>| {
             if is_whole { filing::holds(&common, fault, item) } else { tells_of(&filed, fault, item) }
         };
         for (source, page, verdict) in examined {
             let own = drafts(&filing::own(source, criterion, is_transverse), false);
-            steps.extend(step(page, criterion, verdict.status, wanted(verdict, own, transverse_status)));
+            steps.extend(step(page, &[source], criterion, verdict.status, wanted(verdict, own, transverse_status)));
         }
     }
     steps.sort_by_key(|step| (step.page.order, step.page.id, step.criterion));
-    Ok(Plan { steps, messages: messages(request, audit, &paired) })
+    let in_doubt: HashSet<_> = steps.iter().filter(|step| step.decision.holds).map(|step| step.page.id).collect();
+    withhold_favourable(&mut steps, &in_doubt);
+
+    let made =
+        request.visits.made.iter().zip(&paired).filter_map(|(visit, page)| Some(((*page)?.id, visit.route.as_ref()?)));
+    let mut routes: Vec<_> = made.filter(|(id, _)| !in_doubt.contains(id)).collect();
+    routes.extend(
+        failed_routes(request, audit)
+            .filter(|(id, _)| record.route(*id).is_none() && !paired.iter().flatten().any(|page| page.id == *id)),
+    );
+    let messages = messages(request, audit, &paired, !in_doubt.is_empty());
+    Ok(Plan { steps, routes, messages })
 }
 
-fn tells_of(items: &[Reading], fault: &Fault, element: Option<&Item>) -> bool {
-    let mut items = items.iter().filter(|item| item.key == Some(filing::key(fault)));
-    items.any(|item| element.is_none_or(|element| wording::is_quoted(&item.words, element)))
+/// Without them, a retest would take the bare address for the page.
+fn failed_routes<'a>(request: &'a Request, audit: &Audit) -> impl Iterator<Item = (u64, &'a Route)> {
+    let failed = &request.visits.failed;
+    let paired = sample::pair(failed.iter().map(|(page, _)| (page.name.as_str(), page.url.as_str())), &audit.pages);
+    failed.iter().zip(paired).filter_map(|((_, route), page)| Some((page?.id, route)))
+}
+
+fn view(request: &Request, seen: &[Source]) -> View {
+    let digest = |of: serde_json::Value| words::short_hash(of.to_string(), DIGEST_DIGITS);
+    let mut sight = Sight::default();
+    for (index, page) in seen {
+        let visit = request.visits.made.get(*index).cloned().unwrap_or_default();
+        sight.routes.extend(visit.route.map(|mut route| {
+            route.before.retain(|step| step.acts());
+            digest(json!(Route { logged_in: None, ..route }))
+        }));
+        let gaps = page.gaps.iter().map(|gap| json!(gap.en)).chain(visit.incomplete.iter().map(|name| json!(name)));
+        sight.gaps.extend(gaps.map(digest));
+    }
+    View { sight, is_listed: request.visits.are_listed }
+}
+
+/// A page that may not be in the state that was audited gets no new favourable verdict. Nor does a topic whose subject
+/// we did not find, while the audit says that it fails.
+fn withhold_favourable(steps: &mut Vec<Step>, in_doubt: &HashSet<u64>) {
+    let topic = |step: &Step| (step.page.id, step.criterion.topic());
+    let is_unseen = |step: &&Step| step.after() == Status::NotCompliant && step.measured == Status::NotApplicable;
+    let unseen: HashSet<_> = steps.iter().filter(is_unseen).map(topic).collect();
+    steps.retain(|step| {
+        let is_new =
+            step.before == Status::NotTested && matches!(step.after(), Status::Compliant | Status::NotApplicable);
+        !(is_new && (in_doubt.contains(&step.page.id) || unseen.contains(&topic(step))))
+    });
+}
+
+fn tells_of(items: &[&a11yfarm_ara::Item], fault: &Fault, element: Option<&Item>) -> bool {
+    let mut items = items.iter().filter(|item| item.title.as_deref() == Some(wording::title(fault)));
+    items.any(|item| element.is_none_or(|element| wording::is_quoted(&Reading::of(item).words, element)))
 }
 
 fn wanted<'a>(verdict: &Verdict, own: Vec<Draft<'a>>, transverse: Option<Status>) -> Wanted<'a> {
@@ -110,11 +178,11 @@ fn wanted<'a>(verdict: &Verdict, own: Vec<Draft<'a>>, transverse: Option<Status>
         Status::NotCompliant if transverse == Some(Status::NotCompliant) => Wanted::Faults(vec![Draft::pointer()]),
         // A person overruled the common fault. The rest of the page was not judged, so it is not compliant either.
         Status::NotCompliant | Status::NotTested => Wanted::Nothing,
-        status => Wanted::Settled(status, wording::justification(verdict)),
+        status => Wanted::Settled(status),
     }
 }
 
-fn messages(request: &Request, audit: &Audit, paired: &[Option<&Page>]) -> Vec<String> {
+fn messages(request: &Request, audit: &Audit, paired: &[Option<&Page>], holds: bool) -> Vec<String> {
     let locale = request.options.locale;
     let strangers = request.pages.iter().zip(paired).filter(|(_, page)| page.is_none());
     let strangers = words::list(strangers.map(|(page, _)| format!("{:?}", page.name)));
@@ -133,12 +201,21 @@ fn messages(request: &Request, audit: &Audit, paired: &[Option<&Page>]) -> Vec<S
             format!("Pages that were not scanned, and are left as they are, like the transverse page: {unscanned}."),
         ));
     }
+    if holds {
+        let message = locale.pick(
+            "Une non-conformité n’est levée que si sa page est atteinte comme la première fois, et analysée aussi \
+             complètement. Listez ces pages avec leurs étapes et leur connexion, ou tranchez dans Ara.",
+            "A failure is lifted only if its page is reached as it was then, and scanned as fully. List those pages \
+             with their steps and their login, or decide in Ara.",
+        );
+        messages.push(message.into());
+    }
     if !request.options.keep_text
         && request.options.crops.iter().any(|crop| request.pages.get(crop.page).is_some_and(|page| page.logged_in))
     {
         let message = locale.pick(
-            "Les captures des pages avec connexion ne sont envoyées que si leur texte est conservé.",
-            "Screenshots of logged-in pages are uploaded only if their text is kept.",
+            "Les captures des pages privées ne sont envoyées que si leur texte est conservé.",
+            "Screenshots of private pages are uploaded only if their text is kept.",
         );
         messages.push(message.into());
     }

@@ -1,24 +1,15 @@
-//! An Ara audit's pages: reading them, creating them, and pairing them with the pages that were scanned.
+//! An Ara audit's pages: creating them, and pairing them with the pages that were scanned.
 
-use a11yfarm_ara::{Client, EditId, Error, Page, Result};
-use a11yfarm_audit::PageAudit;
+use a11yfarm_ara::{Audit, Client, Error, Page, Result, tools::sheet};
 use a11yfarm_rgaa::AuditType;
+use a11yfarm_site::secret;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
-use crate::{PreAudit, Unscanned, pre_audit::page_name};
+use crate::{PreAudit, pre_audit::page_name};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sample {
-    pub name: String,
-    pub audit_type: AuditType,
-    /// The pages to scan. Keep their names: with the address, a name leads back to Ara's page.
-    pub pages: Vec<SamplePage>,
-    /// Pages that their address alone does not lead to. They belong in [`PreAudit::unscanned`].
-    pub skipped: Vec<Unscanned>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SamplePage {
     pub name: String,
     pub url: String,
@@ -41,31 +32,6 @@ impl PreAudit {
     }
 }
 
-pub async fn sample(client: &Client, id: &EditId) -> Result<Sample> {
-    let audit = client.audit(id).await?;
-    if audit.pages.is_empty() {
-        return Err(Error::invalid("This Ara audit has no pages. Add some in its settings, then run again."));
-    }
-    let (mut pages, mut skipped) = (Vec::<SamplePage>::new(), Vec::new());
-    for Page { name, url, .. } in audit.pages {
-        let earlier = pages.iter().find(|page| same_address(&page.url, &url));
-        let message = match (address(&url), earlier) {
-            (Some(url), None) => {
-                pages.push(SamplePage { name, url: url.into() });
-                continue;
-            }
-            (None, _) => "Its address in Ara is not an http or https URL. Correct it in the audit's settings.".into(),
-            // Loading the address again would give it the verdicts of another state, such as a form's first step.
-            (_, Some(earlier)) => format!(
-                "It has the same address as {:?}. List it under its name, with the `before` steps that lead to it.",
-                earlier.name
-            ),
-        };
-        skipped.push(Unscanned { name, url, code: "invalid_url".into(), message });
-    }
-    Ok(Sample { name: audit.procedure_name, audit_type: audit.audit_type, pages, skipped })
-}
-
 /// Never retried: each call makes a new audit.
 pub async fn create(
     client: &Client,
@@ -73,7 +39,7 @@ pub async fn create(
     auditor: &Auditor,
     audit_type: AuditType,
     pages: &[SamplePage],
-) -> Result<EditId> {
+) -> Result<Audit> {
     if name.trim().is_empty() || pages.is_empty() {
         return Err(Error::invalid("An audit needs a name and at least one page."));
     }
@@ -81,55 +47,67 @@ pub async fn create(
     let email = auditor.email.as_deref().or(token.as_ref().and_then(|token| token.email())).ok_or_else(|| {
         Error::invalid("Ara needs the auditor's e-mail address to create an audit. Give one, or run `a11yfarm login`.")
     })?;
-    let pages = pages.iter().map(|page| {
-        let url = public_address(&page.url);
-        let is_unnamed = page.name.trim().is_empty() || page.name == page.url;
-        json!({ "name": if is_unnamed { &url } else { &page.name }, "url": url })
-    });
+    let pages = pages
+        .iter()
+        .map(|page| json!({ "name": public_name(&page.name, &page.url), "url": public_address(&page.url) }));
     let body = json!({
         "auditType": audit_type,
         "procedureName": name.trim(),
         "auditorName": auditor.name.as_deref().unwrap_or_default(),
         "auditorEmail": email.trim(),
         "pages": pages.collect::<Vec<_>>(),
-        // A false would fill a topic with results that carry no mark, and so pass for a person's.
+        // A false would fill a topic with results that are not in the record, and so pass for a person's.
         "pageElements": { "frame": true, "multimedia": true, "table": true, "form": true },
     });
-    Ok(client.create_audit(body).await?.edit_unique_id)
+    client.create_audit(body).await
+}
+
+/// Ara's page of the statement is blank without the site's address, and its creation takes none.
+pub async fn set_site_address(client: &Client, audit: &Audit) -> Result<()> {
+    match audit.pages.iter().find_map(|page| address(&page.url)) {
+        Some(url) => sheet::set_site_address(client, audit, &url.origin().ascii_serialization()).await,
+        None => Ok(()),
+    }
 }
 
 /// Ara checks nothing, so people leave the scheme out.
-fn address(text: &str) -> Option<Url> {
+pub(super) fn address(text: &str) -> Option<Url> {
     let text = text.trim();
     let is_bare_host = !text.contains("://") && text.split('/').next().is_some_and(|host| host.contains('.'));
     let url = if is_bare_host { Url::parse(&format!("https://{text}")) } else { Url::parse(text) };
     url.ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
-fn public_address(text: &str) -> String {
-    let Some(mut url) = address(text) else { return text.trim().to_owned() };
-    _ = (url.set_username(""), url.set_password(None));
-    url.into()
+pub(super) fn public_address(text: &str) -> String {
+    address(text).map_or_else(|| text.trim().to_owned(), |url| secret::public_address(&url))
+}
+
+fn public_name(name: &str, url: &str) -> String {
+    if name.trim().is_empty() || name == url { public_address(url) } else { secret::masked(name) }
 }
 
 pub fn same_address(a: &str, b: &str) -> bool {
     public_address(a).trim_end_matches('/') == public_address(b).trim_end_matches('/')
 }
 
-/// For each scanned page, Ara's. Where pages share an address, only the name tells them apart.
-pub fn pair<'a>(scanned: &[PageAudit], in_ara: &'a [Page]) -> Vec<Option<&'a Page>> {
+/// For each of our pages, given by its name and address, Ara's. Where pages share an address, only the name tells
+/// them apart.
+pub fn pair<'a, 'b>(
+    ours: impl Iterator<Item = (&'b str, &'b str)> + Clone,
+    in_ara: &'a [Page],
+) -> Vec<Option<&'a Page>> {
     let mut free: Vec<_> = in_ara.iter().collect();
-    let pair_one = |ours: &PageAudit| {
-        let is_only_one = in_ara.iter().filter(|page| same_address(&page.url, &ours.url)).count() == 1
-            && scanned.iter().filter(|page| same_address(&page.url, &ours.url)).count() == 1;
+    let pair_one = |(name, url): (&str, &str)| {
+        let is_only_one = in_ara.iter().filter(|page| same_address(&page.url, url)).count() == 1
+            && ours.clone().filter(|(_, other)| same_address(other, url)).count() == 1;
         let position = free.iter().position(|page| {
-            let same_name = page.name.trim().to_lowercase() == ours.name.trim().to_lowercase();
+            let same_name = page.name.trim().to_lowercase() == public_name(name, url).trim().to_lowercase();
             match address(&page.url) {
-                Some(_) => same_address(&page.url, &ours.url) && (same_name || is_only_one),
+                Some(_) => same_address(&page.url, url) && (same_name || is_only_one),
                 None => same_name,
             }
         });
         position.map(|position| free.remove(position))
     };
-    scanned.iter().map(pair_one).collect()
+    ours.clone().map(pair_one).collect()
 }

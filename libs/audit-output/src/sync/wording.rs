@@ -1,15 +1,16 @@
 //! The French that goes to Ara. It holds no date, so that the same findings always give the same text.
 
-use a11yfarm_ara::rich_text::Document;
-use a11yfarm_audit::{Item, Outcome, Verdict};
+use a11yfarm_ara::rich_text::{Document, to_plain};
+use a11yfarm_audit::{Fault, Item};
 use a11yfarm_fixes::{Language, advice, remediate};
-use a11yfarm_rgaa::{Impact, Locale, Status, catalogue};
+use a11yfarm_rgaa::{Impact, catalogue};
+use a11yfarm_site::secret::masked;
 
 use super::{
     Options, Screenshot,
     filing::{self, Filing},
-    mark::squash,
     privacy,
+    reading::squash,
     screenshots::Uploads,
 };
 use crate::words::{self, one_line};
@@ -18,12 +19,13 @@ const MAX_MARKUP_CHARACTERS: usize = 400;
 const MAX_SELECTOR_CHARACTERS: usize = 400;
 const MAX_FACT_CHARACTERS: usize = 200;
 const POINTER_KEY: &str = "renvoi";
+const PLACE_LABEL: &str = "Élément\u{a0}: ";
 
-/// An item before it is signed.
+/// An item before its pictures are uploaded.
 pub struct Draft<'a> {
     pub key: String,
-    pub title: String,
-    pub impact: Option<Impact>,
+    title: String,
+    impact: Option<Impact>,
     blocks: Vec<Block<'a>>,
 }
 
@@ -61,16 +63,14 @@ impl<'a> Draft<'a> {
             _ => blocks.push(Block::Text(format!("{omitted} autres éléments de la page présentent ce défaut."))),
         }
         if is_stripped && !elements.is_empty() {
-            let notice =
-                "Cette page demande une connexion\u{a0}: ses textes et ses valeurs sont masqués par «\u{a0}…\u{a0}».";
+            let notice = "Dans le code cité, «\u{a0}…\u{a0}» remplace les textes et les valeurs de la page.";
             blocks.push(Block::Text(notice.into()));
         }
         blocks.push(Block::Text(format!("Correction\u{a0}: {}", fault.fix.fr)));
         if let Some(example) = elements.first().filter(|_| !is_stripped).and_then(|item| example(rule, item)) {
             blocks.extend([Block::Text("Exemple à adapter\u{a0}:".into()), Block::Markup(example)]);
         }
-        let title = fault.title.fr.trim_end_matches('.').to_owned();
-        Self { key: filing::key(fault), title, impact: Some(fault.impact), blocks }
+        Self { key: filing::key(fault), title: title(fault).to_owned(), impact: Some(fault.impact), blocks }
     }
 
     /// For a page whose only faults are filed on the transverse page: it still fails, and says where to read why.
@@ -90,26 +90,42 @@ impl<'a> Draft<'a> {
     }
 
     /// Without the pictures that Ara does not have.
-    pub fn body(&self, uploads: &Uploads) -> Document {
-        self.blocks.iter().fold(Document::new(), |body, block| match block {
+    pub fn item(&self, uploads: &Uploads) -> a11yfarm_ara::Item {
+        let body = self.blocks.iter().fold(Document::new(), |body, block| match block {
             Block::Text(text) => body.text(text),
             Block::Markup(markup) => body.code(markup, "html"),
             Block::Picture(picture) => match (uploads.get(&picture.file_name()), picture.size()) {
                 (Some(src), Some((width, height))) => body.image(src, "Capture de l’élément cité", width, height),
                 _ => body,
             },
-        })
+        });
+        let (title, comment) = (Some(self.title.clone()), Some(body.build()));
+        a11yfarm_ara::Item { id: None, title, comment, user_impact: self.impact, quick_win: Some(false) }
     }
+}
+
+pub fn title(fault: &Fault) -> &str {
+    fault.title.fr.trim_end_matches('.')
+}
+
+/// Whether the new item names every element that the earlier one did.
+pub fn quotes_all(new: &a11yfarm_ara::Item, earlier: &a11yfarm_ara::Item) -> bool {
+    let places = |item: &a11yfarm_ara::Item| {
+        let text = to_plain(item.comment.as_deref().unwrap_or_default());
+        text.lines().filter_map(|line| line.strip_prefix(PLACE_LABEL)).map(privacy::strip_selector).collect::<Vec<_>>()
+    };
+    let named = places(new);
+    places(earlier).iter().all(|place| named.contains(place))
 }
 
 /// The line that locates an element, and its markup.
 fn quote(item: &Item, is_stripped: bool) -> (String, String) {
-    let (mut selector, mut markup) = (words::selector(&item.selector), item.html.clone());
+    let (mut selector, mut markup) = (masked(&words::selector(&item.selector)), masked(&item.html));
     if is_stripped {
         (selector, markup) = (privacy::strip_selector(&selector), privacy::strip_markup(&markup));
     }
     let selector = one_line(&selector, MAX_SELECTOR_CHARACTERS);
-    let place = if selector.is_empty() { selector } else { format!("Élément\u{a0}: {selector}") };
+    let place = if selector.is_empty() { selector } else { format!("{PLACE_LABEL}{selector}") };
     (place, one_line(&markup, MAX_MARKUP_CHARACTERS))
 }
 
@@ -123,36 +139,16 @@ pub fn is_quoted(words: &str, item: &Item) -> bool {
 
 fn facts(item: &Item) -> String {
     let facts = item.facts.iter().filter(|(_, value)| !value.trim().is_empty()).filter_map(|(key, value)| {
-        Some(format!("{} «\u{a0}{}\u{a0}»", words::fact_in_french(key)?, one_line(value, MAX_FACT_CHARACTERS)))
+        Some(format!("{} «\u{a0}{}\u{a0}»", words::fact_in_french(key)?, one_line(&masked(value), MAX_FACT_CHARACTERS)))
     });
     let facts = words::list(facts);
     if facts.is_empty() { facts } else { format!("Relevé\u{a0}: {facts}.") }
 }
 
 fn example(rule: &str, item: &Item) -> Option<String> {
-    let is_short = item.html.chars().count() <= MAX_MARKUP_CHARACTERS;
-    let fixed = remediate(rule, &item.html, "", Language::French).ok().filter(|_| is_short)?.code_fix;
+    let markup = masked(&item.html);
+    let is_short = markup.chars().count() <= MAX_MARKUP_CHARACTERS;
+    let fixed = remediate(rule, &markup, "", Language::French).ok().filter(|_| is_short)?.code_fix;
     // With no repair to offer, the markup comes back whole beside a comment.
-    (!fixed.contains(item.html.trim())).then_some(fixed)
-}
-
-/// The comment on a result that is compliant or not applicable.
-pub fn justification(verdict: &Verdict) -> Document {
-    let tests = [(Outcome::Passed, "Tests satisfaits"), (Outcome::Inapplicable, "Tests sans objet")];
-    let tests = tests.into_iter().filter(|_| verdict.status == Status::Compliant).filter_map(|(outcome, label)| {
-        let ids = words::list(verdict.tests.iter().filter(|test| test.outcome == outcome).map(|test| &test.id));
-        (!ids.is_empty()).then(|| format!("{label}\u{a0}: {ids}."))
-    });
-    let reason = verdict.reason.get(Locale::Fr);
-    let scope = if reason.contains("état") {
-        ""
-    } else {
-        "Ce constat vaut pour la page dans l’état où elle a été analysée."
-    };
-    Document::new().text(reason).text(&tests.collect::<Vec<_>>().join(" ")).text(scope)
-}
-
-/// Left in a result that we set back to untested, which would otherwise pass for a person's doing.
-pub fn withdrawal() -> Document {
-    Document::new().text("Un précédent verdict automatique a été retiré\u{a0}: ce critère relève d’un examen manuel.")
+    (!fixed.contains(markup.trim())).then_some(fixed)
 }

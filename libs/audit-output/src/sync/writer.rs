@@ -7,15 +7,16 @@ use std::{
 };
 
 use a11yfarm_ara::{
-    Audit, Client, CriterionResult, EditId, Error, Result,
-    batch::{DEFAULT_BATCH_SIZE, Hooks, write_entries},
+    Client, CriterionResult, EditId, Error, Result,
+    batch::{BatchOutcome, DEFAULT_BATCH_SIZE, Entry, Hooks, write_entries},
 };
 use async_trait::async_trait;
 
 use super::{
-    Failure, Outcome, Request, Screenshot, VERSION,
-    mark::Reading,
-    plan::{Key, Plan, Step, Stored, plan},
+    Failure, Outcome, Records, Request, Screenshot, VERSION,
+    marks::Adoption,
+    plan::{Key, Plan, State, Step, Stored, plan, read_results},
+    reading::Reading,
     screenshots::Uploads,
 };
 
@@ -23,51 +24,58 @@ use super::{
 const MAX_PLANS: usize = 20;
 
 /// Reads only.
-pub async fn preview(client: &Client, request: &Request) -> Result<Outcome> {
-    let (audit, stored) = read(client, request).await?;
-    let uploads = uploads_in(&stored);
-    let plan = plan(request, &audit, &stored, &uploads)?;
+pub async fn preview(client: &Client, records: &Records, request: &Request) -> Result<Outcome> {
+    let mut state = read(client, records, request).await?;
+    let adoptions = adopt(&mut state);
+    let cleaned = adoptions.len();
+    state.stored.extend(adoptions.into_iter().map(|(key, adoption)| (key, adoption.cleaned)));
+    let uploads = uploads_in(&state.stored);
+    let plan = plan(request, &state, &uploads)?;
     let screenshots = missing_pictures(&plan, &uploads).len();
-    let mut outcome =
-        Outcome { version: VERSION, preview: true, screenshots, messages: plan.messages, ..Outcome::default() };
+    let mut outcome = Outcome { preview: true, cleaned, screenshots, messages: plan.messages, ..Outcome::new() };
     plan.steps.iter().for_each(|step| outcome.record(step));
     Ok(outcome)
 }
 
 /// An error means that it stopped part of the way, and that running it again is safe. It never quotes the edit id.
-pub async fn write(client: &Client, request: &Request, hooks: &dyn Hooks) -> Result<Outcome> {
-    let mut outcome = Outcome { version: VERSION, ..Outcome::default() };
-    let mut uploads = Uploads::new();
+pub async fn write(client: &Client, records: &Records, request: &Request, hooks: &dyn Hooks) -> Result<Outcome> {
+    let mut sender = Sender { client, records, hooks, done: 0 };
+    let (mut outcome, mut uploads) = (Outcome::new(), Uploads::new());
     // What dropped plans set out to write. A later plan that finds it there reports it as written.
     let mut begun = HashMap::<Key, Step>::new();
-    let mut done = 0;
     for _ in 0..MAX_PLANS {
-        let (audit, stored) = read(client, request).await?;
-        uploads.extend(uploads_in(&stored));
-        for (name, picture) in missing_pictures(&plan(request, &audit, &stored, &uploads)?, &uploads) {
+        let mut state = read(client, records, request).await?;
+        let adoptions = adopt(&mut state);
+        if !adoptions.is_empty() {
+            // A run whose pages are not this audit's changes nothing in it.
+            plan(request, &state, &uploads)?;
+            let (batch, _) = sender.send(&state, adoptions.values().map(Adoption::entry).collect()).await?;
+            outcome.cleaned += batch.saved;
+            match batch.failures.into_iter().next() {
+                Some(failure) => return Err(failure.error),
+                None => continue,
+            }
+        }
+        uploads.extend(uploads_in(&state.stored));
+        for (name, picture) in missing_pictures(&plan(request, &state, &uploads)?, &uploads) {
             hooks.before_write().await?;
             uploads.insert(name.clone(), client.upload_image(&name, "image/jpeg", picture.jpeg.clone()).await?);
             outcome.screenshots += 1;
         }
-        let Plan { steps, messages } = plan(request, &audit, &stored, &uploads)?;
-        let entries: Vec<_> = steps.iter().filter_map(|step| step.decision.entry.clone()).collect();
-        let guard = Guard {
-            client,
-            id: &request.edit_id,
-            hooks,
-            planned_on: entries.iter().map(|entry| &stored[&(entry.page_id, entry.criterion)]).collect(),
-            done_before: done,
-            done: AtomicUsize::new(0),
-            is_stale: AtomicBool::new(false),
-        };
-        let batch = write_entries(client, &audit, entries, DEFAULT_BATCH_SIZE, &guard).await;
-        if guard.is_stale.load(Relaxed) {
-            done += batch.saved;
+        let Plan { steps, routes, messages } = plan(request, &state, &uploads)?;
+        routes.into_iter().for_each(|(page_id, route)| state.record.set_route(page_id, route));
+        for step in &steps {
+            match (&step.decision.entry, step.decision.written.clone()) {
+                (Some(_), Some(written)) => state.record.intend(step.key(), written),
+                (None, Some(written)) => state.record.set_written(step.key(), written),
+                (_, None) => {}
+            }
+        }
+        let entries = steps.iter().filter_map(|step| step.decision.entry.clone()).collect();
+        let (batch, is_stale) = sender.send(&state, entries).await?;
+        if is_stale {
             begun.extend(steps.into_iter().filter(|step| step.decision.entry.is_some()).map(|step| (step.key(), step)));
             continue;
-        }
-        if let Some(error) = batch.error() {
-            return Err(error);
         }
         for step in &steps {
             let failure = batch.failures.iter().find(|failure| (failure.page_id, failure.criterion) == step.key());
@@ -90,22 +98,68 @@ pub async fn write(client: &Client, request: &Request, hooks: &dyn Hooks) -> Res
     Err(Error::unavailable("Someone keeps changing the results that were to be written. Run again once they pause."))
 }
 
-async fn read(client: &Client, request: &Request) -> Result<(Audit, Stored)> {
-    if request.version != VERSION {
+async fn read(client: &Client, records: &Records, request: &Request) -> Result<State> {
+    if request.version > VERSION {
         let version = request.version;
         return Err(Error::unavailable(format!("This worker writes pre-audits of version {VERSION}, not {version}.")));
     }
     let audit = client.audit(&request.edit_id).await.map_err(|error| error.redacted())?;
-    Ok((audit, read_results(client, &request.edit_id).await?))
+    let stored = read_results(client, &request.edit_id).await?;
+    let mut record = records.load(client, &audit).await?;
+    record.reconcile(&stored);
+    Ok(State { audit, stored, record })
 }
 
-async fn read_results(client: &Client, id: &EditId) -> Result<Stored> {
-    let results = client.results(id).await.map_err(|error| error.redacted())?;
-    let entry = |mut result: CriterionResult| {
-        result.not_compliant_items.sort_by_key(|item| item.id);
-        ((result.page_id, result.criterion), result)
-    };
-    Ok(results.into_iter().map(entry).collect())
+/// Enters in the record what the marks of version 1 say, and gives the results that have some.
+fn adopt(state: &mut State) -> BTreeMap<Key, Adoption> {
+    let adoptions: BTreeMap<_, _> =
+        state.stored.iter().filter_map(|(key, result)| Some((*key, Adoption::of(result)?))).collect();
+    for (key, adoption) in &adoptions {
+        match adoption.written.clone() {
+            Some(written) => state.record.set_written(*key, written),
+            None => state.record.release(*key),
+        }
+    }
+    adoptions
+}
+
+struct Sender<'a> {
+    client: &'a Client,
+    records: &'a Records,
+    hooks: &'a dyn Hooks,
+    /// How many results earlier batches saved.
+    done: usize,
+}
+
+impl Sender<'_> {
+    /// Saves the record, then writes. Also says whether it stopped because a result had changed.
+    async fn send(&mut self, state: &State, entries: Vec<Entry>) -> Result<(BatchOutcome, bool)> {
+        self.hooks.before_write().await?;
+        self.records.save(&state.audit, &state.record).await?;
+        let order: Vec<_> = entries.iter().map(|entry| (entry.page_id, entry.criterion)).collect();
+        let guard = Guard {
+            client: self.client,
+            id: &state.audit.edit_unique_id,
+            hooks: self.hooks,
+            planned_on: order.iter().map(|key| &state.stored[key]).collect(),
+            done_before: self.done,
+            done: AtomicUsize::new(0),
+            is_stale: AtomicBool::new(false),
+        };
+        let batch = write_entries(self.client, &state.audit, entries, DEFAULT_BATCH_SIZE, &guard).await;
+        self.done += batch.saved;
+        let is_stale = guard.is_stale.load(Relaxed);
+        if let Some(error) = batch.error().filter(|_| !is_stale) {
+            return Err(error);
+        }
+        // What was never sent must not pass for ours if a person has since set the same status.
+        let failed: Vec<_> = batch.failures.iter().map(|failure| (failure.page_id, failure.criterion)).collect();
+        let saved = order[..guard.done.load(Relaxed)].iter().filter(|key| !failed.contains(key));
+        let mut record = state.record.clone();
+        record.confirm(saved.copied());
+        self.records.save(&state.audit, &record).await?;
+        Ok((batch, is_stale))
+    }
 }
 
 fn uploads_in(stored: &Stored) -> Uploads {

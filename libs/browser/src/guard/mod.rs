@@ -6,6 +6,7 @@
 mod policy;
 mod private_ca;
 mod route;
+mod socket;
 mod upstream;
 
 use std::{
@@ -17,11 +18,11 @@ use std::{
 
 use a11yfarm_proto::{Failure, FailureCode};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional},
+    io::{AsyncReadExt, AsyncWriteExt, copy, copy_bidirectional, sink},
     net::{TcpListener, TcpStream},
     task::JoinSet,
 };
-use tokio_util::task::AbortOnDropHandle;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use url::{Host, Url};
 
 pub use policy::{AddressClass, Policy, Rule, classify, fixed_addresses, parse_host};
@@ -46,13 +47,19 @@ struct Shared {
     allowed: OnceLock<Vec<Rule>>,
     /// Why the latest connection to each `host:port` failed.
     failures: Mutex<BTreeMap<String, Failure>>,
+    sockets_muted: CancellationToken,
 }
 
 impl Guard {
     pub async fn start(network: Arc<Network>) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let address = listener.local_addr()?;
-        let shared = Arc::new(Shared { network, allowed: OnceLock::new(), failures: Mutex::default() });
+        let shared = Arc::new(Shared {
+            network,
+            allowed: OnceLock::new(),
+            failures: Mutex::default(),
+            sockets_muted: CancellationToken::new(),
+        });
         let task = AbortOnDropHandle::new(tokio::spawn(shared.clone().accept(listener)));
         Ok(Self { address, shared, _task: task })
     }
@@ -63,6 +70,14 @@ impl Guard {
 
     pub fn allow(&self, rules: Vec<Rule>) {
         self.shared.allowed.get_or_init(|| rules);
+    }
+
+    pub fn mute_sockets(&self) {
+        self.shared.sockets_muted.cancel();
+    }
+
+    pub fn has_muted_sockets(&self) -> bool {
+        self.shared.sockets_muted.is_cancelled()
     }
 
     pub fn forget_failures(&self) {
@@ -102,25 +117,36 @@ impl Shared {
         // The first bytes tell TLS from plain HTTP, which an upstream proxy takes differently.
         let mut start = vec![0; 4096];
         let length = browser.peek(&mut start).await?;
-        if length > 0 {
-            let destination = format!("{host}:{port}");
-            // The failure is recorded before the browser sees its connection close.
-            if let Err(failure) = self.carry(&mut browser, &host, port, &start[..length]).await {
-                let mut failures = lock(&self.failures);
-                if failures.len() < MAX_FAILURES {
-                    failures.insert(destination, failure);
-                }
+        let Some(first) = start[..length].first() else { return Ok(()) };
+        let (is_tls, is_socket) = (*first == TLS_HANDSHAKE, socket::opens_one(&start[..length]));
+        let carried = tokio::select! {
+            biased;
+            // It stays open, or the page would show that it has lost its connection.
+            () = self.sockets_muted.cancelled(), if is_socket => return copy(&mut browser, &mut sink()).await.map(drop),
+            carried = self.carry(&mut browser, &host, port, is_tls, is_socket) => carried,
+        };
+        // The failure is recorded before the browser sees its connection close.
+        if let Err(failure) = carried {
+            let mut failures = lock(&self.failures);
+            if failures.len() < MAX_FAILURES {
+                failures.insert(format!("{host}:{port}"), failure);
             }
         }
         Ok(())
     }
 
-    async fn carry(&self, browser: &mut TcpStream, host: &Host, port: u16, start: &[u8]) -> Result<(), Failure> {
-        let is_tls = start[0] == TLS_HANDSHAKE;
+    async fn carry(
+        &self,
+        browser: &mut TcpStream,
+        host: &Host,
+        port: u16,
+        is_tls: bool,
+        is_socket: bool,
+    ) -> Result<(), Failure> {
         let route = self.network.route(host, port, is_tls, self.allowed.get().map_or(&[], Vec::as_slice)).await?;
         if let Route::Upstream(proxy) = &route
             && !is_tls
-            && !String::from_utf8_lossy(start).contains("\r\nUpgrade: websocket\r\n")
+            && !is_socket
         {
             return upstream::forward(browser, proxy, host, port).await;
         }

@@ -10,9 +10,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rcgen::PublicKeyData;
 use ring::digest::{SHA256, digest};
 use rustls::{
-    ClientConfig, RootCertStore, ServerConfig,
-    crypto::CryptoProvider,
-    pki_types::{CertificateDer, PrivatePkcs8KeyDer, ServerName},
+    ClientConfig, ServerConfig,
+    pki_types::{PrivatePkcs8KeyDer, ServerName},
 };
 use tokio::{io::copy_bidirectional, net::TcpStream, time::timeout};
 use tokio_rustls::{TlsAcceptor, TlsConnector};
@@ -27,14 +26,9 @@ pub struct PrivateCa {
 }
 
 impl PrivateCa {
-    pub fn new(certificates: &[CertificateDer<'static>]) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(certificates.iter().cloned());
-        let provider = CryptoProvider::get_default().ok_or("no TLS provider is installed")?.clone();
-        let client = ClientConfig::builder_with_provider(provider.clone())
-            .with_safe_default_protocol_versions()?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
+    /// `client` decides which sites the authority vouches for.
+    pub fn new(client: ClientConfig) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+        let provider = client.crypto_provider().clone();
         let ours = rcgen::generate_simple_self_signed(["a11yfarm.invalid".to_owned()])?;
         let key = PrivatePkcs8KeyDer::from(ours.signing_key.serialize_der());
         let server = ServerConfig::builder_with_provider(provider)

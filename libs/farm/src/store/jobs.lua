@@ -21,6 +21,7 @@
 --   expiry              zset: ended jobs with artifacts, by expiry
 --   line:TURN           list: the jobs that share a turn, the first of which may run
 --   note:KEY, name:NAME   state that spans calls or pages; a job's id
+--   record:DIGEST       the record of an Ara audit, which no step touches
 --   once:ORG:KEY        the job and request digest of an idempotency key
 --   sweep               hash: when the last sweep ran, and when the last pause in sweeps ended
 --

@@ -220,6 +220,14 @@ impl Store for Memory {
         Ok(self.saved.named_job(name))
     }
 
+    async fn put_record(&self, name: &str, record: &[u8]) -> Result<()> {
+        self.saved.put_record(name, record)
+    }
+
+    async fn record(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.saved.record(name)
+    }
+
     async fn put_key(&self, key: &ApiKey) -> Result<()> {
         self.saved.put_key(key)
     }

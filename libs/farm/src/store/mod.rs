@@ -170,6 +170,11 @@ pub trait Store: Send + Sync {
 
     async fn named_job(&self, name: &str) -> Result<Option<String>>;
 
+    /// The record of an Ara audit, which never expires. `name` is a digest.
+    async fn put_record(&self, name: &str, record: &[u8]) -> Result<()>;
+
+    async fn record(&self, name: &str) -> Result<Option<Vec<u8>>>;
+
     async fn put_key(&self, key: &ApiKey) -> Result<()>;
 
     async fn key(&self, id: &str) -> Result<Option<ApiKey>>;

@@ -285,6 +285,14 @@ impl Store for Redis {
         self.query(redis::cmd("GET").arg(format!("{PREFIX}name:{name}"))).await
     }
 
+    async fn put_record(&self, name: &str, record: &[u8]) -> Result<()> {
+        self.query(redis::cmd("SET").arg(format!("{PREFIX}record:{name}")).arg(record)).await
+    }
+
+    async fn record(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.query(redis::cmd("GET").arg(format!("{PREFIX}record:{name}"))).await
+    }
+
     async fn put_key(&self, key: &ApiKey) -> Result<()> {
         self.query(redis::cmd("HSET").arg(KEYS).arg(&key.id).arg(key.encode_to_vec())).await
     }
@@ -320,7 +328,7 @@ impl Store for Redis {
         let risks = [
             (
                 value("aof_enabled") != "1",
-                "A restart of Redis would lose jobs and keys. Set `appendonly yes`.".to_owned(),
+                "A restart of Redis would lose jobs, keys and the records of audits. Set `appendonly yes`.".to_owned(),
             ),
             (policy != "noeviction", format!("Redis may evict jobs ({policy}). Set `maxmemory-policy noeviction`.")),
             (value("cluster_enabled") == "1", "Redis Cluster is not supported. Use a single primary.".to_owned()),

@@ -1,11 +1,12 @@
-//! The embedded store's files: `jobs/ID` holds a `SavedJob`, `keys/ID` an `ApiKey` and `names/DIGEST` a job's id.
+//! The embedded store's files: `jobs/ID` holds a `SavedJob`, `keys/ID` an `ApiKey`, `names/DIGEST` a job's id and
+//! `records/DIGEST` the record of an audit.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
+use a11yfarm_files::Readers;
 use a11yfarm_proto::{ApiKey, Failure, FailureCode, Result, SavedJob};
 use prost::Message;
 
@@ -17,15 +18,11 @@ pub struct Saved {
     jobs: PathBuf,
     keys: PathBuf,
     names: PathBuf,
+    records: PathBuf,
 }
 
-/// Writes a file that only its owner can read, whole or not at all.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.persist(path).map(drop).map_err(io::Error::from)
+    a11yfarm_files::write(path, Readers::Owner, bytes)
 }
 
 pub fn unusable(path: &Path, error: &io::Error) -> Failure {
@@ -48,7 +45,12 @@ fn names(folder: &Path) -> Result<Vec<String>> {
 
 impl Saved {
     pub fn new(state_dir: &Path) -> Self {
-        Self { jobs: state_dir.join("jobs"), keys: state_dir.join("keys"), names: state_dir.join("names") }
+        Self {
+            jobs: state_dir.join("jobs"),
+            keys: state_dir.join("keys"),
+            names: state_dir.join("names"),
+            records: state_dir.join("records"),
+        }
     }
 
     pub fn put_job(&self, id: &str, job: &SavedJob) -> io::Result<()> {
@@ -82,6 +84,17 @@ impl Saved {
 
     pub fn named_job(&self, name: &str) -> Option<String> {
         fs::read_to_string(self.names.join(name)).ok()
+    }
+
+    pub fn put_record(&self, name: &str, record: &[u8]) -> Result<()> {
+        write_private(&self.records.join(name), record).map_err(|error| unusable(&self.records, &error))
+    }
+
+    pub fn record(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        match fs::read(self.records.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(|error| unusable(&self.records, &error)),
+        }
     }
 
     pub fn put_key(&self, key: &ApiKey) -> Result<()> {

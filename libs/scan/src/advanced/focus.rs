@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use a11yfarm_browser::{Area, Result, Script};
-use a11yfarm_proto::keys::Chord;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -39,9 +38,15 @@ pub struct Focus {
     /// Each with the key of its message and a confidence.
     invisible: Vec<(Element, &'static str, f64)>,
     pub untried: usize,
+    /// Controls whose style does not change, and for which no comparison of pixels was left.
+    unconfirmed: usize,
 }
 
 impl Focus {
+    pub fn is_whole(&self) -> bool {
+        self.untried + self.unconfirmed == 0
+    }
+
     pub fn suspects(&self, rule: &str) -> Vec<Suspect> {
         self.invisible.iter().map(|(element, key, confidence)| Suspect::new(rule, key, *confidence, element)).collect()
     }
@@ -49,9 +54,7 @@ impl Focus {
 
 /// A thorough survey compares more pixels, also where styles change, since a change may not show.
 pub async fn survey(scene: &Scene<'_>, is_thorough: bool) -> Result<Focus> {
-    scene.hold().await?;
-    // After a click, browsers show focus only once a key has been pressed. This one does nothing else.
-    scene.page.press(&Chord { key: "Shift".into(), code: "ShiftLeft".into(), key_code: 16, modifiers: 0 }).await?;
+    scene.press_shift().await?;
     let (mut focus, mut comparisons) = (Focus::default(), if is_thorough { 40 } else { 6 });
     for (at, frame) in scene.frames.iter().enumerate() {
         let Survey { mut controls, untried } = frame.call(PROBE, "survey", json!([BUDGET_MS])).await?;
@@ -61,6 +64,7 @@ pub async fn survey(scene: &Scene<'_>, is_thorough: bool) -> Result<Focus> {
         for Control { id, outcome, look } in controls {
             let is_doubted = outcome == "same" || (outcome == "changes" && is_thorough);
             let is_compared = is_doubted && comparisons > 0 && !looks.contains_key(&look);
+            focus.unconfirmed += usize::from(outcome == "same" && comparisons == 0 && !looks.contains_key(&look));
             if is_compared {
                 comparisons -= 1;
                 looks.extend(unchanged(scene, at, id).await?.map(|confidence| (look.clone(), confidence)));

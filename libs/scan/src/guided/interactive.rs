@@ -10,6 +10,7 @@ use tokio::time::Instant;
 
 use super::{Tested, within};
 use crate::{
+    act,
     frame::Scene,
     suspect::{Element, Suspect},
 };
@@ -24,6 +25,7 @@ struct Control {
     element: Element,
     look: String,
     is_worth_pressing: bool,
+    is_opener: bool,
     faults: Vec<Suspect>,
 }
 
@@ -34,6 +36,14 @@ struct Look {
     has_changed: bool,
     is_restored: bool,
     has_state: bool,
+}
+
+struct Press {
+    at: usize,
+    id: usize,
+    control: act::Control,
+    /// Its place among the listed elements.
+    listed: usize,
 }
 
 pub enum Task<'a> {
@@ -60,10 +70,10 @@ pub async fn test(scene: &Scene<'_>, narrowed_to: &[String], task: Task<'_>, dea
         controls.extend(listed.into_iter().map(|control| (at, control)));
     }
 
-    let (mut tested, mut looks, mut late) = (Tested::default(), HashMap::new(), 0);
+    let (mut tested, mut looks, mut presses) = (Tested::default(), HashMap::new(), Vec::new());
     let chosen = if let Task::Test(chosen) = task { chosen } else { &[] };
     let mut missing: Vec<_> = chosen.iter().collect();
-    for (at, Control { mut element, look, is_worth_pressing, faults }) in controls {
+    for (at, Control { mut element, look, is_worth_pressing, is_opener, faults }) in controls {
         scene.frames[at].place(&mut element);
         // The page has been loaded again since the choice, and generated ids may differ.
         let is_alike =
@@ -76,26 +86,35 @@ pub async fn test(scene: &Scene<'_>, narrowed_to: &[String], task: Task<'_>, dea
         }
         let components = looks.len() as u32 + 1;
         let (component, pressed) = looks.entry((at, look, element.role.clone())).or_insert((components, 0));
-        let mut has_failed = false;
         if matches!(task, Task::Test(_)) {
             let is_pressed = is_worth_pressing && (choice.is_some() || *pressed < PRESSED_PER_LOOK);
             let is_stateless = faults.iter().any(|fault| fault.key == "required");
             tested.suspects.extend(scene.frames[at].placed(faults));
-            if is_pressed && Instant::now() > deadline {
-                (has_failed, late) = (true, late + 1);
-            } else if is_pressed && !is_stateless {
+            if is_pressed && !is_stateless && element.in_scope {
                 *pressed += 1;
-                let found = operate(scene, at, element.id).await?;
-                has_failed = found.is_none();
-                tested.suspects.extend(found.into_iter().flatten());
+                let control = if is_opener || choice.is_some() { act::Control::Opener } else { act::Control::Unknown };
+                presses.push(Press { at, id: element.id, control, listed: tested.elements.len() });
             }
         }
         if let Some(listed) = tested.list(&element) {
-            (listed.component, listed.analysis_failed) = (*component, has_failed);
+            listed.component = *component;
             listed.vnode_id = choice.map_or(listed.vnode_id, |choice| choice.vnode_id);
         }
     }
+
+    // Openers first: they may no longer fetch once another control has been pressed.
+    presses.sort_by_key(|press| press.control == act::Control::Unknown);
+    let mut late = 0;
+    for press in presses {
+        let is_late = Instant::now() > deadline;
+        let found = if is_late { None } else { operate(scene, &press).await? };
+        late += usize::from(is_late);
+        tested.elements[press.listed].analysis_failed = found.is_none();
+        tested.suspects.extend(found.into_iter().flatten());
+    }
     tested.elements.extend(missing.into_iter().map(|gone| GuidedElement { analysis_failed: true, ..gone.clone() }));
+    let has_failed = tested.elements.iter().any(|element| element.analysis_failed);
+    tested.incomplete.extend(has_failed.then_some("aria-state-missing-incorrect"));
     tested.note = (late > 0).then(|| {
         format!("The interactive-elements test had no time to press {late} controls. Narrow it with includeSelectors.")
     });
@@ -103,13 +122,13 @@ pub async fn test(scene: &Scene<'_>, narrowed_to: &[String], task: Task<'_>, dea
 }
 
 /// Presses a control, and again to undo that. None if the mouse cannot reach it.
-async fn operate(scene: &Scene<'_>, at: usize, id: usize) -> Result<Option<Vec<Suspect>>> {
+async fn operate(scene: &Scene<'_>, &Press { at, id, control, .. }: &Press) -> Result<Option<Vec<Suspect>>> {
     let (frame, held) = (&scene.frames[at], scene.page.held());
     let Some(point) = scene.aim(at, id).await? else { return Ok(None) };
-    scene.page.hover(point).await?;
+    scene.hover(point).await?;
     frame.call::<()>(PROBE, "begin", json!([id])).await?;
     let press = async |point, number: u8| {
-        scene.page.click(point).await?;
+        scene.click(point, control).await?;
         scene.page.next_frame().await?;
         let look = || frame.call::<Look>(PROBE, "look", json!([id, number]));
         let first = look().await?;

@@ -67,8 +67,12 @@ pub async fn test(scene: &Scene<'_>, walk: &Walk, focus: &Focus) -> Result<Teste
     let invisible = focus.suspects("focus-indicator-missing").into_iter();
     tested.suspects.extend(invisible.filter(|suspect| reached.contains(&suspect.element.selector)));
 
+    tested.incomplete.extend((!focus.is_whole()).then_some("focus-indicator-missing"));
+
     let Some(Trap { spot, kind, count }) = walk.trap else {
         tested.suspects.extend(weak_states(scene, walk, &elements).await?);
+        tested.incomplete.extend((!walk.is_whole).then_some("keyboard"));
+        tested.incomplete.extend(walk.has_escaped.then_some("keyboard-inaccessible"));
         let stops = walk.stops.len();
         tested.note = match (walk.is_whole, walk.has_escaped) {
             (false, _) => Some(format!("The keyboard test stopped after {stops} tab stops, before the end of the page.")),
@@ -84,7 +88,7 @@ pub async fn test(scene: &Scene<'_>, walk: &Walk, focus: &Focus) -> Result<Teste
     };
     let suspect = Suspect::new("keyboard-trap", kind, confidence, &elements[&spot]);
     tested.suspects.push(suspect.with(json!({ "count": count, "key": "Tab" })));
-    Ok(tested.ended("keyboard-trap"))
+    Ok(tested.ended("keyboard-trap", &["keyboard"]))
 }
 
 fn is_weak(contrast: &Option<Value>) -> Option<bool> {
@@ -103,14 +107,14 @@ async fn weak_states(scene: &Scene<'_>, walk: &Walk, elements: &HashMap<Spot, El
             let contrast = async || frame.call::<Option<Value>>(PROBE, "contrast", json!([stop.id])).await;
             let is_new = !hovered.contains_key(&(at, kind)) && hovered.len() < MAX_KINDS;
             if is_new && let Some(point) = scene.aim(at, stop.id).await? {
-                scene.page.hover(point).await?;
+                scene.hover(point).await?;
                 hovered.insert((at, kind), contrast().await?);
             }
             let states = [("focus", stop.contrast.clone()), ("hover", hovered.get(&(at, kind)).cloned().flatten())];
             let Some((state, Some(measured))) = states.into_iter().find(|(_, seen)| is_weak(seen) == Some(true)) else {
                 continue;
             };
-            scene.page.hover(Point { x: 0.0, y: 0.0 }).await?;
+            scene.hover(Point { x: 0.0, y: 0.0 }).await?;
             if is_weak(&contrast().await?) == Some(false) {
                 suspects.push(
                     Suspect::new("contrast-link-infocus-4.5-1", state, 0.85, &elements[&stop.spot()]).with(measured),
@@ -118,6 +122,6 @@ async fn weak_states(scene: &Scene<'_>, walk: &Walk, elements: &HashMap<Spot, El
             }
         }
     }
-    scene.page.hover(Point { x: 0.0, y: 0.0 }).await?;
+    scene.hover(Point { x: 0.0, y: 0.0 }).await?;
     Ok(suspects)
 }

@@ -21,12 +21,15 @@ pub struct Tested {
     pub elements: Vec<GuidedElement>,
     /// Why the results are partial.
     pub terminated: Option<&'static str>,
+    /// The rules that could not go over the whole page, or the test's own name for all of them.
+    pub incomplete: Vec<&'static str>,
     /// For the response's messages.
     pub note: Option<String>,
 }
 
 impl Tested {
-    fn ended(self, reason: &'static str) -> Self {
+    fn ended(mut self, reason: &'static str, incomplete: &[&'static str]) -> Self {
+        self.incomplete.extend(incomplete);
         Self { terminated: Some(reason), ..self }
     }
 

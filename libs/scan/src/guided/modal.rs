@@ -11,6 +11,7 @@ use super::{
     within,
 };
 use crate::{
+    act::Control,
     frame::{Frame, KIT, Scene},
     suspect::{Element, Suspect},
 };
@@ -20,6 +21,10 @@ const PROBE: Script = Script("modalProbe");
 const OPENING_MS: u64 = 1500;
 const REACTION_MS: u64 = 700;
 const MAX_PRESSES: usize = 60;
+/// The rules that are left out when the test ends before the dialog is used, and before it is closed.
+const BEHAVIOUR: &[&str] =
+    &["focus-modal-none", "focus-modal-moves-outside", "modal-not-dismissible", "focus-modal-not-restored"];
+const RESTORATION: &[&str] = &["focus-modal-not-restored"];
 
 #[derive(Deserialize)]
 struct Structure {
@@ -74,7 +79,7 @@ async fn open(scene: &Scene<'_>, (at, id): Spot, fallback: &[String]) -> Result<
     for frame in &scene.frames {
         frame.call::<()>(PROBE, "expect", json!([])).await?;
     }
-    scene.page.click(point).await?;
+    scene.click(point, Control::Opener).await?;
     if let Some(declared) = within(OPENING_MS, || detect(scene, false)).await? {
         return Ok(Ok(declared));
     }
@@ -104,7 +109,7 @@ pub async fn test(scene: &Scene<'_>, request: &AnalyzeRequest) -> Result<Tested>
     let mut tested = Tested::default();
     let (at, id) = match found {
         Ok(spot) => spot,
-        Err(reason) => return Ok(tested.ended(reason)),
+        Err(reason) => return Ok(tested.ended(reason, &["modal"])),
     };
     let frame = &scene.frames[at];
     let Structure { mut parts, faults } = frame.call(PROBE, "structure", json!([id])).await?;
@@ -114,7 +119,7 @@ pub async fn test(scene: &Scene<'_>, request: &AnalyzeRequest) -> Result<Tested>
         tested.list(part);
     }
     if trigger.is_none() && !given.is_empty() {
-        return Ok(tested.ended("dismissibility-unavailable"));
+        return Ok(tested.ended("dismissibility-unavailable", BEHAVIOUR));
     }
 
     let dialog = Dialog { scene, at, frame, id, element: parts.swap_remove(0) };
@@ -130,15 +135,15 @@ pub async fn test(scene: &Scene<'_>, request: &AnalyzeRequest) -> Result<Tested>
         if trigger.is_some() {
             frame.call::<()>(PROBE, "remove", json!([id])).await?;
         }
-        return Ok(tested.ended("modal-dismiss-failed"));
+        return Ok(tested.ended("modal-dismiss-failed", RESTORATION));
     }
     let Some(((at, id), element)) = trigger.zip(trigger_element) else {
-        return Ok(tested.ended("focus-restoration-unavailable"));
+        return Ok(tested.ended("focus-restoration-unavailable", RESTORATION));
     };
     let ask = |function| scene.frames[at].call::<bool>(PROBE, function, json!([id]));
     if within(REACTION_MS, || async { Ok(ask("hasFocus").await?.then_some(())) }).await?.is_none() {
         if !ask("isShown").await? {
-            return Ok(tested.ended("focus-restoration-unavailable"));
+            return Ok(tested.ended("focus-restoration-unavailable", RESTORATION));
         }
         tested.suspects.push(Suspect::new("focus-modal-not-restored", "lost", 0.9, &element));
     }
@@ -201,13 +206,14 @@ impl Dialog<'_> {
         }
         for closer in &closers {
             let Some(point) = self.scene.aim(self.at, closer.id).await? else { continue };
-            self.scene.page.click(point).await?;
+            self.scene.click(point, Control::Unknown).await?;
             if self.closes().await? {
                 return Ok((true, Some(self.suspect("modal-not-dismissible", "mouse", 0.92))));
             }
         }
-        // Closing may have been waiting for a request that was held back.
-        let confidence = if self.scene.page.held() == held { 0.92 } else { 0.5 };
+        // Closing may have been waiting for a request that was held back, or for a button that was left alone.
+        let is_sure = self.scene.page.held() == held && !self.ask::<bool>("hasUntried").await?;
+        let confidence = if is_sure { 0.92 } else { 0.5 };
         Ok((false, Some(self.suspect("modal-not-dismissible", "never", confidence))))
     }
 }

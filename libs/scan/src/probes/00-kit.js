@@ -322,10 +322,20 @@ var probeKit = (() => {
         const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
         if (link?.matches('[href]:not([href^="#"], [href^="javascript:" i])') && !event.defaultPrevented) stop(event);
       });
+      // A new window is beyond the browser's hold, so that cannot wait for an event which may never bubble up.
+      const baseTarget = document.querySelector("base")?.target ?? "";
+      for (const [type, kind] of /** @type {const} */ ([["click", HTMLAnchorElement], ["submit", HTMLFormElement]])) {
+        addEventListener(type, (event) => {
+          const source = /** @type {Element | undefined} */ (event.composedPath().find((node) => node instanceof kind));
+          if (source && !/^(_self|_top|_parent)?$/i.test(source.getAttribute("target") ?? baseTarget)) stop(event);
+        }, true);
+      }
       /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
         if (!event.destination.sameDocument) stop(event);
       });
     },
+
+    endHold: () => void dispatchEvent(new Event("a11yfarm-hold-ends")),
 
     letGo: () => void (isHeld = false),
 

@@ -15,6 +15,7 @@ var probeControls = (() => {
     .join();
   const CLICK = /^(click|mousedown|mouseup|pointerdown|pointerup)$/;
   const CLOSING = /^[×✕✖✗x]$|\b(close|dismiss|cancel|got it|no,? thanks|ok|done|fermer|annuler|masquer|compris|schlie|cerrar|chiudi)/i;
+  const HARMFUL = /\b(delete|remove|destroy|erase|reset|clear|log ?(out|off)|sign ?out|pay|buy|order|purchase|send|publish|unsubscribe|supprim|effac|réinitialis|d[ée]connex|d[ée]connect|payer|achet|command|envoy|publi|désinscri|désabonn)/i;
 
   /** @param {Element} element */
   const hasOwnPointer = (element) => {
@@ -66,5 +67,8 @@ var probeControls = (() => {
     CLOSING.test(nameOf(element) || (element.textContent ?? "").trim().slice(0, 40)) ||
     element.matches('[class*="close" i], [id*="close" i], [data-dismiss], [data-bs-dismiss]');
 
-  return { NATIVE, CONTROL, COMPOSITE, clickability, inventory, roleFaults, looksLikeClosing };
+  /** Never pressed, even with requests held back: an image's address can do harm too. @param {Element} element */
+  const looksHarmful = (element) => HARMFUL.test(nameOf(element) || (element.textContent ?? ""));
+
+  return { NATIVE, CONTROL, COMPOSITE, clickability, inventory, roleFaults, looksLikeClosing, looksHarmful };
 })();

@@ -122,7 +122,8 @@ var keyboardProbe = (() => {
 
     /** Of these stops, those whose Enter may close what holds focus. @param {number[]} ids */
     exits: (ids) => {
-      const buttons = ids.filter((id) => at(id).matches("button, a[href], summary, [role=button], [type=button], [type=submit]"));
+      const isButton = (/** @type {number} */ id) => at(id).matches("button, a[href], summary, [role=button], [type=button], [type=submit]");
+      const buttons = ids.filter((id) => isButton(id) && !probeControls.looksHarmful(at(id)));
       return buttons.sort((a, b) => Number(probeControls.looksLikeClosing(at(b))) - Number(probeControls.looksLikeClosing(at(a))));
     },
 

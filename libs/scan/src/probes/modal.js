@@ -83,13 +83,16 @@ var modalProbe = (() => {
 
     /** Controls that may close it, the likeliest first. @param {number} id */
     closers(id) {
-      const controls = probeControls.inventory(at(id)).map(({ element }) => element);
+      const controls = probeControls.inventory(at(id)).map(({ element }) => element).filter((one) => !probeControls.looksHarmful(one));
       const buttons = controls.filter((one) => !one.matches("input:not([type=button], [type=submit]), select, textarea"));
       const named = buttons.filter(probeControls.looksLikeClosing);
       // In a question, any answer closes the dialog. Requests are held back meanwhile.
       const others = buttons.filter((one) => !named.includes(one) && one.matches("button, [role=button], input"));
       return [...named, ...others.reverse()].slice(0, 4).map((one) => ({ id: idOf(one), isTabbable: isTabbable(one) }));
     },
+
+    /** Whether it has a button that is never pressed, and so may close it for all we know. @param {number} id */
+    hasUntried: (id) => stopsIn(at(id)).some(probeControls.looksHarmful),
 
     /** @param {number} id */
     hasFocus: (id) => holds(at(id), active()) || (active() !== null && parentOf(at(id)) === active()),

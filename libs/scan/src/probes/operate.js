@@ -6,8 +6,7 @@ var operateProbe = (() => {
 
   const STATE = "aria-state-missing-incorrect";
   const EMPTY_WORDS = /^(button|bouton|link|lien|icon|icône|image|click( here)?|cliquez?( ici)?|here|ici|untitled|undefined|null|label|btn)$/i;
-  /** Not pressed even with requests held back: a GET or a change of local data can do harm too. */
-  const HARMFUL = /\b(delete|remove|destroy|erase|reset|clear|log ?(out|off)|sign ?out|pay|buy|order|purchase|send|publish|unsubscribe|supprim|effac|réinitialis|d[ée]connex|d[ée]connect|payer|achet|command|envoy|publi|désinscri|désabonn)/i;
+  const OPENER = '[aria-expanded], [aria-haspopup]:not([aria-haspopup="false" i]), [role~="tab" i]';
   /** @type {Record<string, string>} */
   const REQUIRED = {
     checkbox: "checked", switch: "checked", radio: "checked", menuitemcheckbox: "checked", menuitemradio: "checked",
@@ -44,10 +43,9 @@ var operateProbe = (() => {
     const isJump = element.matches('a[href^="#"]:not([href="#"], [role], [aria-expanded], [data-toggle], [data-bs-toggle])');
     const isBrowsers = element.matches("input:not([type=button]), select, textarea, summary, [popovertarget], [commandfor]");
     const hasState = element.matches("[aria-expanded], [aria-pressed], [aria-checked], [aria-selected]");
-    const name = nameOf(element) || (element.textContent ?? "");
     const closes = !hasState && probeControls.looksLikeClosing(element);
     const takesValue = /^(textbox|searchbox|slider|spinbutton|option)$/.test(roleOf(element) ?? "");
-    return !(leaves || (submits && !hasState) || isJump || isBrowsers || closes || takesValue || HARMFUL.test(name));
+    return !(leaves || (submits && !hasState) || isJump || isBrowsers || closes || takesValue || probeControls.looksHarmful(element));
   };
 
   /** @param {HTMLElement} element */
@@ -115,6 +113,7 @@ var operateProbe = (() => {
         element: probeKit.describe(element),
         look: [element.localName, element.className, element.parentElement?.className].join(),
         isWorthPressing: isWorthPressing(element),
+        isOpener: element.matches(OPENER),
         faults: [...probeControls.roleFaults(element, sureness), ...nameFaults(element), ...missingState(element)],
       }));
     },

@@ -5,6 +5,7 @@ mod shape;
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 pub use shape::{Shape, shape};
 use url::{Origin, Url};
 
@@ -17,11 +18,28 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Link<'a> {
     pub url: &'a Url,
-    /// Its accessible name: the text, or the label of an icon.
-    pub text: &'a str,
+    /// All that may name it: its text, its labels, the alternatives of its images.
+    pub names: &'a [String],
+    pub guard: Option<Guard>,
     /// Whether it has a `download` attribute.
     pub download: bool,
     pub rel: &'a str,
+}
+
+/// How the page itself shows that a link is an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Guard {
+    /// It asks before it is followed.
+    Confirmation,
+    /// A script sends it with another method than GET.
+    Method,
+}
+
+impl<'a> Link<'a> {
+    pub fn bare(url: &'a Url) -> Self {
+        Self { url, names: &[], guard: None, download: false, rel: "" }
+    }
 }
 
 /// Why a link is not followed.
@@ -41,6 +59,10 @@ pub enum Skip {
     LogsOut,
     #[error("looks like a link that changes or deletes something")]
     Destructive,
+    #[error("asks for a confirmation")]
+    Confirms,
+    #[error("is sent with another method than GET")]
+    HasMethod,
     #[error("marked nofollow")]
     NoFollow,
     #[error("forbidden by robots.txt")]
@@ -61,7 +83,9 @@ pub fn follow(link: &Link, origin: &Origin, scope: &Scope, robots: &Robots) -> R
     unless(url.as_str().len() > MAX_URL_BYTES, Skip::TooLong)?;
     unless(!scope.allows(&url), Skip::OutOfScope)?;
     not_a_page(&url).or(link.download.then_some("a download")).map(Skip::NotAPage).map_or(Ok(()), Err)?;
-    action::of(&url, link.text).map_or(Ok(()), Err)?;
+    unless(link.guard == Some(Guard::Method), Skip::HasMethod)?;
+    action::of(&url, link.names).map_or(Ok(()), Err)?;
+    unless(link.guard == Some(Guard::Confirmation), Skip::Confirms)?;
     unless(link.rel.split_whitespace().any(|rel| rel.eq_ignore_ascii_case("nofollow")), Skip::NoFollow)?;
     unless(!robots.allows(&url), Skip::Robots)?;
     unless(repeats(&url), Skip::Repeats)?;

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use url::Url;
+use url::{Position, Url};
 
 use super::{Kind, Limits, location, read};
-use crate::{Error, Robots, Scope, not_a_page, page_key, text::shown};
+use crate::{Error, Robots, Scope, not_a_page, page::is_same_site, page_key, text::shown};
 
 /// How many failures an error quotes.
 const QUOTED: usize = 5;
@@ -38,6 +38,8 @@ pub struct Walk {
     fallback: Option<Url>,
     sitemaps: HashSet<Url>,
     pages: HashSet<String>,
+    /// Whether it lists a page of the site that was asked for, or one that a rewrite applies to.
+    lists_site: bool,
     out_of_scope: usize,
     too_deep: usize,
     too_many: usize,
@@ -59,6 +61,7 @@ impl Walk {
             out: HashMap::new(),
             pages: HashSet::new(),
             found: Found::default(),
+            lists_site: false,
             out_of_scope: 0,
             too_deep: 0,
             too_many: 0,
@@ -136,10 +139,11 @@ impl Walk {
     }
 
     fn page(&mut self, listed: &Url) {
+        let url = self.scope.rewritten(listed);
+        self.lists_site |= url != *listed || is_same_site(&url, &self.scope.rewritten(&self.start));
         if self.found.capped {
             return;
         }
-        let url = self.scope.rewritten(listed);
         if !self.scope.allows(&url) {
             self.out_of_scope += 1;
             return;
@@ -179,9 +183,12 @@ impl Walk {
             return Err(Error(format!("no page was found from {}: {causes}", shown(&self.start))));
         };
         // A staging site that serves production's sitemap would have production scanned in its place.
-        if self.scope.rewrite.is_empty() && found.pages.iter().all(|page| page.host() != self.start.host()) {
-            let (listed, asked) = (first.host_str().unwrap_or_default(), self.start.host_str().unwrap_or_default());
-            found.notices.push(format!("the sitemap's pages are on {listed}; to scan {asked}, rewrite their host"));
+        if !self.lists_site {
+            let [listed, asked] = [first, &self.start].map(|url| &url[..Position::BeforePath]);
+            return Err(Error(format!(
+                "the sitemap lists only pages of {listed}. To scan them on {asked}, add --rewrite {asked}; to scan \
+                 them where they are, --rewrite {listed}"
+            )));
         }
         Ok(found)
     }

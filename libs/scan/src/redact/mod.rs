@@ -1,0 +1,151 @@
+//! Removes the caller's secrets from what a page gave back, and leaves our own words and the page's structure whole.
+
+mod place;
+mod search;
+mod secrets;
+
+use a11yfarm_audit::Observation;
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, Issue, LoginState};
+use a11yfarm_site::secret::REDACTED;
+use serde_json::Value;
+
+use place::Place;
+use search::Search;
+pub use secrets::MIN_OTHER;
+
+/// Keys under which axe-core and the survey give words of their own, which verdicts and repairs rest on.
+const OWN_WORDS: &[&str] = &["messageKey", "fontWeight", "role", "type", "lang", "side", "purpose", "level"];
+
+pub struct Redactor {
+    /// None if there is no secret.
+    search: Option<Search>,
+}
+
+impl Redactor {
+    /// Takes every filled value for a password.
+    pub fn new(request: &AnalyzeRequest, login: Option<&LoginState>) -> Self {
+        Self::knowing(request, login, &[])
+    }
+
+    /// `plain_fills` are the steps that are known to have filled another kind of field.
+    pub(crate) fn knowing(request: &AnalyzeRequest, login: Option<&LoginState>, plain_fills: &[usize]) -> Self {
+        Self { search: Search::new(secrets::of(request, login, plain_fills)) }
+    }
+
+    pub fn response(&self, response: &mut AnalyzeResponse) {
+        self.address(&mut response.page_url);
+        self.all(Place::Text, response.messages.iter_mut().chain([&mut response.title]));
+        response.skipped.iter_mut().for_each(|skipped| self.address(&mut skipped.url));
+        for frame in &mut response.unscanned_frames {
+            self.all(Place::Selector, &mut frame.selector);
+            self.address(&mut frame.url);
+            self.one(Place::Prose, &mut frame.reason);
+        }
+        response.issues.iter_mut().for_each(|issue| self.issue(issue));
+        for test in response.guided_tests.values_mut() {
+            self.text(&mut test.error);
+            test.issues.iter_mut().for_each(|issue| self.issue(issue));
+            for element in &mut test.elements {
+                self.all(Place::Selector, &mut element.selector);
+                self.all(Place::Own, element.states.values_mut());
+                self.text(&mut element.accessible_name);
+            }
+        }
+    }
+
+    fn issue(&self, issue: &mut Issue) {
+        self.all(Place::Selector, &mut issue.selector);
+        self.one(Place::Markup, &mut issue.source);
+        self.one(Place::Prose, &mut issue.summary);
+        for check in issue.remediation.iter_mut().flat_map(|fix| [&mut fix.any, &mut fix.all, &mut fix.none]).flatten()
+        {
+            self.one(Place::Prose, &mut check.message);
+            if let (Some(_), Ok(mut data)) = (&self.search, serde_json::from_str(&check.data)) {
+                self.json(Place::Text, &mut data);
+                check.data = data.to_string();
+            }
+            for node in &mut check.related_nodes {
+                self.all(Place::Selector, &mut node.target);
+                self.one(Place::Markup, &mut node.html);
+            }
+        }
+    }
+
+    /// Before the response's findings and address are added to it.
+    pub(crate) fn observation(&self, observation: &mut Observation) {
+        for frame in &mut observation.frames {
+            self.all(Place::Selector, &mut frame.selector);
+            self.json(Place::Text, &mut frame.survey);
+        }
+        observation.stages.values_mut().for_each(|survey| self.json(Place::Text, survey));
+        for stop in observation.keyboard.iter_mut().flat_map(|keyboard| &mut keyboard.stops) {
+            self.all(Place::Selector, &mut stop.selector);
+            self.text(&mut stop.name);
+        }
+        self.one(Place::Prose, &mut observation.accessibility_tree);
+    }
+
+    pub fn failure(&self, failure: &mut Failure) {
+        self.all(Place::Address, &mut failure.url);
+        self.text(&mut failure.message);
+    }
+
+    pub fn text(&self, text: &mut String) {
+        self.one(Place::Text, text);
+    }
+
+    pub fn address(&self, address: &mut String) {
+        self.one(Place::Address, address);
+    }
+
+    fn json(&self, place: Place, value: &mut Value) {
+        match value {
+            _ if self.search.is_none() => {}
+            Value::String(text) if place == Place::Text && place::is_address(text) => self.address(text),
+            Value::String(text) => self.one(place, text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(place, item)),
+            Value::Object(fields) => {
+                for (key, value) in fields {
+                    let place = match key.as_str() {
+                        "html" => Place::Markup,
+                        "selector" => Place::Selector,
+                        key if OWN_WORDS.contains(&key) => Place::Own,
+                        _ => Place::Text,
+                    };
+                    self.json(place, value);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn all<'a>(&self, place: Place, texts: impl IntoIterator<Item = &'a mut String>) {
+        texts.into_iter().for_each(|text| self.one(place, text));
+    }
+
+    fn one(&self, place: Place, text: &mut String) {
+        let mut found = self.search.as_ref().map(|search| search.find(text)).unwrap_or_default();
+        if found.is_empty() {
+            return;
+        }
+        let content = place.content(text);
+        let is_in_content = |start: usize| {
+            let next = content.partition_point(|part| part.end <= start);
+            content.get(next).is_some_and(|part| part.contains(&start))
+        };
+        found.retain(|echo| !echo.may_be_coincidence || is_in_content(echo.span.start));
+        found.sort_by_key(|echo| echo.span.start);
+        let (mut clean, mut copied) = (String::new(), 0);
+        for echo in found {
+            if echo.span.start >= copied {
+                clean += &text[copied..echo.span.start];
+                clean += REDACTED;
+            }
+            copied = copied.max(echo.span.end);
+        }
+        *text = clean + &text[copied..];
+    }
+}
+
+#[cfg(test)]
+mod tests;
