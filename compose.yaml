@@ -1,7 +1,7 @@
 # A whole farm on one machine. Write the four secrets to .env as docs/operating.md shows, then:
 #   docker compose run --rm gateway keys create --name first
 #   docker compose up --detach --scale worker=3
-# The key comes first: without one, a gateway refuses to listen beyond loopback.
+# The key comes first: every call needs one, and --allow-anonymous does not work beyond loopback.
 name: a11yfarm
 
 x-container: &container

@@ -17,7 +17,7 @@ async fn a_settings_file_that_was_merely_found_sets_scan_options_and_waivers_onl
         format!(
             "chromePath = '{program}'\nserverUrl = '{origin}'\ncaFile = 'missing.pem'\negressAllow = ['127.0.0.1']
             [organisations.default]\nstandard = 'wcag22aa'\nallowedHosts = ['127.0.0.1']
-            [organisations.default.model]\nbaseUrl = '{origin}'\nname = 'any'
+            [organisations.default.model]\nurl = '{origin}'\nname = 'any'
             [[waivers]]\nrule = 'button-name'\nreason = 'Mended in the next release'"
         ),
     );

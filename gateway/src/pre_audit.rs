@@ -142,6 +142,12 @@ impl Caller {
         listener: &dyn Listener,
     ) -> Result<Delivered> {
         let (mut delivered, mut site_address) = (Delivered::default(), Ok(()));
+        if request.create.is_some() || request.ara.is_some() {
+            // A job of version 1 does not say whether a cookie, a header or a fill step led to a page.
+            for (page, visit) in judged.audit.pages.iter_mut().zip(&judged.visits) {
+                page.logged_in |= visit.route.is_none();
+            }
+        }
         if let Some(new) = &request.create {
             ensure(!judged.audit.pages.is_empty(), "create", "no page could be scanned, so no audit was created")?;
             let auditor = Auditor { name: Some(new.auditor_name.clone()), email: new.auditor_email.clone() };
@@ -254,11 +260,9 @@ impl Judged {
                 |_| FailureCode::Internal.because("A newer worker measured these pages. Upgrade this process.");
             let observation: Observation = serde_json::from_str(&analysis.observation).map_err(unreadable)?;
             messages.extend(analysis.messages.iter().map(|message| format!("{url}: {message}")));
-            // A job of version 1 does not say whether a cookie, a header or a fill step led to the page.
-            let logged_in = observation.logged_in || route.is_none();
             visits.push(Visit { route, incomplete: analysis.incomplete });
             // The address that was asked for is the one that Ara knows the page by.
-            observed.push(Observation { name, url, logged_in, ..observation });
+            observed.push(Observation { name, url, ..observation });
             pictures.push(analysis.screenshot.unwrap_or_default().data);
             versions = versions.or(analysis.versions);
         }

@@ -1,5 +1,7 @@
 // The official TypeScript SDKs, on both transports.
 import assert from "node:assert/strict";
+import { readFile, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
 import { AXE_ONLY, FAULTS, Harness, REVISIONS, named, patience } from "./harness.mjs";
@@ -50,6 +52,10 @@ for (const revision of REVISIONS) {
         assert.equal(tools.get_job.annotations.readOnlyHint, true);
         assert.equal(tools.list_findings.annotations.readOnlyHint, true);
         assert.equal(tools.cancel_job.annotations.destructiveHint, true);
+        // They may replace a file, or run a caller's steps on a site.
+        for (const name of ["analyze", "scan_site", "pre_audit", "export_scan"]) {
+          assert.deepEqual([tools[name].annotations.readOnlyHint, tools[name].annotations.destructiveHint], [false, true], name);
+        }
       });
 
       it("returns the findings, then the screenshot", patience, async () => {
@@ -172,3 +178,17 @@ for (const revision of REVISIONS) {
     });
   }
 }
+
+it("a tool on stdio replaces an image or a report of ours, and no other file", patience, async (test) => {
+  const own = new Harness();
+  test.after(() => own.close());
+  const [{ call }, { faulty }, folder] = await Promise.all([own.connect(REVISIONS[0]), own.site(), own.folder()]);
+  const [notes, report, picture] = ["notes.md", "report.md", "page.png"].map((name) => join(folder, name));
+  await writeFile(notes, "My notes");
+  const { jobId } = JSON.parse((await call("scan_site", { urls: [faulty] })).content[0].text);
+  const exported = async (saveTo) => !(await call("export_scan", { jobId, format: "markdown", saveTo })).isError;
+  const shot = async (saveTo) => /saved to/.test((await call("analyze", { url: faulty, screenshot: { saveTo } })).content[0].text);
+  assert.deepEqual([await exported(report), await exported(report), await exported(notes)], [true, true, false]);
+  assert.deepEqual([await shot(picture), await shot(picture), await shot(notes)], [true, true, false]);
+  assert.deepEqual([await readFile(notes, "utf8"), (await stat(report)).mode & 0o777], ["My notes", 0o600]);
+});
