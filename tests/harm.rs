@@ -52,26 +52,30 @@ async fn looking_for_the_way_out_of_a_trap_sends_nothing() {
 #[tokio::test]
 async fn focus_sends_nothing_under_default_settings_nor_in_an_audit() {
     let (app, site) = (App::new(), Site::new().await);
-    let url = harmful(&site, r#"<p><label>Amount <input onblur="harm('blur')"></label><p><a href="/">Home page</a>"#);
+    let url = harmful(
+        &site,
+        r#"<p><label>Agreed <input type="checkbox" onblur="harm('blur')"></label><p><a href="/">Home page</a>"#,
+    );
     for command in ["analyze", "scan", "audit"] {
+        let before = site.paths("/ran/blur").len();
         assert!(app.run(&[command, &url]).await.code < 2);
+        assert!(site.paths("/ran/blur").len() > before, "{command}");
     }
-    site.asked("/ran/blur", 3).await;
     assert_unharmed(&site);
 }
 
 #[tokio::test]
 async fn a_control_of_unknown_purpose_sends_nothing_even_inside_a_frame_or_a_dialog() {
     let (gateway, site, other) = (Gateway::embedded().await, Site::new().await, Site::second().await);
-    let framed = harmful(&other, r#"<button onclick="harm('framed')">Confirm</button>"#);
+    let framed = harmful(&other, r#"<button onclick="harm('framed')">Try</button>"#);
     let body = format!(
-        r#"<button id="open" onclick="box.showModal()">Open</button><button onclick="harm('top')">Send</button>
-        <dialog id="box" aria-label="Sure?" oncancel="harm('cancel'); return false"><button onclick="harm('inside')">OK</button></dialog>
-        <iframe title="Order" src="{framed}"></iframe>"#
+        r#"<button onclick="harm('top')">Try</button><iframe title="Order" src="{framed}"></iframe>
+        <button id="open" onclick="box.showModal()">Open</button>
+        <dialog id="box" aria-label="Sure?" oncancel="harm('cancel'); return false"><button onclick="harm('inside')">OK</button></dialog>"#
     );
     let url = harmful(&site, &body);
     gateway.analyze(json!({ "url": url, "igtTools": ["interactive-elements"] })).await;
-    site.asked("/ran/top", 1).await;
+    assert!(!site.paths("/ran/top").is_empty() && !other.paths("/ran/framed").is_empty());
     gateway.analyze(json!({ "url": url, "igtTools": ["modal"], "modalTriggerSelector": "#open" })).await;
     site.asked("/ran/cancel", 1).await;
     assert_unharmed(&site);

@@ -79,13 +79,13 @@ async fn a_typed_word_spoils_no_rule_id_markup_or_verdict_and_a_password_still_g
 async fn a_pre_audit_stores_neither_the_source_of_a_page_nor_the_token_in_its_address() {
     const TOKEN: &str = "Zx81kQp0Lm44vTq9Rb27";
     let (app, site) = (App::new(), Site::new().await);
-    let url = site.page("/", &format!("{FAULT}<!-- in-a-comment --><script>const csrf = 'in-a-script'</script>"));
+    let url = site.page("/", &format!("{FAULT}<!-- in-a-comment --><script>const csrf = 'in-a-script'</script><input type=hidden value=in-a-field>"));
     let audit = app.run(&["audit", &format!("{url}?token={TOKEN}"), "--format", "json"]).await;
     assert_eq!(audit.code, 1);
     let grep =
         |text: &str| std::process::Command::new("grep").args(["-rqa", text]).arg(app.path("state")).status().unwrap();
     assert!(grep("button-name").success());
-    for text in ["in-a-comment", "in-a-script", TOKEN] {
+    for text in ["in-a-comment", "in-a-script", "in-a-field", TOKEN] {
         assert!(!grep(text).success() && !audit.stdout.contains(text), "{text}");
     }
 }

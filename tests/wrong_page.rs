@@ -46,7 +46,10 @@ async fn a_login_form_that_was_not_asked_for_fails_however_the_page_got_there() 
     assert_eq!((code, listed(&report, "pages")), (3, [&refused[..], &["/signin".into(), "/news".into()]].concat()));
 
     let (code, report) = audit(&app, &[&walled[1]]).await;
-    assert_eq!((code, &report["pages"], &report["unscanned"][0]["code"]), (3, &json!([]), &json!("login_required")));
+    assert_eq!(
+        (code, listed(&report, "pages"), favourable(&report["pages"][0])),
+        (3, vec!["/left: login_required".into()], 0)
+    );
 }
 
 #[tokio::test]
@@ -78,7 +81,7 @@ async fn a_redirect_to_another_path_gets_no_favourable_verdict() {
     site.page("/about/", FAULT);
     let (_, report) = audit(&app, &[&site.redirect("/contact", "/"), &site.redirect("/about", "/about/")]).await;
     assert_eq!(favourable(&report["pages"][0]), 0);
-    assert_contains(report["pages"][0]["gaps"].to_string(), "another page");
+    assert_contains(report["pages"][0]["gaps"].to_string(), "une autre page");
     assert!(favourable(&report["pages"][1]) > 0);
 }
 

@@ -10,7 +10,7 @@ use a11yfarm_audit_output::{
     sync::{self, Auditor, Outcome, Retest, SamplePage, Visit, Visits},
 };
 use a11yfarm_proto::{
-    Applied, Failure, FailureCode, Job, JobState, PageResult, PreAuditRequest, Result, ScanRequest, Site,
+    Applied, Failure, FailureCode, Job, JobState, Page, PageResult, PreAuditRequest, Result, Route, ScanRequest, Site,
     ara_work::Write,
 };
 use a11yfarm_rgaa::{AuditType, Locale};
@@ -34,6 +34,8 @@ pub struct Judged {
     pub audit: PreAudit,
     /// One for each of the audit's pages.
     visits: Vec<Visit>,
+    /// The pages that failed once they were opened.
+    failed: Vec<(SamplePage, Route)>,
     /// A JPEG for each of the audit's pages, empty if there is none.
     pictures: Vec<Vec<u8>>,
 }
@@ -205,6 +207,11 @@ impl Caller {
     }
 }
 
+/// The path alone, which is the same on another host and with another session's query.
+fn place_of(address: &str) -> String {
+    url::Url::parse(address).map(|url| url.path().to_owned()).unwrap_or_default()
+}
+
 fn nothing_to_scan(skipped: &[Unscanned]) -> Failure {
     let lines: Vec<_> =
         skipped.iter().map(|page| format!("{:?} ({}): {}", page.name, page.url, page.message)).collect();
@@ -218,15 +225,18 @@ impl Judged {
     fn visits(&self, request: &PreAuditRequest) -> Visits {
         let options = request.options.clone().unwrap_or_default();
         let has_login = request.login.is_some() || request.storage_state.is_some();
-        let has_failed = |name: &str, url: &str| {
-            self.audit.unscanned.iter().any(|page| page.name == name && sync::same_address(&page.url, url))
+        let was_never_opened = |page: &&Page| {
+            let is_it = |name: &str, url: &str| page.name == name && sync::same_address(&page.url, url);
+            self.audit.unscanned.iter().any(|failed| is_it(&failed.name, &failed.url))
+                && !self.failed.iter().any(|(failed, _)| is_it(&failed.name, &failed.url))
         };
-        let failed = request.pages.iter().filter(|page| has_failed(&page.name, &page.url)).map(|page| {
+        let unopened = request.pages.iter().filter(was_never_opened).map(|page| {
             let has_login = has_login && page.logged_in != Some(false);
             let route = options.for_page(page).route(page, has_login, hides_part(&page.url));
             (SamplePage { name: page.name.clone(), url: page.url.clone() }, route)
         });
-        Visits { made: self.visits.clone(), failed: failed.collect(), are_listed: !request.pages.is_empty() }
+        let failed = self.failed.iter().cloned().chain(unopened).collect();
+        Visits { made: self.visits.clone(), failed, are_listed: !request.pages.is_empty() }
     }
 
     /// A job that is taken up again may have scanned what this request could not.
@@ -245,7 +255,7 @@ impl Judged {
     fn new(job: Job, mut results: Vec<PageResult>) -> Result<Self> {
         results.sort_by_key(|page| page.index);
         let (mut observed, mut pictures, mut unscanned) = (Vec::new(), Vec::new(), Vec::new());
-        let mut visits = Vec::new();
+        let (mut visits, mut failed) = (Vec::new(), Vec::new());
         let (mut audit_type, mut versions, mut messages) = (AuditType::Full, None, Vec::new());
         for PageResult { url, name, analysis, error, .. } in results {
             let analysis = analysis.unwrap_or_default();
@@ -253,6 +263,7 @@ impl Judged {
             audit_type =
                 AuditType::ALL.into_iter().find(|kind| Some(kind.as_str()) == asked.as_deref()).unwrap_or(audit_type);
             if let Some(error) = error {
+                failed.extend(route.map(|route| (SamplePage { name: name.clone(), url: url.clone() }, route)));
                 unscanned.push(Unscanned { name, url, code: error.code().name(), message: error.message });
                 continue;
             }
@@ -260,7 +271,10 @@ impl Judged {
                 |_| FailureCode::Internal.because("A newer worker measured these pages. Upgrade this process.");
             let observation: Observation = serde_json::from_str(&analysis.observation).map_err(unreadable)?;
             messages.extend(analysis.messages.iter().map(|message| format!("{url}: {message}")));
-            visits.push(Visit { route, incomplete: analysis.incomplete });
+            let mut limits = analysis.incomplete;
+            limits.extend(observation.unscanned_frames.iter().map(|selector| selector.join(" ")));
+            limits.extend(observation.redirected.then(|| place_of(&observation.url)));
+            visits.push(Visit { route, limits, is_unsettled: !observation.settled });
             // The address that was asked for is the one that Ara knows the page by.
             observed.push(Observation { name, url, ..observation });
             pictures.push(analysis.screenshot.unwrap_or_default().data);
@@ -275,7 +289,7 @@ impl Judged {
             messages,
             ..PreAudit::new(audit_type, judge(&observed, audit_type), unscanned)
         };
-        Ok(Self { job_id: job.job_id, audit, visits, pictures })
+        Ok(Self { job_id: job.job_id, audit, visits, failed, pictures })
     }
 
     /// For each page and rectangle, a JPEG, unless it lies outside that page's picture.

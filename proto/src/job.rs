@@ -1,5 +1,7 @@
 //! Small facts about jobs and their pages that every layer needs.
 
+use std::collections::BTreeSet;
+
 use crate::{AnalyzeRequest, AnalyzeResponse, Issue, Job, JobEvent, JobState, Page, Route, Screenshot, Step, Viewport};
 
 impl JobState {
@@ -49,20 +51,25 @@ impl AnalyzeRequest {
 
     /// How this request, which [`Self::for_page`] made, reaches its page.
     pub fn route(&self, page: &Page, has_login: bool, has_secret_address: bool) -> Route {
+        let logins = [(has_login, "login"), (self.http_auth.is_some(), "httpAuth")];
+        let mut access =
+            BTreeSet::from_iter(logins.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()));
+        access.extend(self.cookies.iter().map(|cookie| format!("cookie {}", cookie.name)));
+        access.extend(self.headers.keys().map(|name| format!("header {}", name.to_lowercase())));
         Route {
             before: self.before.iter().map(Step::without_secret).collect(),
             selector: page.selector.clone(),
             logged_in: page.logged_in,
-            has_login: has_login || !self.cookies.is_empty(),
-            has_headers: !self.headers.is_empty() || self.http_auth.is_some(),
+            access: Vec::from_iter(access),
             has_secret_address,
         }
     }
 }
 
 impl Step {
+    /// Also before validation has put the action in its usual case.
     pub fn is_fill(&self) -> bool {
-        self.action == "fill"
+        self.action.trim().eq_ignore_ascii_case("fill")
     }
 
     /// Whether it does something to the page, rather than wait for it.

@@ -22,6 +22,14 @@ const AUDIT = {
   auditorEmail: "alex@example.org",
   pageElements: { multimedia: false, form: true, table: true, frame: true },
 };
+const STATEMENT = {
+  initiator: "Mairie",
+  auditorOrganisation: "Cabinet",
+  procedureUrl: "https://pool.example",
+  contactEmail: "aide@pool.example",
+  technologies: ["HTML"],
+  tools: ["NVDA"],
+};
 const NVDA = { platform: "Ordinateur", operatingSystem: "Windows", assistiveTechnology: "NVDA", browser: "Firefox" };
 const FAULT = { title: "<img> sans alt", comment: 'Le logo : <img src="a.png?b&c">', userImpact: "BLOCKING" };
 
@@ -112,7 +120,7 @@ describe("an audit and its retest, on stdio", () => {
   });
 
   it("publishes the statement and the audit", async () => {
-    const sheet = { initiator: "Mairie", environments: [NVDA], planActionUrl: "https://pool.example/plan" };
+    const sheet = { ...STATEMENT, environments: [NVDA], planActionUrl: "https://pool.example/plan" };
     assert.equal((await mcp.json("update_statement", { editUniqueId: uniqueId, ...sheet })).avertissement, undefined);
     await mcp.json("update_statement", { editUniqueId: uniqueId, tools: ["a11yfarm"] });
     const statement = rig.ara.call("GET", `/reports/${audit.consultUniqueId}/declaration`);
@@ -131,7 +139,7 @@ describe("an audit and its retest, on stdio", () => {
 
   it("duplicates it with its metadata", async () => {
     const answer = await mcp.json("duplicate_audit", { uniqueId, procedureName: "Contre-audit" });
-    assert.deepEqual(answer.champsRepris, ["initiator", "tools"]);
+    assert.deepEqual(answer.champsRepris, Object.keys(STATEMENT));
     copy = await mcp.json("get_audit", { uniqueId: answer.newEditUniqueId });
     assert.deepEqual([copy.initiator, copy.environments.length, rig.stored(copy).length], ["Mairie", 1, 318]);
   });
@@ -180,7 +188,7 @@ for (const revision of REVISIONS) {
 
     const { restants, publiable } = await mcp.json("get_audit_progress", { uniqueId });
     assert.ok(restants > 0 && publiable, "the transverse page is optional");
-    assert.match((await mcp.json("update_statement", { editUniqueId: uniqueId })).avertissement, /partial/);
+    assert.match((await mcp.json("update_statement", { editUniqueId: uniqueId, ...STATEMENT, environments: [NVDA] })).avertissement, /partial/);
     await mcp.json("publish_audit", { uniqueId });
     assert.match(await mcp.refusal("get_audit", {}), /^Error: .*uniqueId/);
   });

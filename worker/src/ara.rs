@@ -68,7 +68,7 @@ impl Run<'_> {
         let outcome = match &work.write {
             Some(Write::Results(batch)) => {
                 let batch = read(batch)?;
-                match records.release(&batch).await {
+                match records.release(&client, &batch).await {
                     Ok(()) => Ok(json!(batch::write(&client, &batch, &writing).await)),
                     Err(error) => Err(error),
                 }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use a11yfarm_proto::{Failure, FailureCode, LoginState};
 use a11yfarm_scan::Landing;
 use a11yfarm_site::{
-    login::{self, Lost, Wall, looks_lost, says_login},
+    login::{self, Lost, Wall, is_login_name, looks_lost},
     page_key, retry_after,
 };
 use url::Url;
@@ -90,7 +90,7 @@ impl Run<'_> {
     /// An entry can say that it means the login form, where its address does not.
     fn asks_for_form(&self, wall: Wall) -> bool {
         let page = self.work.task.page.clone().unwrap_or_default();
-        says_login(&page.name) || (wall == Wall::InPlace && page.logged_in == Some(false))
+        is_login_name(&page.name) || (wall == Wall::InPlace && page.logged_in == Some(false))
     }
 
     fn is_logged_out(

@@ -55,7 +55,8 @@ impl Run<'_> {
         let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());
         if let Some(applied) = applied.filter(|applied| applied.audit_type.is_some()) {
             let (request, page) = (&self.work.request, self.work.task.page.clone().unwrap_or_default());
-            applied.route = Some(request.route(&page, login.is_some(), hides_part(&request.url)));
+            let has_secret_address = hides_part(&request.url) || result.url != request.url;
+            applied.route = Some(request.route(&page, login.is_some(), has_secret_address));
         }
         // A pre-audit and the guided tests leave more behind in a tab than a reset takes away.
         let is_plain = self.work.policy.audit_type.is_none() && self.work.request.igt_tools.is_empty();

@@ -85,7 +85,8 @@ async fn a_refusal_an_outage_and_a_lost_lease_each_stop_with_the_count_saved() {
         Ok(())
     });
     let outcome = batch::write(&ara.client, &batch, &outage).await;
-    assert_eq!((outcome.saved, outcome.requests, outcome.stopped.is_some()), (20, 4, true));
+    // After the failed write, the items must be read again, and that fails too.
+    assert_eq!((outcome.saved, outcome.requests, outcome.stopped.is_some()), (20, 2, true));
 }
 
 #[tokio::test]

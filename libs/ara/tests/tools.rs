@@ -42,9 +42,13 @@ async fn a_statement_that_aras_form_would_refuse_is_neither_published_nor_copied
 
     let mut update = with_pages(&id, ara.call("get_audit", json!({ "uniqueId": id })).await["pages"].clone());
     update["initiator"] = json!("Mairie");
-    assert!(ara.call("update_audit", update).await["avertissement"].as_str().unwrap().contains("procedureUrl"));
+    assert!(ara.call("update_audit", update.clone()).await["avertissement"].as_str().unwrap().contains("procedureUrl"));
     let copy = ara.call("duplicate_audit", json!({ "uniqueId": id, "procedureName": "Copie" })).await;
     assert_eq!(copy["champsRepris"], json!([]));
+
+    ara.call("update_statement", whole(json!({ "editUniqueId": id }))).await;
+    update["procedureUrl"] = json!("");
+    assert!(ara.refusal("update_audit", update).await.contains("procedureUrl"));
 }
 
 #[tokio::test]
@@ -223,7 +227,7 @@ async fn a_duplicate_whose_answer_is_lost_is_not_repeated() {
     ara.js("ara.switches.drop((request) => request.method === 'POST', { when: 'after' })");
     let error = ara.refusal("duplicate_audit", json!({ "uniqueId": id, "procedureName": "Copie" })).await;
     assert!(error.contains("may have been created"), "{error}");
-    assert_eq!(ara.js("ara.requests.length"), 1);
+    assert_eq!(ara.js("ara.requests.filter((r) => r.method === 'POST').length"), 1);
 }
 
 #[tokio::test]

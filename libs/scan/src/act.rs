@@ -19,6 +19,7 @@ use tokio::sync::OnceCell;
 use crate::frame::{KIT, Scene};
 
 const HOLD: Script = Script(include_str!("hold.js"));
+const END_HOLD: &str = r#"window[Symbol.for("a11yfarm.endHold")]?.()"#;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Control {
@@ -101,7 +102,7 @@ impl Scene<'_> {
         self.stay().await?;
         if !self.acts.has_pressed.load(Relaxed) && self.acts.is_held.swap(false, Relaxed) {
             for frame in &self.frames {
-                frame.call::<()>(KIT, "endHold", json!([])).await?;
+                frame.world.evaluate_as_page(&frame.document().await?, END_HOLD).await?;
             }
             self.page.stop_holding_back().await?;
         }

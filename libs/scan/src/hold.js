@@ -41,5 +41,6 @@
     return timer;
   });
 
-  addEventListener("a11yfarm-hold-ends", () => undoings.forEach((undo) => undo()), { once: true });
+  // Not a listener, which the survey would take for a script of the page.
+  Reflect.set(window, Symbol.for("a11yfarm.endHold"), () => undoings.forEach((undo) => undo()));
 })();

@@ -158,6 +158,7 @@ impl<'a> Visit<'a> {
 
     pub fn redactor(&self) -> Redactor {
         Redactor::knowing(self.request, self.within.login, &self.plain_fills)
+            .for_audit(self.policy.audit_type.is_some())
     }
 
     pub fn into_response(mut self) -> AnalyzeResponse {

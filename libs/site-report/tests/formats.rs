@@ -104,7 +104,11 @@ fn the_published_schema_is_current() {
 
 #[test]
 fn each_format_is_known_for_a_report_of_ours_and_other_files_are_not() {
-    let is_report = |text: &str| a11yfarm_site_report::is_report(text.as_bytes(), text.as_bytes());
+    // A file gets no colours.
+    let is_report = |text: &str| {
+        let saved = regex::Regex::new("\x1b\\[[0-9;]*m").unwrap().replace_all(text, "");
+        a11yfarm_site_report::is_report(saved.as_bytes(), saved.as_bytes())
+    };
     let faulty = report([page("/", [image("a"), doubt("b")]), failed("/down")]);
     let (clean, mended) = (report([page("/", [])]), since(&faulty, [page("/", [])]));
     for report in [&faulty, &clean, &mended, &report([failed("/")]), &report([page("/", [doubt("b")])])] {

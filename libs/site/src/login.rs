@@ -106,8 +106,15 @@ pub fn wall(requested: &Url, landed: &Url, form: &Form) -> Option<Wall> {
     is_wall.then_some(Wall::Redirected)
 }
 
-/// Whether a title, a button or the name of a page speaks of logging in.
-pub fn says_login(text: &str) -> bool {
+/// Whether a page's name is that of a login form, as "Login history" is not.
+pub fn is_login_name(name: &str) -> bool {
+    let name = words(name);
+    let core = regex!(r"^(page|formulaire|ecran)( de| d)? |^(se|me) | (page|form|screen)$").replace_all(&name, "");
+    says_login(&core) && (!core.contains(' ') || regex!(r"^((log|sign) (in|on)|iniciar sesion)$").is_match(&core))
+}
+
+/// Whether a title or a button speaks of logging in.
+fn says_login(text: &str) -> bool {
     let login = regex!(concat!(
         r"\b((log|sign) ?(in|on)|connexion|connecter|connectez|identifi(ez|er|cation)|authenti\w+|anmeld\w+|einloggen",
         r"|inloggen|inicia(r)? (la )?sesion|iniciar sessao|accedi|entrar|zaloguj|logga in|войти|вход)\b",

@@ -37,7 +37,7 @@ fn is_jwt(value: &str) -> bool {
 
 fn of_parameter(name: &str, value: &str) -> Secrecy {
     let (name, value) = (words(&decoded(name)), decoded(value));
-    let is_cursor = regex!(r"\b(page|next|continuation|cursor)\b").is_match(&name);
+    let is_cursor = regex!(r"\b((page|next|continuation) (token|key)|cursor)$").is_match(&name);
     let always = regex!(concat!(
         r"(token|secret|passw(or)?d|passe|pwd|jwt|otp|signature|credential|sessid|session ?id|bypass",
         r"|(api|access|auth|private|secret|preview) ?key)$|\b(sig|hmac|pass|mdp|jeton)$"
@@ -47,6 +47,9 @@ fn of_parameter(name: &str, value: &str) -> Secrecy {
         Secrecy::None
     } else if always.is_match(&name) || value.contains(REDACTED) || is_jwt(&value) {
         Secrecy::Certain
+    } else if value.contains(['?', '/']) && hides_part(&value) {
+        // An address to go on to, which has a secret of its own.
+        Secrecy::Possible
     } else if often.is_match(&name) && is_token_like(&value, 8) {
         if is_token_like(&value, 16) { Secrecy::Certain } else { Secrecy::Possible }
     } else if is_token_like(&value, 20) && !regex!(r"\b(id|uuid|guid)$").is_match(&name) || value.contains('@') {

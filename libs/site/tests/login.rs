@@ -85,3 +85,13 @@ proptest! {
         prop_assert!(!error.to_string().contains("hunter2"), "{error}");
     }
 }
+
+#[test]
+fn a_name_asks_for_the_login_form_only_if_it_says_no_more() {
+    for name in ["Connexion", "Page de connexion", "Se connecter", "Authentification", "Sign-in form", "LOGIN"] {
+        assert!(a11yfarm_site::login::is_login_name(name), "{name}");
+    }
+    for name in ["", "Accueil", "Historique de connexion", "Login history", "Identifier un usager"] {
+        assert!(!a11yfarm_site::login::is_login_name(name), "{name}");
+    }
+}

@@ -11,6 +11,10 @@ fn a_public_address_keeps_what_names_the_page_and_no_secret() {
         ("/a?X-Amz-Signature=ab12&email=ada%40example.org", "/a"),
         ("/a;jsessionid=0A1B2C?page=2", "/a?page=2"),
         ("/a#access_token=abc", "/a"),
+        (
+            "/a?next=%2Fdoc%3Ftoken%3Dabc&page_access_token=abc&pageToken=abc&to=%2Fb%3Fq%3D1",
+            "/a?pageToken=abc&to=%2Fb%3Fq%3D1",
+        ),
         ("/#/orders?sort=date&apiKey=abc", "/#/orders?sort=date"),
         ("/reset-password/Zx81kQp0Lm44vTq9Rb27", "/reset-password/%E2%80%A6"),
         (

@@ -167,7 +167,7 @@ fn hosts_are_rewritten_and_pages_filtered_before_the_cap() {
     assert_eq!((capped(2).pages, capped(2).capped), (vec![url("/fr/a"), url("/fr/b")], false));
     assert_eq!((capped(1).pages, capped(1).capped), (vec![url("/fr/a")], true));
     assert_says(capped(1).notices.join("\n"), "limit of 1 pages");
-    assert_says(&plain_walk("/one", &site).0.unwrap().notices[0], "on prod.fr");
+    assert_says(plain_walk("/one", &site).0.unwrap_err(), "--rewrite https://example.org");
 }
 
 proptest! {

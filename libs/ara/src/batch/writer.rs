@@ -147,7 +147,8 @@ impl Writer<'_> {
 
     async fn wire(&mut self, entries: &[Entry]) -> Result<Vec<Value>> {
         if !entries.is_empty() && self.stored.as_ref().is_none_or(|(read_at, _)| read_at.elapsed() > ITEMS_LIFETIME) {
-            let results = read(|| self.client.results(self.id)).await?.into_iter();
+            let results = read(|| self.client.results(self.id)).await;
+            let results = results.map_err(|error| if is_ara_fault(&error) { down(error) } else { error })?.into_iter();
             let items = results.map(|result| ((result.page_id, result.criterion), result.not_compliant_items));
             self.stored = Some((Instant::now(), items.collect()));
         }
@@ -171,7 +172,6 @@ impl Writer<'_> {
     }
 
     async fn check_ara_is_up(&self, failure: &Error) -> Result<()> {
-        let down = |error: Error| error.then("Ara seems to be down, so the remaining results were not tried.");
         if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW || self.timeouts_in_a_row >= MAX_TIMEOUTS_IN_A_ROW {
             return Err(down(failure.clone()));
         }
@@ -185,6 +185,10 @@ impl Writer<'_> {
     async fn report_progress(&self) {
         self.hooks.progress(self.outcome.saved + self.outcome.failures.len(), self.outcome.total).await;
     }
+}
+
+fn down(error: Error) -> Error {
+    error.then("Ara seems to be down, so the remaining results were not tried.")
 }
 
 /// A 5xx or a network failure. Any 4xx, 429 included, would only be repeated by smaller requests.

@@ -196,6 +196,7 @@ pub async fn update_audit(client: &Client, args: UpdateAudit) -> Result<Value> {
     });
     overlay(&mut body, json!(args.sheet));
     overlay(&mut body, json!({ "notes": args.notes, "transverseElements": args.transverse_elements }));
+    statement::check_stays_whole(&before, &body)?;
     let organisation = body.get("auditorOrganisation").or(before.filled("auditorOrganisation")).cloned();
     let after = put_renaming_pages(client, &before, body).await?;
 

@@ -4,7 +4,7 @@ use a11yfarm_rgaa::AuditType;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::{Audit, CriterionResult};
+use crate::{Audit, CriterionResult, Error, Result};
 
 fn is_filled(value: &Value) -> bool {
     match value {
@@ -43,6 +43,17 @@ pub(super) fn lacking(audit: &Audit, changes: &Value) -> Vec<&'static str> {
         ("environments (each with its four fields)", environments.is_some_and(|list| list.iter().all(is_filled))),
     ];
     checks.into_iter().filter(|(_, is_met)| !is_met).map(|(name, _)| name).collect()
+}
+
+/// Refuses `changes` that take a required field from a statement that stays public.
+pub(super) fn check_stays_whole(audit: &Audit, changes: &Value) -> Result<()> {
+    let (before, mut lost) = (lacking(audit, &Value::Null), lacking(audit, changes));
+    let is_public = !before.contains(&"initiator") && !lost.contains(&"initiator");
+    lost.retain(|field| !before.contains(field));
+    if is_public && !lost.is_empty() {
+        return Err(Error::invalid(format!("Nothing was changed: the published statement needs {}.", lost.join(", "))));
+    }
+    Ok(())
 }
 
 /// Why this audit cannot support the statement that has just become public.

@@ -26,6 +26,7 @@ pub struct View {
     pub sight: Sight,
     /// The caller listed the page, and so says how it is reached.
     pub is_listed: bool,
+    pub is_unsettled: bool,
 }
 
 impl View {
@@ -33,7 +34,7 @@ impl View {
     fn covers(&self, earlier: &Sight) -> bool {
         let is_same_way =
             if earlier.routes.is_empty() { self.is_listed } else { earlier.routes.is_subset(&self.sight.routes) };
-        is_same_way && self.sight.gaps.is_subset(&earlier.gaps)
+        is_same_way && !self.is_unsettled && self.sight.gaps.is_subset(&earlier.gaps)
     }
 }
 

@@ -68,8 +68,10 @@ pub struct Visits {
 pub struct Visit {
     /// A job of version 1 does not tell.
     pub route: Option<Route>,
-    /// The rules and tests that could not go over the whole page.
-    pub incomplete: Vec<String>,
+    /// What tells one gap from another: the rules that did not end, the frames left out, where a redirect led.
+    pub limits: Vec<String>,
+    /// The page was still changing, so what is missing from it may only have been late.
+    pub is_unsettled: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

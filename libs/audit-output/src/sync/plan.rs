@@ -56,6 +56,12 @@ impl Step<'_> {
     pub fn after(&self) -> Status {
         self.decision.entry.as_ref().map_or(self.before, |entry| entry.status)
     }
+
+    /// Other than by lifting a failure, which has checks of its own.
+    fn is_newly_favourable(&self) -> bool {
+        let is_favourable = matches!(self.after(), Status::Compliant | Status::NotApplicable);
+        is_favourable && self.after() != self.before && self.before != Status::NotCompliant
+    }
 }
 
 pub struct Plan<'a> {
@@ -83,7 +89,8 @@ pub fn plan<'a>(request: &'a Request, state: &State, uploads: &Uploads) -> Resul
     };
     let step = |page: &Page, seen: &[Source], criterion, measured, wanted: Wanted<'a>| {
         let stored = stored.get(&(page.id, criterion))?;
-        let decision = decide(stored, record.written((page.id, criterion)), &wanted, &view(request, seen), uploads);
+        let decision =
+            decide(stored, record.written((page.id, criterion)), &wanted, &view(request, seen, measured), uploads);
         Some(Step { page: page.clone(), criterion, before: stored.status, measured, decision })
     };
 
@@ -118,7 +125,11 @@ pub fn plan<'a>(request: &'a Request, state: &State, uploads: &Uploads) -> Resul
         }
     }
     steps.sort_by_key(|step| (step.page.order, step.page.id, step.criterion));
-    let in_doubt: HashSet<_> = steps.iter().filter(|step| step.decision.holds).map(|step| step.page.id).collect();
+    let holding: HashSet<_> = steps.iter().filter(|step| step.decision.holds).map(|step| step.page.id).collect();
+    // Version 1 wrote these pages, in a state that it did not record.
+    let is_untraced = |id: &u64| !request.visits.are_listed && record.route(*id).is_none() && record.has_results(*id);
+    let has_changed = steps.iter().filter(|step| step.is_newly_favourable()).map(|step| step.page.id);
+    let in_doubt: HashSet<_> = has_changed.filter(is_untraced).chain(holding).collect();
     withhold_favourable(&mut steps, &in_doubt);
 
     let made =
@@ -139,19 +150,23 @@ fn failed_routes<'a>(request: &'a Request, audit: &Audit) -> impl Iterator<Item 
     failed.iter().zip(paired).filter_map(|((_, route), page)| Some((page?.id, route)))
 }
 
-fn view(request: &Request, seen: &[Source]) -> View {
+fn view(request: &Request, seen: &[Source], measured: Status) -> View {
     let digest = |of: serde_json::Value| words::short_hash(of.to_string(), DIGEST_DIGITS);
-    let mut sight = Sight::default();
+    let mut view = View { sight: Sight::default(), is_listed: request.visits.are_listed, is_unsettled: false };
     for (index, page) in seen {
         let visit = request.visits.made.get(*index).cloned().unwrap_or_default();
-        sight.routes.extend(visit.route.map(|mut route| {
+        // A bare address at which the subject is absent is how a page looks whose steps were forgotten.
+        let has_steps = visit.route.as_ref().is_some_and(|route| !route.before.is_empty());
+        view.is_listed &= has_steps || measured != Status::NotApplicable;
+        view.is_unsettled |= visit.is_unsettled;
+        view.sight.routes.extend(visit.route.map(|mut route| {
             route.before.retain(|step| step.acts());
             digest(json!(Route { logged_in: None, ..route }))
         }));
-        let gaps = page.gaps.iter().map(|gap| json!(gap.en)).chain(visit.incomplete.iter().map(|name| json!(name)));
-        sight.gaps.extend(gaps.map(digest));
+        let gaps = page.gaps.iter().map(|gap| json!(gap.en)).chain(visit.limits.iter().map(|limit| json!(limit)));
+        view.sight.gaps.extend(gaps.map(digest));
     }
-    View { sight, is_listed: request.visits.are_listed }
+    view
 }
 
 /// A page that may not be in the state that was audited gets no new favourable verdict. Nor does a topic whose subject
@@ -160,11 +175,8 @@ fn withhold_favourable(steps: &mut Vec<Step>, in_doubt: &HashSet<u64>) {
     let topic = |step: &Step| (step.page.id, step.criterion.topic());
     let is_unseen = |step: &&Step| step.after() == Status::NotCompliant && step.measured == Status::NotApplicable;
     let unseen: HashSet<_> = steps.iter().filter(is_unseen).map(topic).collect();
-    steps.retain(|step| {
-        let is_new =
-            step.before == Status::NotTested && matches!(step.after(), Status::Compliant | Status::NotApplicable);
-        !(is_new && (in_doubt.contains(&step.page.id) || unseen.contains(&topic(step))))
-    });
+    let is_doubted = |step: &Step| in_doubt.contains(&step.page.id) || unseen.contains(&topic(step));
+    steps.retain(|step| !(step.is_newly_favourable() && is_doubted(step)));
 }
 
 fn tells_of(items: &[&a11yfarm_ara::Item], fault: &Fault, element: Option<&Item>) -> bool {
@@ -203,9 +215,9 @@ fn messages(request: &Request, audit: &Audit, paired: &[Option<&Page>], holds: b
     }
     if holds {
         let message = locale.pick(
-            "Une non-conformité n’est levée que si sa page est atteinte comme la première fois, et analysée aussi \
+            "Une non-conformité n’est levée, et un verdict favorable ajouté, que si sa page est atteinte comme la première fois, et analysée aussi \
              complètement. Listez ces pages avec leurs étapes et leur connexion, ou tranchez dans Ara.",
-            "A failure is lifted only if its page is reached as it was then, and scanned as fully. List those pages \
+            "A failure is lifted, and a favourable verdict added, only if its page is reached as it was then, and scanned as fully. List those pages \
              with their steps and their login, or decide in Ara.",
         );
         messages.push(message.into());

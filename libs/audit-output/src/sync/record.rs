@@ -157,6 +157,10 @@ impl Record {
         self.page(page_id)?.route.as_ref()
     }
 
+    pub(super) fn has_results(&self, page_id: u64) -> bool {
+        self.page(page_id).is_some_and(|page| !page.results.is_empty())
+    }
+
     pub(super) fn set_route(&mut self, page_id: u64, route: &Route) {
         self.change(page_id, |page| page.route = Some(route.clone()));
     }

@@ -37,10 +37,6 @@ impl Records {
         self.get(name).await?.map(|json| Record::parse(&json).map_err(unavailable)).transpose()
     }
 
-    async fn put(&self, name: &str, record: &Record) -> Result<()> {
-        self.store.put_record(name, json!(record).to_string().as_bytes()).await.map_err(unavailable)
-    }
-
     /// The audit's record, which is empty if there is none.
     pub async fn load(&self, client: &Client, audit: &Audit) -> Result<Record> {
         let record = match self.read(&self.name(&audit.edit_unique_id)).await? {
@@ -60,7 +56,7 @@ impl Records {
 
     pub(super) async fn save(&self, audit: &Audit, record: &Record) -> Result<()> {
         let name = self.name(&audit.edit_unique_id);
-        self.put(&name, record).await?;
+        self.store.put_record(&name, json!(record).to_string().as_bytes()).await.map_err(unavailable)?;
         self.store.put_record(&self.sample_name(audit), name.as_bytes()).await.map_err(unavailable)
     }
 
@@ -93,14 +89,15 @@ impl Records {
 
     /// A verdict that a caller gives is theirs, even if it is the one that we had written. A failure that they confirm
     /// keeps its items ours, so that a retest can still lift it.
-    pub async fn release(&self, batch: &Batch) -> Result<()> {
-        let name = self.name(&batch.edit_id);
-        let Some(before) = self.read(&name).await? else { return Ok(()) };
+    pub async fn release(&self, client: &Client, batch: &Batch) -> Result<()> {
+        // The batch itself reports an Ara that does not answer.
+        let Ok(audit) = client.audit(&batch.edit_id).await else { return Ok(()) };
+        let before = self.load(client, &audit).await?;
         let mut record = before.clone();
         for entry in batch.entries.iter().filter(|entry| entry.status != Status::NotCompliant) {
             record.release((entry.page_id, entry.criterion));
         }
-        if record == before { Ok(()) } else { self.put(&name, &record).await }
+        if record == before { Ok(()) } else { self.save(&audit, &record).await }
     }
 }
 

@@ -6,9 +6,9 @@ use a11yfarm_site::secret::hides_part;
 
 use super::{
     Record,
-    sample::{address, pair, same_address},
+    sample::{address, pair, public_address, same_address},
 };
-use crate::Unscanned;
+use crate::{Unscanned, words};
 
 #[derive(Debug, Default)]
 pub struct Retest {
@@ -62,7 +62,7 @@ impl Retest {
         match reached {
             Ok(page) => self.pages.push(page),
             Err((code, message)) => {
-                let url = super::sample::public_address(&page.url);
+                let url = public_address(&page.url);
                 self.skipped.push(Unscanned { name: page.name.clone(), url, code, message });
             }
         }
@@ -75,14 +75,18 @@ fn replay(page: &Page, route: &Route, request: &PreAuditRequest) -> Result<Page,
     let has_login = request.login.is_some() || request.storage_state.is_some();
     let given = options.route(page, has_login, hides_part(&page.url));
     let is_declared_public = page.logged_in == Some(false) && route.logged_in != Some(false);
-    let lacking = [
-        (route.has_login && !given.has_login, "a login or cookies. Give --login, --storage-state or the cookies again"),
-        (route.has_headers && !given.has_headers, "headers or httpAuth. Give them again"),
-        (route.has_secret_address && !given.has_secret_address, "a secret in its address. List it with that address"),
-    ];
-    if let Some((_, what)) = lacking.iter().find(|(lacks, _)| *lacks && !is_declared_public) {
-        let message = format!("It was audited with {what}, or list it with `loggedIn: false` if it is public now.");
+    let lacking = words::list(route.access.iter().filter(|means| !given.access.contains(means)));
+    if !lacking.is_empty() && !is_declared_public {
+        let message = format!(
+            "It was audited with what this run lacks: {lacking}. Give that again (--login, --storage-state or --args), \
+             or list the page with `loggedIn: false` if it is public now."
+        );
         return Err((FailureCode::LoginRequired.name(), message));
+    }
+    if route.has_secret_address && !given.has_secret_address && !is_declared_public {
+        let message =
+            "It was audited at an address that holds a secret, which Ara does not have. List it with that address.";
+        return Err((FailureCode::LoginRequired.name(), message.into()));
     }
     if !page.before.is_empty() {
         return Ok(page.clone());

@@ -335,8 +335,6 @@ var probeKit = (() => {
       });
     },
 
-    endHold: () => void dispatchEvent(new Event("a11yfarm-hold-ends")),
-
     letGo: () => void (isHeld = false),
 
     /** Where to press; null if it cannot be reached now. @param {number} id */

@@ -3,6 +3,7 @@
 mod place;
 mod search;
 mod secrets;
+mod unseen;
 
 use a11yfarm_audit::Observation;
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, Issue, LoginState};
@@ -19,6 +20,8 @@ const OWN_WORDS: &[&str] = &["messageKey", "fontWeight", "role", "type", "lang",
 pub struct Redactor {
     /// None if there is no secret.
     search: Option<Search>,
+    /// What a pre-audit quotes is stored in bulk and may be published, so it goes without what no user sees.
+    is_for_audit: bool,
 }
 
 impl Redactor {
@@ -29,7 +32,11 @@ impl Redactor {
 
     /// `plain_fills` are the steps that are known to have filled another kind of field.
     pub(crate) fn knowing(request: &AnalyzeRequest, login: Option<&LoginState>, plain_fills: &[usize]) -> Self {
-        Self { search: Search::new(secrets::of(request, login, plain_fills)) }
+        Self { search: Search::new(secrets::of(request, login, plain_fills)), is_for_audit: false }
+    }
+
+    pub(crate) fn for_audit(self, is_for_audit: bool) -> Self {
+        Self { is_for_audit, ..self }
     }
 
     pub fn response(&self, response: &mut AnalyzeResponse) {
@@ -100,7 +107,7 @@ impl Redactor {
 
     fn json(&self, place: Place, value: &mut Value) {
         match value {
-            _ if self.search.is_none() => {}
+            _ if self.search.is_none() && !self.is_for_audit => {}
             Value::String(text) if place == Place::Text && place::is_address(text) => self.address(text),
             Value::String(text) => self.one(place, text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(place, item)),
@@ -124,6 +131,9 @@ impl Redactor {
     }
 
     fn one(&self, place: Place, text: &mut String) {
+        if self.is_for_audit && place == Place::Markup {
+            *text = unseen::without_unseen(text);
+        }
         let mut found = self.search.as_ref().map(|search| search.find(text)).unwrap_or_default();
         if found.is_empty() {
             return;

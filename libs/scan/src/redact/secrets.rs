@@ -30,7 +30,10 @@ pub fn of(request: &AnalyzeRequest, login: Option<&LoginState>, plain_fills: &[u
     }
     if let Some(login) = login {
         passwords.extend(login.secrets.iter().cloned());
-        others.extend(stored(&serde_json::from_str(&login.storage_state).unwrap_or_default()));
+        // What also names the page, such as the id of the user's team, is no secret.
+        let path = request.url.split(['?', '#', ';']).next().unwrap_or_default();
+        let stored = stored(&serde_json::from_str(&login.storage_state).unwrap_or_default());
+        others.extend(stored.into_iter().filter(|value| !path.contains(value)));
     }
     passwords.retain(|secret| secret.chars().count() >= MIN_PASSWORD);
     others.retain(|secret| secret.chars().count() >= MIN_OTHER);
