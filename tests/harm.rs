@@ -68,14 +68,17 @@ async fn focus_sends_nothing_under_default_settings_nor_in_an_audit() {
 async fn a_control_of_unknown_purpose_sends_nothing_even_inside_a_frame_or_a_dialog() {
     let (gateway, site, other) = (Gateway::embedded().await, Site::new().await, Site::second().await);
     let framed = harmful(&other, r#"<button onclick="harm('framed')">Try</button>"#);
-    let body = format!(
-        r#"<button onclick="harm('top')">Try</button><iframe title="Order" src="{framed}"></iframe>
-        <button id="open" onclick="box.showModal()">Open</button>
-        <dialog id="box" aria-label="Sure?" oncancel="harm('cancel'); return false"><button onclick="harm('inside')">OK</button></dialog>"#
+    let url = harmful(
+        &site,
+        &format!(r#"<button onclick="harm('top')">Try</button><iframe title="Order" src="{framed}"></iframe>"#),
     );
-    let url = harmful(&site, &body);
     gateway.analyze(json!({ "url": url, "igtTools": ["interactive-elements"] })).await;
     assert!(!site.paths("/ran/top").is_empty() && !other.paths("/ran/framed").is_empty());
+    harmful(
+        &site,
+        r#"<button id="open" onclick="box.showModal()">Open</button>
+        <dialog id="box" aria-label="Sure?" oncancel="harm('cancel'); return false"><button onclick="harm('inside')">OK</button></dialog>"#,
+    );
     gateway.analyze(json!({ "url": url, "igtTools": ["modal"], "modalTriggerSelector": "#open" })).await;
     site.asked("/ran/cancel", 1).await;
     assert_unharmed(&site);

@@ -8,6 +8,7 @@ import { PASSWORD, USERNAME, serveApp } from "../app/server.mjs";
 import { Harness } from "./harness.mjs";
 
 const patience = { timeout: 400_000 };
+const IN_HEADER = "advanced/css-focus-visible";
 const ORDERS = Array.from({ length: 25 }, (_, index) => `/orders/${1001 + index}`);
 
 async function open(test, build) {
@@ -46,10 +47,10 @@ it("a crawl logs in once, finds the planted faults of every private page, and ac
   const { app, login, crawl } = setting;
   const { code, pages } = await crawl(["--login", login], { PASSWORD });
   assert.deepEqual(Object.fromEntries(pages.map((page) => [pathOf(page), rulesOf(page)])), {
-    "/": ["color-contrast", "image-alt"],
-    "/orders": ["button-name"],
-    "/customers/new": ["label"],
-    ...Object.fromEntries(ORDERS.map((path) => [path, ["aria-progressbar-name"]])),
+    "/": [IN_HEADER, "color-contrast", "image-alt"],
+    "/orders": [IN_HEADER, "button-name"],
+    "/customers/new": [IN_HEADER, "label"],
+    ...Object.fromEntries(ORDERS.map((path) => [path, [IN_HEADER, "aria-progressbar-name"]])),
   });
   assert.equal(code, 1);
   assert.deepEqual(app.requests.filter((line) => !line.startsWith("GET") || line === "GET /bye"), ["POST /api/login"]);

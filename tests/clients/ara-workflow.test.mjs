@@ -159,7 +159,7 @@ describe("an audit and its retest, on stdio", () => {
     const { results } = await mcp.json("get_audit_results", { uniqueId: copy.editUniqueId, pageId, limit: 3 });
     assert.deepEqual(
       results.map(({ notCompliantItems }) => notCompliantItems.map(({ title }) => title)),
-      [[], [FAULT.title], []],
+      [[FAULT.title], [FAULT.title], []],
     );
   });
 

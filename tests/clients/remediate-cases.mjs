@@ -82,7 +82,6 @@ export const ELEMENTS = {
     "td-has-header": table(' border="1"', rows("Loaf Small Large", "Rye 2 3", "Spelt 3 4")),
     "td-headers-attr": table("", '<tr><th id="day">Day</th></tr><tr><td headers="day none">Monday</td></tr>'),
     "valid-lang": '<p lang="french">Bonjour</p>',
-    "color-contrast": '<p style="color: #6aa9e0">Pale blue text</p>',
     "color-contrast-enhanced": '<p style="color: #666; background: #fff">Grey text</p>',
     "link-in-text-block": `<p>${PROSE} See <a href="/hours" style="color: #003; text-decoration: none">our hours</a>.</p>`,
     "avoid-inline-spacing": '<p style="letter-spacing: 1px !important">Tight text</p>',
@@ -96,7 +95,7 @@ export const ELEMENTS = {
     "advanced/link-purpose": ['<p><a href="/report">Click here</a></p>', "Yearly report"],
     "advanced/link-purpose-alone": '<p>We won a prize for our rye. <a href="/prize">Read more</a></p>',
     "advanced/link-same-name": '<p><a href="/shop?town=1">Our shop</a> and <a href="/shop?town=2">Our shop</a></p>',
-    "advanced/button-purpose": "<button>×</button>",
+    "advanced/button-purpose": "<button>Click here</button>",
     "advanced/frame-purpose": frame(' title="iframe"', "Map"),
     "advanced/heading-purpose": "<h2>Untitled</h2>",
     "advanced/heading-markup": `<p>${PROSE}</p><div style="font-weight: bold; font-size: 24px">Our ovens</div><p>${PROSE}</p>`,
@@ -134,10 +133,15 @@ export const ELEMENTS = {
     "advanced/text-justified": `<p style="max-width: 300px; text-align: justify">${PROSE} Come early for the rye, as it is often gone by nine, and ask us to slice it.</p>`,
   },
   "rules that read pixels": {
-    "advanced/text-contrast": '<p style="color: #aaa; background: linear-gradient(90deg, #fff, #ccc)">Text on a pale gradient</p>',
     "advanced/text-contrast-enhanced": '<p style="color: #666; background: linear-gradient(#fff, #f4f4f4)">Grey on a gradient</p>',
     "advanced/css-focus-visible": '<a id="plain" href="/hours" style="outline: none">Opening hours</a>',
   },
+};
+
+/** A repair for level AA is judged at level AA: the text failed the stricter rule before it too. */
+export const CONTRAST_AT_AA = {
+  "color-contrast": '<p style="color: #6aa9e0">Pale blue text</p>',
+  "advanced/text-contrast": '<p style="color: #aaa; background: linear-gradient(90deg, #fff, #ccc)">Text on a pale gradient</p>',
 };
 
 const document = (html, head, body) => `<html${html}><head>${head}</head><body>${body}</body></html>`;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
 import { Harness, REVISIONS, listen, patience } from "./harness.mjs";
-import { DOCUMENTS, ELEMENTS, GUIDED, page } from "./remediate-cases.mjs";
+import { CONTRAST_AT_AA, DOCUMENTS, ELEMENTS, GUIDED, page } from "./remediate-cases.mjs";
 
 const PLACEHOLDER = /\[TODO: [^\]]*\]/g;
 const EVERY_RULE = { standard: "wcag22aaa", bestPractices: true, experimentalRules: true, needsReview: true };
@@ -128,6 +128,18 @@ describe("applying code_fix removes the finding and adds none", () => {
   for (const [name, cases] of Object.entries(ELEMENTS)) {
     it(name, patience, (test) => mendTogether(test, cases, { advancedRules: presetFor(Object.keys(cases)) }));
   }
+
+  it("contrast at level AA", patience, (test) => mendTogether(test, CONTRAST_AT_AA, { advancedRules: "thorough", standard: "wcag22aa" }));
+
+  it("a sign gets a name, which leaves only axe-core's question about every named sign", patience, async () => {
+    const [html, args] = [page("<button>×</button>"), { advancedRules: "thorough" }];
+    const [issue] = await analyze(html, args);
+    const left = await analyze(await mend(html, issue, "Close"), args);
+    assert.deepEqual(
+      [issue, ...left].map(({ rule, isNeedsReview }) => [rule, isNeedsReview]),
+      [["advanced/button-purpose", false], ["label-content-name-mismatch", true]],
+    );
+  });
 
   for (const [name, cases] of Object.entries(GUIDED)) {
     it(`the ${name} test`, patience, (test) => mendTogether(test, cases, { advancedRules: "disabled", igtTools: [name] }));

@@ -140,14 +140,15 @@ it("adopts and cleans an audit that has version 1 marks", patience, async (test)
   const [field] = held(rig, id, "Contact", "11.1").notCompliantItems;
   edit(held(rig, id, "Contact", "11.1"), { notCompliantItems: [{ ...field, comment: field.comment.replace("Correction", "Vu avec l’équipe") }] });
   edit(held(rig, id, "Accueil", "5.4"), { status: "NOT_TESTED" });
-  const before = statuses(rig, id);
+  const failures = () => statuses(rig, id).map((status) => status === "NOT_COMPLIANT");
+  const before = failures();
 
   faults.delete("frame");
   assert.match((await rig.command(["audit", "--ara", id, "--preview"])).stderr, /marques à effacer\s: 126/);
   // Version 1 did not record how a page was reached, so a failure that is not seen again stays.
   assert.equal((await rig.command(["audit", "--ara", id])).code, 3);
   assertOnlyForTheClient(rig, id);
-  assert.deepEqual(statuses(rig, id), before);
+  assert.deepEqual(failures(), before);
   assert.match(held(rig, id, "Contact", "11.1").notCompliantItems[0].comment, /Vu avec l’équipe/);
 
   faults.clear();

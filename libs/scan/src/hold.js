@@ -23,6 +23,9 @@
     if (channel) replace(channel.prototype, "send", () => () => {});
   }
 
+  // Browsers refuse port 1 without dialling it, so the page sees a socket that fails.
+  replace(window, "WebSocket", (own) => new Proxy(own, { construct: (real) => Reflect.construct(real, ["wss://localhost:1"]) }));
+
   // What focus or a key puts off, such as saving a field, must not happen once the hold has ended.
   const OUR_DOING = /^(focus|blur|key|mouse|pointer|change)/;
   let isPutOff = false;

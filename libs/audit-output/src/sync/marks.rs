@@ -62,8 +62,8 @@ impl Adoption {
             let Some(mark) = Mark::of(Reading::of(item)) else { continue };
             has_mark = true;
             item.comment = item.comment.as_deref().map(without_mark);
+            is_ours |= stored.status == Status::NotCompliant;
             if mark.is_intact(criterion, stored.status) {
-                is_ours = true;
                 let filed = Filed { digest: Reading::of(item).digest(), sight: Sight::default() };
                 written.items.entry(mark.key.clone()).or_insert(filed);
                 listed.extend(mark.siblings);

@@ -213,8 +213,8 @@ impl Record {
         }
     }
 
-    /// Whether one of our items is in that audit, word for word.
-    pub(super) fn is_quoted_in(&self, stored: &Stored) -> bool {
-        stored.iter().any(|(key, result)| self.written(*key).is_some_and(|written| written.items_in(result) > 0))
+    /// How many of our items are in that audit, word for word.
+    pub(super) fn items_in(&self, stored: &Stored) -> usize {
+        stored.iter().filter_map(|(key, result)| Some(self.written(*key)?.items_in(result))).sum()
     }
 }

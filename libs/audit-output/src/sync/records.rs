@@ -10,6 +10,9 @@ use serde_json::json;
 
 use super::{Record, plan::read_results, sample::public_address};
 
+/// How many audits of one sample a copy is compared with.
+const MAX_LOOK_ALIKES: usize = 20;
+
 #[derive(Clone)]
 pub struct Records {
     pub store: Arc<dyn Store>,
@@ -22,7 +25,7 @@ impl Records {
         hash(json!([self.organisation, "audit", id]).to_string().as_bytes())
     }
 
-    /// Under it stands the name of the latest record of an audit with these pages.
+    /// Under it stand the names of the latest records of audits with these pages, one on each line.
     fn sample_name(&self, audit: &Audit) -> String {
         let pages: Vec<_> = audit.pages.iter().map(|page| (&page.name, public_address(&page.url))).collect();
         hash(json!([self.organisation, "sample", pages]).to_string().as_bytes())
@@ -48,16 +51,26 @@ impl Records {
 
     /// Ara does not tell us of a duplicate that was made in its own pages. The same sample and one of our items do.
     async fn of_original(&self, client: &Client, audit: &Audit) -> Result<Option<Record>> {
-        let Some(name) = self.get(&self.sample_name(audit)).await? else { return Ok(None) };
-        let Some(record) = self.read(&name).await?.map(|record| record.bound_to(audit)) else { return Ok(None) };
+        let Some(names) = self.get(&self.sample_name(audit)).await? else { return Ok(None) };
         let stored = read_results(client, &audit.edit_unique_id).await?;
-        Ok(record.is_quoted_in(&stored).then_some(record))
+        let mut records = Vec::new();
+        for name in names.lines() {
+            records.extend(self.read(name).await?.map(|record| record.bound_to(audit)));
+        }
+        Ok(records
+            .into_iter()
+            .filter(|record| record.items_in(&stored) > 0)
+            .max_by_key(|record| record.items_in(&stored)))
     }
 
     pub(super) async fn save(&self, audit: &Audit, record: &Record) -> Result<()> {
         let name = self.name(&audit.edit_unique_id);
         self.store.put_record(&name, json!(record).to_string().as_bytes()).await.map_err(unavailable)?;
-        self.store.put_record(&self.sample_name(audit), name.as_bytes()).await.map_err(unavailable)
+        let sample = self.sample_name(audit);
+        let others = self.get(&sample).await?.unwrap_or_default();
+        let others = others.lines().filter(|other| *other != name);
+        let names: Vec<_> = [name.as_str()].into_iter().chain(others).take(MAX_LOOK_ALIKES).collect();
+        self.store.put_record(&sample, names.join("\n").as_bytes()).await.map_err(unavailable)
     }
 
     pub async fn export(&self, client: &Client, id: &EditId) -> Result<Record> {

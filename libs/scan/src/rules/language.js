@@ -14,6 +14,8 @@ const FILLER =
 /** Drops addresses, identifiers, figures and, in a sentence, the capitalised words that are likely names. */
 function proseWords(/** @type {string} */ passage) {
   const words = passage.split(" ").filter((word) => /\p{L}/u.test(word) && !/[\d@/_=<>{}]|\p{L}\.\p{L}/u.test(word));
+  // So is a short run of nothing else, such as a table's cell that names a customer.
+  if (words.length > 1 && words.length < 4 && words.every((word) => /^\p{Lu}\p{Ll}/u.test(word))) return [];
   const plain = words.filter((word, at) => at === 0 || !/^\P{L}*\p{Lu}/u.test(word));
   return plain.length * 2 >= words.length ? plain : words;
 }
