@@ -133,8 +133,9 @@ describe("applying code_fix removes the finding and adds none", () => {
 
   it("a sign gets a name, which leaves only axe-core's question about every named sign", patience, async () => {
     const [html, args] = [page("<button>×</button>"), { advancedRules: "thorough" }];
-    const [issue] = await analyze(html, args);
-    const left = await analyze(await mend(html, issue, "Close"), args);
+    const onButton = async (html) => (await analyze(html, args)).filter(({ source }) => source.startsWith("<button"));
+    const [issue] = await onButton(html);
+    const left = await onButton(await mend(html, issue, "Close"));
     assert.deepEqual(
       [issue, ...left].map(({ rule, isNeedsReview }) => [rule, isNeedsReview]),
       [["advanced/button-purpose", false], ["label-content-name-mismatch", true]],

@@ -46,6 +46,8 @@ fn languages(group: &[(&str, &str)]) -> Vec<Lang> {
 /// A suspect without a sample of text stays as it is. None if the text may well be in the declared language, or that language is not one that we know.
 pub fn judge(mut suspect: Suspect) -> Option<Suspect> {
     let Some(sample) = suspect.measured.remove("sample") else { return Some(suspect) };
+    // Labels such as "Total" and "Date" are words of many languages.
+    let is_labels = suspect.measured.remove("isLabels") == Some(json!(true));
     let (sample, declared) = (sample.as_str()?, suspect.measured.get("declared")?.as_str()?.to_lowercase());
     // A script such as `ru-Latn` is not the one that the library expects.
     let mut subtags = declared.split('-');
@@ -59,8 +61,8 @@ pub fn judge(mut suspect: Suspect) -> Option<Suspect> {
     // What matters is not which language it is, but how clearly that one beats the declared one.
     let margin = Detector::with_allowlist([&own[..], &[detected]].concat()).detect(sample)?.confidence();
     let confidence = match (margin, sample.chars().count()) {
-        (1.0.., 200..) => 0.95,
-        (1.0.., 60..) => 0.8,
+        (1.0.., 200..) if !is_labels => 0.95,
+        (1.0.., 60..) if !is_labels => 0.8,
         (0.6.., 100..) | (0.85.., 30..) => 0.6,
         _ => 0.4 * margin.min(1.0).sqrt(),
     };

@@ -48,28 +48,32 @@ function runsOfText(/** @type {Element} */ owner) {
   return [...new Set(texts.map(tidy))];
 }
 
-/** @param {Element} owner @returns {string} Empty when there is too little to tell a language by. */
+/**
+ * @param {Element} owner
+ * @returns {{ sample: string, isLabels: boolean } | null} Null when there is too little to tell a language by.
+ */
 function proseSample(owner) {
   const runs = runsOfText(owner);
-  if (runs.some((run) => FILLER.test(run))) return "";
-  const texts = runs.map((passage) => proseWords(passage).join(" ")).filter(Boolean);
+  if (runs.some((run) => FILLER.test(run))) return null;
+  // Without their figures, a table's rows repeat the same few words.
+  const texts = [...new Set(runs.map((passage) => proseWords(passage).join(" ")))].filter(Boolean);
   // Scripts that do not space their words count by characters.
   const weigh = (/** @type {string} */ text) =>
     text.split(" ").length + (text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu)?.length ?? 0) / 2;
   // Sentences tell a language better than menu entries do.
   const sentences = texts.filter((passage) => weigh(passage) >= 5).join(" ");
   const sample = (sentences.length >= 300 ? sentences : texts.join(" ")).slice(0, SAMPLE_LENGTH);
-  return weigh(sample) >= MIN_SAMPLE_WORDS ? sample : "";
+  return weigh(sample) >= MIN_SAMPLE_WORDS ? { sample, isLabels: sentences.length * 3 < sample.length } : null;
 }
 
 defineRule("language-mismatch", function* () {
   for (const element of all("[lang]")) {
     const declared = tidy(element.getAttribute("lang"));
     if (!declared || !utils.isValidLang(utils.getBaseLang(declared))) continue;
-    const sample = proseSample(element);
+    const prose = proseSample(element);
     const isPage = element === document.documentElement && isTopDocument();
     const [key, act, rgaa] = isPage ? ["page", "ucwvc8", "8.4.1"] : ["part", "off6ek", "8.8.1"];
-    if (sample) yield [element, { key, confidence: 0, declared, sample, act: [act], rgaa: [rgaa] }];
+    if (prose) yield [element, { key, confidence: 0, declared, ...prose, act: [act], rgaa: [rgaa] }];
   }
 });
 
