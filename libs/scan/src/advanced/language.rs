@@ -47,7 +47,7 @@ fn languages(group: &[(&str, &str)]) -> Vec<Lang> {
 pub fn judge(mut suspect: Suspect) -> Option<Suspect> {
     let Some(sample) = suspect.measured.remove("sample") else { return Some(suspect) };
     // Labels such as "Total" and "Date" are words of many languages.
-    let is_labels = suspect.measured.remove("isLabels") == Some(json!(true));
+    let is_labels = suspect.measured.remove("basis") == Some(json!("labels"));
     let (sample, declared) = (sample.as_str()?, suspect.measured.get("declared")?.as_str()?.to_lowercase());
     // A script such as `ru-Latn` is not the one that the library expects.
     let mut subtags = declared.split('-');

@@ -50,7 +50,7 @@ function runsOfText(/** @type {Element} */ owner) {
 
 /**
  * @param {Element} owner
- * @returns {{ sample: string, isLabels: boolean } | null} Null when there is too little to tell a language by.
+ * @returns {{ sample: string, basis: "labels" | "sentences" } | null} Null when there is too little to tell a language by.
  */
 function proseSample(owner) {
   const runs = runsOfText(owner);
@@ -63,7 +63,8 @@ function proseSample(owner) {
   // Sentences tell a language better than menu entries do.
   const sentences = texts.filter((passage) => weigh(passage) >= 5).join(" ");
   const sample = (sentences.length >= 300 ? sentences : texts.join(" ")).slice(0, SAMPLE_LENGTH);
-  return weigh(sample) >= MIN_SAMPLE_WORDS ? { sample, isLabels: sentences.length * 3 < sample.length } : null;
+  const basis = sentences.length * 3 < sample.length ? "labels" : "sentences";
+  return weigh(sample) >= MIN_SAMPLE_WORDS ? { sample, basis } : null;
 }
 
 defineRule("language-mismatch", function* () {
