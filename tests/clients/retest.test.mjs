@@ -6,7 +6,7 @@ import { it } from "node:test";
 
 import { Rig } from "./ara/rig.mjs";
 import { listen } from "./harness.mjs";
-import { loadAraAudit, serveAuditedSite } from "./stored-site.mjs";
+import { STORED_ORIGIN, loadAraAudit, readStored, serveAuditedSite } from "./stored-site.mjs";
 
 const patience = { timeout: 240_000 };
 const OPEN = [{ action: "click", selector: "#open" }];
@@ -113,6 +113,20 @@ it("without its record every result is a person's, and an import brings it back"
   assert.equal((await imported("--replace")).code, 0);
   await rig.command(["audit", "--ara", id], elsewhere);
   assert.notEqual(held(rig, id, "Réserver", "11.1").status, "NOT_COMPLIANT");
+});
+
+it("a stored record opens whole, and its steps are replayed", patience, async (test) => {
+  const { rig, origin, file } = await open(test);
+  const record = JSON.parse(JSON.stringify(readStored("v2/record.json")).replaceAll(STORED_ORIGIN, origin));
+  const { editUniqueId: id } = rig.ara.createAudit({ auditType: "FAST", pages: [{ name: "Réserver", url: origin }] });
+  assert.equal((await rig.command(["record", "import", id, await file("record.json", record)])).code, 0);
+  const contentOf = ({ pages }) => pages.map(({ route, results }) => ({ route, results }));
+  const exported = async () => JSON.parse((await rig.command(["record", "export", id])).stdout);
+  assert.deepEqual(contentOf(await exported()), contentOf(record));
+
+  await rig.command(["audit", "--ara", id]);
+  const routesOf = ({ pages }) => Object.values(pages[1].results["11.1"].items).map(({ routes }) => routes);
+  assert.deepEqual(routesOf(await exported()), routesOf(record), "the same steps keep their digest, or no failure could be lifted");
 });
 
 it("a run that Ara stops half-way still owns what it wrote, and a caller's verdict is theirs", patience, async (test) => {

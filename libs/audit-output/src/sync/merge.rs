@@ -203,3 +203,6 @@ fn settle<'a>(stored: &CriterionResult, holding: &Holding, status: Status) -> De
 fn entry(stored: &CriterionResult, status: Status, items: Vec<Item>) -> Entry {
     Entry { items: Some(items), ..Entry::new(stored.page_id, stored.criterion, status) }
 }
+
+#[cfg(test)]
+mod tests;
