@@ -90,12 +90,21 @@ async fn a_shell_is_waited_for_and_one_that_stays_blank_fails_with_its_own_error
     let (gateway, site) = (Gateway::embedded().await, Site::new().await);
     let late = site.serve("/late", shell(&format!("setTimeout(() => root.innerHTML = `<main>{FAULT}</main>`, 2500)")));
     let crashed = site.serve("/crashed", shell("throw new Error('no settings')"));
-    let unbundled = site.serve("/unbundled", Html(shell("").0 + r#"<script src="/bundle.js"></script>"#));
+    let unbundled = site.serve(
+        "/unbundled",
+        Html(
+            shell("").0
+                + r#"<img alt="Loading" src="/a.gif" width="40" height="40"><script src="/bundle.js"></script>"#,
+        ),
+    );
     let (late, crashed, unbundled) =
         tokio::join!(gateway.scan(&late), gateway.scan(&crashed), gateway.scan(&unbundled));
     assert!(late.rules().contains(&"button-name"));
     assert_contains(crashed.failure("blank_page"), "no settings");
     assert_contains(unbundled.failure("blank_page"), "bundle.js");
+    let picture =
+        site.serve("/picture", Html(shell("").0 + r#"<img role="presentation" src="/a.gif" width="90" height="90">"#));
+    assert!(!gateway.scan(&picture).await.is_error);
 }
 
 #[tokio::test]
@@ -164,6 +173,9 @@ async fn a_baseline_keeps_the_pages_behind_an_outage_and_the_findings_of_a_test_
     assert_eq!(run(&["--baseline", &baseline]).await, unchecked);
     site.serve("/hub", StatusCode::INTERNAL_SERVER_ERROR);
     assert_eq!(run(&["--baseline", &baseline, "--igt-tools", "keyboard"]).await, unchecked);
+    site.page("/", "Back soon");
+    assert_eq!(run(&["--baseline", &baseline, "--igt-tools", "keyboard"]).await, unchecked);
+    site.page("/", &links(&["/hub"]));
     site.page("/hub", &links(&["/deep"]));
     let known = json!({ "new": 0, "known": 1, "fixed": 0, "unchecked": 0 });
     assert_eq!(run(&["--baseline", &baseline, "--igt-tools", "keyboard"]).await, known);
@@ -180,4 +192,30 @@ async fn the_browser_names_a_language_and_french_in_an_audit() {
         assert_contains(headers["user-agent"].to_str().unwrap(), "Chrome");
         assert_eq!(site.paths("/script")[index], format!("/script?{language}"));
     }
+}
+
+#[tokio::test]
+async fn a_form_at_the_pages_own_address_is_a_wall_for_an_expired_cookie_and_its_neighbours_are_pages() {
+    let (app, site) = (App::new(), Site::new().await);
+    let served = site.page("/desk", SIGN_IN);
+    let cookies =
+        app.write("args.json", r#"{"cookies": [{"name": "sid", "value": "expired", "domain": "127.0.0.1"}]}"#);
+    assert_eq!(listed(&scan(&app, &[&served, "--args", &cookies]).await.1, "pages"), ["/desk: login_required"]);
+
+    site.page("/create", &SIGN_IN.replace("Sign in", "Create account"));
+    site.page("/news", &format!("<div>{SIGN_IN}</div><p>{}", "The pool opens at nine every day. ".repeat(20)));
+    site.page(
+        "/start",
+        r#"<form><label>Email <input autocomplete="username"></label><button>Continue</button></form>"#,
+    );
+    let checkout = format!("root.innerHTML = `<h1>Checkout</h1>{SIGN_IN}<form><label>Guest <input></label></form>`");
+    let urls = [
+        served,
+        site.redirect("/join", "/create"),
+        site.redirect("/home", "/news"),
+        site.serve("/checkout", shell(&checkout)),
+        site.redirect("/orders", "/start"),
+    ];
+    let (_, report) = scan(&app, &urls.each_ref().map(String::as_str)).await;
+    assert_eq!(listed(&report, "pages"), ["/desk", "/join", "/home", "/checkout", "/orders: login_required"]);
 }

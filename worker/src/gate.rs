@@ -35,13 +35,17 @@ impl Refusal {
             Self::LoggedOut => FailureCode::LoginLost.because("The site asks to log in."),
             Self::LoginRequired => FailureCode::LoginRequired.because(format!(
                 "The site showed its login form, at {url}, instead of this page. Log in with --login or \
-                 --storage-state, or leave the page out with --exclude-url. To scan the form itself, give its own \
-                 address, in an entry with \"loggedIn\": false if it shares that address with other pages."
+                 --storage-state, or leave the page out (--exclude-url, for one that a crawl or a sitemap found). To \
+                 scan the form itself, give its own address, in an entry with \"loggedIn\": false if it shares that \
+                 address with other pages."
             )),
             Self::NotHtml | Self::Moved(_) => FailureCode::NotAPage.because("This address is not a page."),
             Self::Status { status, wait_seconds } => {
                 let advice = match wait_seconds {
                     Some(seconds) => format!("It asks to wait {seconds} s: lower --per-host."),
+                    None if *status == 401 => "Log in with --login, --storage-state or httpAuth. To scan this answer \
+                                               itself, use --allow-status 401."
+                        .to_owned(),
                     None => format!("To scan it all the same, use --allow-status {status}."),
                 };
                 let failure =

@@ -72,7 +72,14 @@
   const MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root";
 
   /** @param {Element} element */
-  const isContainer = (element) => element.matches(`${CONTAINER}, ${LANDMARK_ROLE}`) || element.localName.includes("-");
+  const isContainer = (element) =>
+    (element.matches(`${CONTAINER}, :is(div, span, main, section, p):is(${LANDMARK_ROLE})`) || element.localName.includes("-")) &&
+    !getComputedStyle(element).backgroundImage.includes("url(");
+
+  /** @param {Element} element */
+  const isSpinner = (element) =>
+    element.matches("img, svg") &&
+    (LOADER.test(element.getAttribute("src")?.slice(-80) ?? "") || ["alt", "aria-label"].some((name) => LOADING.test(element.getAttribute(name)?.trim() ?? "")));
 
   /** @param {Node} node */
   const isContent = (node) => {
@@ -90,6 +97,7 @@
     /** @param {Element} element */
     const isLeftOut = (element) =>
       element.matches(NOT_CONTENT) ||
+      isSpinner(element) ||
       (isUnmounted && element.matches(`${SURROUNDINGS}, a[href^="#"]`)) ||
       (LOADER.test(`${element.id} ${element.getAttribute("class")}`) && (element.textContent ?? "").trim().length < 40 && !element.querySelector("a, button, input"));
     for (const node of below(body, isLeftOut)) if (isContent(node)) return true;
@@ -138,6 +146,9 @@
       return head?.firstElementChild || root.attributes.length > 0 ? "bare" : "void";
     },
 
+    /** An application has a root to fill, or a bundle that makes one. */
+    mayBeApplication: () => document.querySelector("script[src], body > :not(script, template, style, noscript, link)") !== null,
+
     loginForm() {
       const fields = fieldsIn(document);
       const passwords = fields.filter((field) => field.matches(PASSWORD));
@@ -160,7 +171,10 @@
         fields: beside.map(({ type, name }) => `${type}:${name}`).join().toWellFormed(),
         asksPassword: password !== undefined,
         asksNameFirst: name !== undefined,
-        labels: [document.title, document.querySelector("h1, h2")?.textContent, ...buttons].map(clipped).join(" | "),
+        wantsUsername: /username/i.test(name?.autocomplete ?? ""),
+        headings: [document.title, document.querySelector("h1, h2")?.textContent].map(clipped).join(" | "),
+        buttons: buttons.map(clipped).join(" | "),
+        otherFields: form ? names.length - fieldsIn(form).filter(takesName).length : 0,
         otherCharacters,
       };
     },

@@ -43,7 +43,7 @@ pub enum Content {
     Shown,
     /// Nothing shows, and a script may yet change that.
     Shell,
-    /// It has no script and an empty body. Its title and its language can still be at fault.
+    /// It has an empty body, and no script that could fill it. Its title and its language can still be at fault.
     Bare,
     /// Not even those.
     Void,
@@ -54,12 +54,12 @@ pub async fn ask<T: DeserializeOwned>(page: &Page, function: &str) -> Result<T> 
 }
 
 impl Landing {
-    pub async fn read(page: &Page, asked: &str) -> Self {
+    pub async fn read(page: &Page, asked: &str, has_session: bool) -> Self {
         let form = timeout(ANSWER_LIMIT, ask::<Form>(page, "loginForm")).await.ok().and_then(Result::ok);
         let document = page.document();
         let addresses = Url::parse(asked).ok().zip(Url::parse(&document.url).ok());
         let mut wall = addresses.zip(form.as_ref()).and_then(|((asked, landed), form)| wall(&asked, &landed, form));
-        if wall == Some(Wall::InPlace) && ask(page, "wasFormServed").await.unwrap_or(true) {
+        if wall == Some(Wall::InPlace) && !has_session && ask(page, "wasFormServed").await.unwrap_or(true) {
             wall = None;
         }
         Self { document, form: form.unwrap_or_default(), wall }
@@ -79,12 +79,20 @@ pub async fn await_content(page: &Page, mut ready: Ready, deadline: Instant) -> 
                 has_waited = true;
                 sleep(SHELL_POLL).await;
             }
+            Some(Content::Shell) if is_finished(page).await => return Ok((ready, Content::Bare)),
             Some(Content::Shell | Content::Void) => return Err(blank(page).await),
             Some(content) if !has_waited => return Ok((ready, content)),
             _ if Instant::now() >= deadline => return Err(page.why_not_ready(ready.document.number).await),
             _ => (ready, has_waited) = (page.ready(deadline).await?, false),
         }
     }
+}
+
+/// Its scripts ran without an error, and had nothing to draw in.
+async fn is_finished(page: &Page) -> bool {
+    let answer =
+        async { Ok::<_, Error>(!ask::<bool>(page, "mayBeApplication").await? && page.errors().await?.is_empty()) };
+    matches!(timeout(ANSWER_LIMIT, answer).await, Ok(Ok(true)))
 }
 
 /// None if the document was replaced meanwhile.

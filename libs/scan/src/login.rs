@@ -11,6 +11,7 @@ use crate::{Redactor, arrive, landing, redact::MIN_OTHER, steps};
 
 /// How long a login form may stay after the last step before the login counts as refused.
 const FORM_LIMIT: Duration = Duration::from_secs(5);
+const STILL_THERE: &str = "the login form is still there. Check the user and the password.";
 
 /// `request` holds the login's address and steps.
 pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limit: Duration) -> Result<LoginState> {
@@ -18,7 +19,11 @@ pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limi
         arrive::open(page, request, policy, None, Instant::now() + limit).await?;
         let mut state = LoginState::default();
         for (index, step) in request.before.iter().enumerate() {
-            steps::run(page, index, step, limit).await?;
+            if let Err(error) = steps::run(page, index, step, limit).await {
+                let form = landing::ask::<Form>(page, "loginForm").await.unwrap_or_default();
+                let is_refused = !step.acts() && form.password_fields > 0 && form.fields == state.form;
+                return Err(if is_refused { Error::Refused(format!("{STILL_THERE} {error}")) } else { error });
+            }
             if step.is_fill() {
                 let is_password = steps::filled_secret(page, step, limit).await;
                 state.secrets.extend((is_password || step.value().len() >= MIN_OTHER).then(|| step.value().to_owned()));
@@ -35,11 +40,7 @@ pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limi
             match form {
                 Ok(form) if form.password_fields == 0 || form.fields != state.form => break,
                 _ if Instant::now() < give_up => tokio::time::sleep(Duration::from_millis(100)).await,
-                _ => {
-                    return Err(Error::Refused(
-                        "the login form is still there. Check the user and the password.".into(),
-                    ));
-                }
+                _ => return Err(Error::Refused(STILL_THERE.into())),
             }
         }
         Ok(LoginState { storage_state: page.storage().await?.to_string(), ..state })

@@ -182,7 +182,7 @@ impl<'a> Visit<'a> {
         if before.first().is_none_or(|step| step.acts() && !step.selector.is_empty()) {
             (ready, content) = landing::await_content(self.page, ready, deadline).await?;
         }
-        let mut first = Landing::read(self.page, &self.request.url).await;
+        let mut first = self.landing().await;
         // Steps may start on a login form, to log in. One that they lead to from another page is meant.
         let may_end_on_wall = !before.iter().any(Step::acts) || first.wall.take().is_some();
         self.admit(&first)?;
@@ -204,6 +204,12 @@ impl<'a> Visit<'a> {
         Ok((Arrival { ready, content, first, may_end_on_wall, windows_opened }, deadline))
     }
 
+    async fn landing(&self) -> Landing {
+        let has_token = self.request.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
+        let has_session = has_token || !self.request.cookies.is_empty() || self.within.login.is_some();
+        Landing::read(self.page, &self.request.url, has_session).await
+    }
+
     fn admit(&mut self, landing: &Landing) -> Result<()> {
         let Some(admit) = self.within.admit else { return Ok(()) };
         (self.response.page_url, self.response.http_status) = (landing.document.url.clone(), landing.document.status);
@@ -220,7 +226,7 @@ impl<'a> Visit<'a> {
         // Steps may lead wherever they like from the page that was asked for.
         let is_redirected = is_elsewhere(&url) && (!has_acted || is_elsewhere(&first.document.url));
         let is_unchanged = self.request.before.is_empty() && url == first.document.url;
-        let last = if is_unchanged { first } else { Landing::read(self.page, &self.request.url).await };
+        let last = if is_unchanged { first } else { self.landing().await };
         let is_walled = may_end_on_wall && last.wall.is_some();
         if !is_unchanged && (!has_acted || is_walled) {
             self.admit(&last)?;

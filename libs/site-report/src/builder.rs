@@ -127,6 +127,8 @@ impl<K: Ord> Builder<K> {
         }
         if let Some((comparison, changes)) = comparison.zip(report.summary.baseline.as_mut()) {
             changes.unchecked = comparison.unchecked();
+            // A page of maintenance answers like any other, and links to nothing.
+            is_troubled |= comparison.lacks_most_pages();
             report.messages.extend(comparison.messages(report.summary.versions.as_ref()));
             for page in comparison.unreached().filter(|_| is_troubled) {
                 report.unreached.push(report.spool.put(&page?)?);

@@ -97,6 +97,10 @@ impl<'a> Comparison<'a> {
         self.unchecked + self.absent().map(|entry| entry.findings).sum::<usize>()
     }
 
+    pub fn lacks_most_pages(&self) -> bool {
+        self.absent().count() > self.compared.len()
+    }
+
     fn absent(&self) -> impl Iterator<Item = &Entry> {
         let entries = self.baseline.pages.entries.iter().enumerate();
         entries.filter(|(place, _)| !self.compared.contains(place)).map(|(_, entry)| entry)

@@ -69,21 +69,29 @@ pub struct Form {
     pub asks_password: bool,
     /// It has one field, for a user's name: the password comes next.
     pub asks_name_first: bool,
-    /// The page's title, its first heading and the form's buttons.
-    pub labels: String,
+    /// That field says so with `autocomplete`.
+    pub wants_username: bool,
+    /// The page's title and its first heading.
+    pub headings: String,
+    /// Those of the form.
+    pub buttons: String,
+    /// How many text fields its own content has beside the form.
+    pub other_fields: i32,
     /// How many characters its own content has beside the form.
     pub other_characters: usize,
 }
 
-/// A login page has little to say beside its form, and next to nothing if nothing calls it one.
+/// A login page has little to say beside its form, and less if only its button calls it one, and next to nothing if
+/// nothing does.
 const SHORT: usize = 1000;
+const BRIEF: usize = 500;
 const BARE: usize = 200;
 
 /// How a login form came to stand where a page was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wall {
     Redirected,
-    /// At the address itself. If the server sent it so, it is simply that address's page.
+    /// At the address itself. If the server sent it so to a caller with no session, it is simply that address's page.
     InPlace,
 }
 
@@ -91,17 +99,19 @@ pub fn wall(requested: &Url, landed: &Url, form: &Form) -> Option<Wall> {
     if names_login(requested) {
         return None;
     }
-    let (is_labelled, is_short) = (says_login(&form.labels), form.other_characters < SHORT);
+    let (is_short, is_bare) = (form.other_characters < SHORT, form.other_characters < BARE);
+    let is_labelled =
+        (says_login(&form.headings) && is_short) || (says_login(&form.buttons) && form.other_characters < BRIEF);
     if is_same_place(requested, landed) && !names_login(landed) {
-        return (form.asks_password && form.asks_who && is_labelled && is_short).then_some(Wall::InPlace);
+        return (form.asks_password && form.asks_who && is_labelled && form.other_fields <= 0).then_some(Wall::InPlace);
     }
     let leads_back =
         landed.query_pairs().any(|(name, _)| regex!(r"(?i)^(next|return|redirect|continue)").is_match(&name));
     let is_wall = if form.asks_password {
-        names_login(landed) || leads_back || (is_labelled && is_short) || form.other_characters < BARE
+        names_login(landed) || leads_back || is_labelled || (is_bare && !says_sign_up(&form.buttons))
     } else {
         // Single sign-on starts with a name, or with a button alone.
-        is_short && (names_login(landed) || (form.asks_name_first && is_labelled))
+        is_short && (names_login(landed) || (form.asks_name_first && (is_labelled || (form.wants_username && is_bare))))
     };
     is_wall.then_some(Wall::Redirected)
 }
@@ -111,6 +121,10 @@ pub fn is_login_name(name: &str) -> bool {
     let name = words(name);
     let core = regex!(r"^(page|formulaire|ecran)( de| d)? |^(se|me) | (page|form|screen)$").replace_all(&name, "");
     says_login(&core) && (!core.contains(' ') || regex!(r"^((log|sign) (in|on)|iniciar sesion)$").is_match(&core))
+}
+
+fn says_sign_up(text: &str) -> bool {
+    regex!(r"\b(sign ?up|regist\w+|create|join|creer|inscri\w+)\b").is_match(&words(text))
 }
 
 /// Whether a title or a button speaks of logging in.
