@@ -19,10 +19,12 @@ pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limi
         arrive::open(page, request, policy, None, Instant::now() + limit).await?;
         let mut state = LoginState::default();
         for (index, step) in request.before.iter().enumerate() {
-            if let Err(error) = steps::run(page, index, step, limit).await {
-                let form = landing::ask::<Form>(page, "loginForm").await.unwrap_or_default();
-                let is_refused = !step.acts() && form.password_fields > 0 && form.fields == state.form;
-                return Err(if is_refused { Error::Refused(format!("{STILL_THERE} {error}")) } else { error });
+            if let Err(mut failure) = steps::run(page, index, step, limit).await {
+                let has_waited_in_vain = !step.acts() && failure.code() == FailureCode::StepFailed;
+                if has_waited_in_vain && shows_form(page, &state).await.unwrap_or(false) {
+                    failure.message = format!("{STILL_THERE} {}", failure.message);
+                }
+                return Err(failure.into());
             }
             if step.is_fill() {
                 let is_password = steps::filled_secret(page, step, limit).await;
@@ -36,9 +38,8 @@ pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limi
         let give_up = Instant::now() + FORM_LIMIT.min(limit);
         loop {
             page.ready(Instant::now() + limit).await?;
-            let form = landing::ask::<Form>(page, "loginForm").await;
-            match form {
-                Ok(form) if form.password_fields == 0 || form.fields != state.form => break,
+            match shows_form(page, &state).await {
+                Ok(false) => break,
                 _ if Instant::now() < give_up => tokio::time::sleep(Duration::from_millis(100)).await,
                 _ => return Err(Error::Refused(STILL_THERE.into())),
             }
@@ -56,4 +57,10 @@ pub async fn log_in(page: &Page, request: &AnalyzeRequest, policy: &Policy, limi
         Redactor::new(request, None).failure(&mut failure);
         failure
     })
+}
+
+/// Whether the page still shows the form that took the password.
+async fn shows_form(page: &Page, state: &LoginState) -> a11yfarm_browser::Result<bool> {
+    let form = landing::ask::<Form>(page, "loginForm").await?;
+    Ok(form.password_fields > 0 && form.fields == state.form)
 }
