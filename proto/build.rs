@@ -8,7 +8,7 @@ const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobR
     RemediateRequest IssueToMend Login NewAudit Route";
 /// Inputs that we also write, in the record of an audit.
 const RECORDED: &str = "Step Route";
-const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame \
+const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage RemediateResponse Mended Fix FixError AuditItem";
 
 const PATH: &str = r#"#[serde(default, deserialize_with = "crate::json::path")]
@@ -51,6 +51,9 @@ const FIELDS: &[(&str, &str)] = &[
     ("Step.selector", r#"#[serde(skip_serializing_if = "Vec::is_empty")]"#),
     ("Step.value Step.state Step.ms Step.key Step.checked Route.logged_in",
         OMITTED),
+    ("Gap.kind", r#"#[serde(serialize_with = "crate::json::gap_kind")] #[schemars(with = "String")]"#),
+    ("Gap.rules Gap.selector", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
+    ("Issue.facts", "#[serde(skip)]"),
     ("Login.steps", r#"#[serde(alias = "before")]"#),
 ];
 

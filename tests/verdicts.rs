@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_audit::plan::Plan;
+use a11yfarm_rgaa::judge::plan::Plan;
 use a11yfarm_rgaa::{CriterionId, Status};
 use axum::response::Html;
 use serde::Deserialize;

@@ -1,8 +1,8 @@
 //! What a scan must be to be admitted, and the tasks that it starts with.
 
-use a11yfarm_audit::PAGE_VIEWPORT;
 use a11yfarm_farm::Lead;
 use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, Page, Result, ScanRequest, Site, Step, Task};
+use a11yfarm_rgaa::judge::PAGE_VIEWPORT;
 use a11yfarm_site::{Scope, page_key, state::StorageState};
 use prost::Message;
 use url::Url;

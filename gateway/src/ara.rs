@@ -10,8 +10,8 @@ use a11yfarm_ara::{
     batch::{Batch, BatchOutcome, BatchRunner, Replaced},
     tools::{self, results},
 };
-use a11yfarm_audit_output::sync::Records;
 use a11yfarm_farm::hash;
+use a11yfarm_pre_audit::sync::Records;
 use a11yfarm_proto::{
     AraWork, AuditItem, Failure, FailureCode, RefusedResult, ReplacedItem, Result, UpdateAuditResultsRequest,
     UpdateAuditResultsResponse, ara_work::Write,

@@ -8,8 +8,8 @@ use std::{
 
 use a11yfarm_farm::Farm;
 use a11yfarm_proto::{Failure, FailureCode, Job, PageResult, Result, WatchJobRequest};
-use a11yfarm_report::scan::Gathering;
-use a11yfarm_site_report::{Format, Report};
+use a11yfarm_report::Gathering;
+use a11yfarm_report::{Format, Report};
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{Stream, StreamExt, stream};
 use tokio::io::AsyncReadExt;

@@ -1,6 +1,6 @@
 //! The gRPC face. The server has authenticated each request and attached its [`Caller`].
 
-use a11yfarm_audit_output::{Format, render};
+use a11yfarm_pre_audit::{Format, render};
 use a11yfarm_proto::{
     AnalyzeRequest, AnalyzeResponse, Chunk, ExportScanRequest, FailureCode, FindJobRequest, GetOrganisationRequest,
     Job, JobEvent, JobRequest, ListFindingsRequest, ListFindingsResponse, NameJobRequest, Organisation, PageResult,

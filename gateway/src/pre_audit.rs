@@ -4,8 +4,7 @@
 use std::io::Cursor;
 
 use a11yfarm_ara::{Audit, EditId};
-use a11yfarm_audit::{Observation, Rect, judge};
-use a11yfarm_audit_output::{
+use a11yfarm_pre_audit::{
     PreAudit, Unscanned,
     sync::{self, Auditor, Outcome, Retest, SamplePage, Visit, Visits},
 };
@@ -13,6 +12,7 @@ use a11yfarm_proto::{
     Applied, Failure, FailureCode, Job, JobState, Page, PageResult, PreAuditRequest, Result, Route, ScanRequest, Site,
     ara_work::Write,
 };
+use a11yfarm_rgaa::judge::{Observation, Rect, judge};
 use a11yfarm_rgaa::{AuditType, Locale};
 use a11yfarm_site::secret::hides_part;
 use image::ImageFormat;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use a11yfarm_fixes::Language;
+use a11yfarm_proto::Locale;
 use a11yfarm_proto::{
     Fix, FixError, Mended, RemediateRequest, RemediateResponse, Result, contract::MAX_ISSUES_TO_MEND,
 };
@@ -13,15 +13,15 @@ pub fn remediate(request: RemediateRequest) -> Result<RemediateResponse> {
     ensure(!request.issues.is_empty(), "issues", format!("takes 1 to {MAX_ISSUES_TO_MEND} findings"))?;
     at_most("issues", request.issues.len(), MAX_ISSUES_TO_MEND, "findings")?;
     let is_french = request.locale().trim().to_lowercase().split(['-', '_']).next() == Some("fr");
-    let (language, mut ids) = (if is_french { Language::French } else { Language::English }, HashSet::new());
+    let (language, mut ids) = (if is_french { Locale::Fr } else { Locale::En }, HashSet::new());
     let mended = request.issues.into_iter().enumerate().map(|(index, issue)| {
         ensure(
             ids.insert(issue.id.clone()),
             &format!("issues[{index}].id"),
             format!("{:.64} is used twice; give each finding its own id", issue.id),
         )?;
-        Ok(match a11yfarm_fixes::remediate(&issue.rule, &issue.element_html, &issue.remediation, language) {
-            Ok(a11yfarm_fixes::Fix { general_description, remediation, code_fix }) => {
+        Ok(match a11yfarm_rules::remediate(&issue.rule, &issue.element_html, &issue.remediation, language) {
+            Ok(a11yfarm_rules::Fix { general_description, remediation, code_fix }) => {
                 let remediation = Some(Fix { general_description, remediation, code_fix });
                 Mended { id: issue.id, status: "ok".into(), remediation, error: None }
             }

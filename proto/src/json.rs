@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, de::Error};
 use serde_json::Value;
 
-use crate::{Failure, FailureCode, JobState, Result, SelectorPath};
+use crate::{Failure, FailureCode, GapKind, JobState, Result, SelectorPath};
 
 /// Reads a tool's arguments. An error names the field but never quotes its value, which may be secret.
 pub fn from_arguments<T: DeserializeOwned>(mut arguments: Value) -> Result<T> {
@@ -103,6 +103,10 @@ pub(crate) fn embedded<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok
 
 pub(crate) fn failure_code<S: Serializer>(code: &i32, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&FailureCode::try_from(*code).unwrap_or_default().name())
+}
+
+pub(crate) fn gap_kind<S: Serializer>(kind: &i32, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&GapKind::try_from(*kind).unwrap_or_default().name())
 }
 
 pub(crate) fn job_state<S: Serializer>(state: &i32, serializer: S) -> Result<S::Ok, S::Error> {

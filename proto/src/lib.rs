@@ -3,11 +3,17 @@
 pub mod contract;
 pub mod entry;
 mod failure;
+mod gap;
 mod job;
 pub mod json;
 pub mod keys;
+mod locale;
+mod observation;
+mod vocabulary;
 
 pub use generated::*;
+pub use locale::{Locale, Text};
+pub use vocabulary::*;
 
 mod generated {
     tonic::include_proto!("a11yfarm.v1");

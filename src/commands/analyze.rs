@@ -3,11 +3,11 @@
 use std::{io::Write, path::PathBuf};
 
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, FailureCode, PageResult};
+use a11yfarm_report::Impact;
 use a11yfarm_report::{
-    json::{Analysis, failed},
-    text,
+    analysis::json::{Analysis, failed},
+    analysis::text,
 };
-use a11yfarm_site_report::Impact;
 use anyhow::{Result, ensure};
 
 use super::{Exit, example, options::Options, output::unless_reader_left};

@@ -2,10 +2,10 @@
 
 use std::{io::Write, path::PathBuf};
 
-use a11yfarm_audit_output::render;
 use a11yfarm_gateway::pre_audit::{Delivered, Judged, locale};
+use a11yfarm_pre_audit::render;
 use a11yfarm_proto::{FailureCode, NewAudit, PreAuditRequest};
-use a11yfarm_report::text::plain;
+use a11yfarm_report::analysis::text::plain;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
 
@@ -144,9 +144,9 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         eprintln!("Created an audit in Ara. Keep its edit id secret: {}", id.expose());
     }
     let format = match arguments.format {
-        Format::Text => a11yfarm_audit_output::Format::Text,
-        Format::Json => a11yfarm_audit_output::Format::Json,
-        Format::Html => a11yfarm_audit_output::Format::Html,
+        Format::Text => a11yfarm_pre_audit::Format::Text,
+        Format::Json => a11yfarm_pre_audit::Format::Json,
+        Format::Html => a11yfarm_pre_audit::Format::Html,
     };
     let report = render(&audit, format, locale, arguments.output.is_none());
     match &arguments.output {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use a11yfarm_proto::{AnalyzeRequest, SelectorPath, Step, Viewport};
-use a11yfarm_site_report::Impact;
+use a11yfarm_report::Impact;
 use anyhow::Result;
 
 use super::input;

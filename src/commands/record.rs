@@ -2,8 +2,8 @@
 
 use std::{io::Write, path::PathBuf};
 
-use a11yfarm_audit_output::sync::{Record, Records};
 use a11yfarm_gateway::{DEFAULT_ORGANISATION, ara_failure, check_organisation_name};
+use a11yfarm_pre_audit::sync::{Record, Records};
 use anyhow::{Context, Result, anyhow};
 
 use super::{Exit, input, output};

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::Path};
 
 use a11yfarm_gateway::{Limits, OrganisationSettings, auth::OAuthSettings};
-use a11yfarm_site_report::Waiver;
+use a11yfarm_report::Waiver;
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 use toml::Value;

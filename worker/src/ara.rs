@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use a11yfarm_ara::{Client, Credentials, Error, ErrorKind, REQUEST_TIMEOUT, Token, batch};
-use a11yfarm_audit_output::sync;
 use a11yfarm_farm::Note;
+use a11yfarm_pre_audit::sync;
 use a11yfarm_proto::{AraWork, Failure, FailureCode, PageResult, Result, ara_work::Write};
 use async_trait::async_trait;
 use serde::de::DeserializeOwned;

@@ -1,6 +1,6 @@
 //! `pre_audit` and `list_open_questions`.
 
-use a11yfarm_audit_output::{Query, Summary, questions, sync::Outcome};
+use a11yfarm_pre_audit::{Query, Summary, questions, sync::Outcome};
 use a11yfarm_proto::{
     Failure, FailureCode, Login, NewAudit, PreAuditRequest, Result,
     entry::{self, PageForm},

@@ -1,7 +1,7 @@
 //! Tool results: JSON as the first text block, repeated as structured content, then any image.
 
 use a11yfarm_proto::{Failure, PageResult};
-use a11yfarm_report::json::{Analysis, failed};
+use a11yfarm_report::analysis::json::{Analysis, failed};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde::Serialize;

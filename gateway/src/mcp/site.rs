@@ -8,7 +8,7 @@ use a11yfarm_proto::{
     entry::{self, PageForm, ViewportForm},
     json::{from_arguments, or_default},
 };
-use a11yfarm_site_report::{Digest, is_report};
+use a11yfarm_report::{Digest, is_report};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use a11yfarm_audit_output::QuestionPage;
+use a11yfarm_pre_audit::QuestionPage;
 use a11yfarm_proto::{
     AnalyzeRequest, Job, JobRequest, ListFindingsRequest, ListFindingsResponse, RemediateRequest, RemediateResponse,
 };
-use a11yfarm_report::json::Analysis;
+use a11yfarm_report::analysis::json::Analysis;
 use rmcp::model::{Tool, ToolAnnotations};
 
 use super::{

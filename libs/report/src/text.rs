@@ -1,13 +1,14 @@
-//! Findings for a terminal, grouped by rule, worst first. The colours are ANSI codes, which the
-//! caller's stream removes where they do not belong.
+//! A scan for a terminal: by rule, worst first, each fault once with the pages it is on.
 
-use std::{
-    cmp::Reverse,
-    io::{self, Write},
-};
+use std::io::{self, Write};
 
-use a11yfarm_proto::{AnalyzeResponse, Issue, contract::severity};
 use anstyle::{AnsiColor, Style};
+
+use crate::{
+    Impact, Issue, Report,
+    report::{Group, Standing},
+    words::{clip, counted, plain},
+};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -17,80 +18,117 @@ const CYAN: Style = AnsiColor::Cyan.on_default();
 const GREEN: Style = AnsiColor::Green.on_default().bold();
 
 const MAX_SOURCE_CHARACTERS: usize = 160;
+const MAX_PAGES: usize = 20;
 
-/// Text from a page, on one line and without the characters that would command or reorder a terminal.
-pub fn plain(text: &str) -> String {
-    let is_command = |character: char| {
-        character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(is_command, "\u{fffd}")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<()> {
-    let (wall, notes) = response.messages.split_at(usize::from(response.login_required).min(response.messages.len()));
-    for message in wall {
-        writeln!(out, "{RED}Not scanned:{RED:#} {}\n", plain(message))?;
-    }
-    let status = response.http_status.map(|status| format!("HTTP {status}, ")).unwrap_or_default();
-    let engine = response.versions.as_ref().map_or("", |versions| &versions.axe_core);
-    let details = plain(&format!("({status}{}, axe-core {engine})", response.standard));
-    writeln!(out, "{BOLD}{}{BOLD:#} {DIM}{details}{DIM:#}", plain(&response.page_url))?;
-
-    let mut issues = response.all_issues();
-    issues.sort_by_key(|issue| (Reverse(severity(issue.impact.as_deref())), &issue.rule));
-    for group in issues.chunk_by(|a, b| (&a.rule, &a.impact) == (&b.rule, &b.impact)) {
-        rule(out, group)?;
-    }
-
-    writeln!(out)?;
-    for (name, test) in &response.guided_tests {
-        let ending =
-            test.terminated_reason.as_ref().map(|reason| format!(", ended early ({reason})")).unwrap_or_default();
-        let outcome = format!("{name}: {}, {} examined{ending}", test.status, counted(test.elements.len(), "element"));
-        writeln!(out, "{CYAN}guided test{CYAN:#} {}", plain(&outcome))?;
-    }
-    for message in notes {
-        writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(message))?;
-    }
-    let to_review = issues.iter().filter(|issue| issue.is_needs_review).count();
-    let review = if to_review > 0 { format!(", {to_review} to review") } else { String::new() };
-    match issues.len() - to_review {
-        count if response.login_required => {
-            writeln!(out, "{RED}Not scanned:{RED:#} this is a login form, with {}.", counted(count, "finding"))
+pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let summary = &report.summary;
+    let sections = [
+        (Standing::Open, summary.baseline.map(|_| "New since the baseline")),
+        (Standing::Review, Some("To review")),
+        (Standing::Fixed, Some("Fixed since the baseline")),
+        (Standing::Known, Some("Known from the baseline")),
+        (Standing::Waived, Some("Waived")),
+    ];
+    for (standing, title) in sections {
+        let groups: Vec<_> = report.groups(standing).collect();
+        if let Some(title) = title.filter(|_| !groups.is_empty()) {
+            writeln!(out, "{BOLD}{title}{BOLD:#}\n")?;
         }
-        0 if response.http_status() >= 400 => writeln!(out, "{RED}Not scanned:{RED:#} this is an error page."),
-        0 => writeln!(out, "{GREEN}No findings{GREEN:#}{review}. Automatic rules see only part of what can be wrong."),
-        count => writeln!(out, "{RED}{}{RED:#}{review}", counted(count, "finding")),
-    }
-}
-
-fn rule(out: &mut impl Write, group: &[&Issue]) -> io::Result<()> {
-    let first = group[0];
-    let (label, style) = match first.impact.as_deref() {
-        Some(impact @ ("critical" | "serious")) => (impact, RED),
-        Some(impact) => (impact, YELLOW),
-        None => ("needs review", CYAN),
-    };
-    let advice = if first.is_best_practice { ", best practice" } else { "" };
-    let (label, rule, elements) = (plain(label), plain(&first.rule), counted(group.len(), "element"));
-    writeln!(out, "\n{style}{label}{style:#} {BOLD}{rule}{BOLD:#}: {} ({elements}{advice})", plain(&first.help_text))?;
-    writeln!(out, "  {DIM}{}{DIM:#}", plain(&first.help_url))?;
-    // Elements that fail in the same way share one explanation.
-    for alike in group.chunk_by(|a, b| a.summary == b.summary) {
-        for issue in alike {
-            let mut source = plain(&issue.source);
-            if let Some((cut, _)) = source.char_indices().nth(MAX_SOURCE_CHARACTERS) {
-                source.replace_range(cut.., "…");
+        for group in &groups {
+            heading(out, standing, group)?;
+            match standing {
+                // The log of a run is for what changed.
+                Standing::Known => {}
+                _ => faults(report, out, standing, group)?,
             }
-            writeln!(out, "  {CYAN}{}{CYAN:#}\n    {source}", plain(&issue.selector.join(" >> ")))?;
         }
-        for line in alike[0].summary.lines().filter(|line| !line.trim().is_empty()) {
-            writeln!(out, "    {DIM}{}{}{DIM:#}", if line.starts_with(' ') { "- " } else { "" }, plain(line))?;
+        if standing == Standing::Known && !groups.is_empty() {
+            writeln!(out)?;
         }
+    }
+
+    for (line, error) in report.failures() {
+        writeln!(out, "{RED}Not scanned:{RED:#} {}\n  {}", plain(&report.label(line)), plain(&error.sentence()))?;
+    }
+    for skipped in &report.skipped {
+        writeln!(out, "{DIM}Skipped: {} ({}){DIM:#}", plain(&skipped.url), plain(&skipped.reason))?;
+    }
+    for (message, places) in &report.notes {
+        writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(message))?;
+        pages(report, out, places)?;
+    }
+    for warning in report.warnings() {
+        writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(&warning))?;
+    }
+    if let Some(changes) = &summary.baseline {
+        let style = if changes.new > 0 { RED } else { GREEN };
+        writeln!(out, "{style}{}{style:#}", changes.sentence())?;
+    }
+    if summary.findings == 0 && summary.scanned > 0 && summary.failed == 0 && !summary.partial {
+        writeln!(out, "{GREEN}No findings{GREEN:#}. Automatic rules see only part of what can be wrong.")?;
+    }
+    writeln!(out, "{BOLD}{}{BOLD:#}", summary.sentence())
+}
+
+fn heading(out: &mut dyn Write, standing: Standing, group: &Group) -> io::Result<()> {
+    let impact = group.rule.level();
+    let (label, style) = match standing {
+        Standing::Open => (impact.name(), if impact >= Impact::Serious { RED } else { YELLOW }),
+        Standing::Review => ("needs review", CYAN),
+        Standing::Fixed => ("fixed", GREEN),
+        Standing::Known | Standing::Waived => (impact.name(), DIM),
+    };
+    let advice = if group.rule.is_best_practice { ", best practice" } else { "" };
+    let (rule, help) = (plain(&group.rule.rule), plain(&group.rule.help_text));
+    let (elements, pages) = (counted(group.faults.len(), "element"), counted(group.pages, "page"));
+    writeln!(out, "{style}{label}{style:#} {BOLD}{rule}{BOLD:#}: {help} ({elements} on {pages}{advice})")
+}
+
+fn faults(report: &Report, out: &mut dyn Write, standing: Standing, group: &Group) -> io::Result<()> {
+    let is_to_do = matches!(standing, Standing::Open | Standing::Review);
+    if is_to_do {
+        writeln!(out, "  {DIM}{}{DIM:#}", plain(&group.rule.help_url))?;
+    }
+    let faults: Vec<_> = group.widest_first().into_iter().map(|place| &group.faults[place]).collect();
+    for together in faults.chunk_by(|a, b| a.pages == b.pages) {
+        pages(report, out, &together[0].pages)?;
+        let mut issues = together.iter().map(|fault| report.spool.get::<Issue>(fault.sample)).peekable();
+        while let Some(issue) = issues.next().transpose()? {
+            writeln!(out, "    {CYAN}{}{CYAN:#}", plain(&issue.path()))?;
+            if let Some(reason) = &issue.waiver {
+                writeln!(out, "      {DIM}{}{DIM:#}", plain(reason))?;
+            }
+            if !is_to_do {
+                continue;
+            }
+            writeln!(out, "      {}", clip(&plain(&issue.source), MAX_SOURCE_CHARACTERS))?;
+            // Elements that fail in the same way share one explanation.
+            if !matches!(issues.peek(), Some(Ok(next)) if next.summary == issue.summary) {
+                for line in issue.summary.lines().filter(|line| !line.trim().is_empty()) {
+                    writeln!(
+                        out,
+                        "      {DIM}{}{}{DIM:#}",
+                        if line.starts_with(' ') { "- " } else { "" },
+                        plain(line)
+                    )?;
+                }
+            }
+        }
+    }
+    writeln!(out)
+}
+
+fn pages(report: &Report, out: &mut dyn Write, places: &[u32]) -> io::Result<()> {
+    let label = |place: &u32| plain(&report.label(&report.pages[*place as usize]));
+    if let [place] = places {
+        return writeln!(out, "  On {}", label(place));
+    }
+    writeln!(out, "  On {} pages:", places.len())?;
+    for place in places.iter().take(MAX_PAGES) {
+        writeln!(out, "  - {}", label(place))?;
+    }
+    if places.len() > MAX_PAGES {
+        writeln!(out, "  - and {} more, which the JSON and HTML reports list", places.len() - MAX_PAGES)?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The RGAA in our own words, compiled in from `data/`.
+//! The RGAA in our own words, compiled in from `criteria/`.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{AuditType, CriterionId, Evidence, Text};
 
 macro_rules! topic_files {
-    ($($name:literal)*) => { [$(include_str!(concat!("../data/", $name, ".toml"))),*] };
+    ($($name:literal)*) => { [$(include_str!(concat!("../criteria/", $name, ".toml"))),*] };
 }
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {

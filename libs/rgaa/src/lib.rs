@@ -3,19 +3,19 @@
 mod catalogue;
 mod criterion_id;
 pub mod evidence;
+pub mod judge;
 mod number;
 pub mod official;
 pub mod rate;
 pub mod reference;
-mod text;
 mod vocabulary;
 
+pub use a11yfarm_proto::{Locale, Text};
 pub use catalogue::{Catalogue, Criterion, Level, Test, Topic, catalogue};
 pub use criterion_id::{CriterionId, UnknownCriterion};
 pub use evidence::Evidence;
 pub use number::Whole;
 pub use official::Official;
-pub use text::{Locale, Text};
 pub use vocabulary::{AuditType, Impact, Status};
 
 /// The RGAA version, as Ara names it.

@@ -1,4 +1,5 @@
 mod catalogue;
+mod plans;
 mod reference;
 mod verdicts;
 

@@ -4,9 +4,9 @@
 
 use std::time::Duration;
 
-use a11yfarm_audit::Observation;
 use a11yfarm_browser::{Error, Result};
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, GuidedTestResult, Policy};
+use a11yfarm_rgaa::judge::Observation;
 use tokio::time::{Instant, timeout_at};
 
 use crate::{

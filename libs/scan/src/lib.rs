@@ -25,9 +25,9 @@ mod visit;
 
 use std::{mem::take, path::PathBuf, time::Duration};
 
-use a11yfarm_audit::Observation;
 use a11yfarm_browser::Page;
 use a11yfarm_proto::{AnalyzeRequest, FailureCode, LoginState, PageResult, Policy, Result};
+use a11yfarm_rgaa::judge::Observation;
 use a11yfarm_site::secret;
 use tokio::task::{JoinError, spawn_blocking};
 

@@ -1,8 +1,8 @@
-//! Gathers what an RGAA pre-audit needs from a page. `libs/audit` judges it.
+//! Gathers what an RGAA pre-audit needs from a page. `libs/rgaa` judges it.
 
-use a11yfarm_audit::{Finding, FrameSurvey, Keyboard, Observation, STAGES, TabStop, read_served};
 use a11yfarm_browser::{Result, Script};
 use a11yfarm_proto::AnalyzeResponse;
+use a11yfarm_rgaa::judge::{Finding, FrameSurvey, Keyboard, Observation, STAGES, TabStop, read_served};
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
@@ -47,7 +47,8 @@ pub async fn as_loaded(scene: &Scene<'_>, observation: &mut Observation) -> Resu
 
 /// The stages at the page's first size, or those at other sizes.
 pub async fn stages(scene: &Scene<'_>, resized: bool, observation: &mut Observation) -> Result<()> {
-    for stage in STAGES.iter().filter(|stage| ((stage.width, stage.height) != a11yfarm_audit::PAGE_VIEWPORT) == resized)
+    for stage in
+        STAGES.iter().filter(|stage| ((stage.width, stage.height) != a11yfarm_rgaa::judge::PAGE_VIEWPORT) == resized)
     {
         let held = scene.page.held();
         if resized {

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use a11yfarm_audit::Observation;
 use a11yfarm_browser::{Document, Error, Page, Ready};
 use a11yfarm_proto::{
     AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Policy, Result, Screenshot, Step,
     Timings, Versions,
 };
+use a11yfarm_rgaa::judge::Observation;
 use a11yfarm_site::{is_same_place, secret::secrets_in};
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;

@@ -1,7 +1,7 @@
 // The RGAA's numbering and Ara's three audit types, read from the project's catalogue.
 import { readFileSync, readdirSync } from "node:fs";
 
-const DATA = new URL("../../../libs/rgaa/data/", import.meta.url);
+const DATA = new URL("../../../libs/rgaa/criteria/", import.meta.url);
 
 function readTopic(file) {
   const [head, ...blocks] = readFileSync(new URL(file, DATA), "utf8").split(/^\[\[criteria\]\]$/m);

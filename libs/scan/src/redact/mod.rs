@@ -5,8 +5,8 @@ mod search;
 mod secrets;
 mod unseen;
 
-use a11yfarm_audit::Observation;
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, Issue, LoginState};
+use a11yfarm_rgaa::judge::Observation;
 use a11yfarm_site::secret::REDACTED;
 use serde_json::Value;
 

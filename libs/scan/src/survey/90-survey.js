@@ -6,7 +6,7 @@
 /**
  * Measures this frame for an RGAA audit. It reports named sets of elements and judges nothing. A set whose name starts
  * with `top-` counts only in the top frame.
- * @param {string} stage `page`, or one of the `STAGES` of libs/audit.
+ * @param {string} stage `page`, or one of the `STAGES` of libs/rgaa.
  * @param {SurveyGiven} given
  */
 function survey(stage, given) {

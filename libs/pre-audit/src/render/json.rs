@@ -1,0 +1,52 @@
+//! Everything, in one language, for scripts.
+
+use a11yfarm_rgaa::judge::PageAudit;
+use a11yfarm_rgaa::{Locale, REVISION, credit};
+use serde_json::{Value, json};
+
+use crate::{Counts, PreAudit, Unscanned, VERSION, pre_audit::page_name};
+
+pub fn report(audit: &PreAudit, locale: Locale) -> Value {
+    let scanned = audit.pages.iter().map(|page| scanned(page, locale));
+    let mut versions = json!(audit.versions);
+    versions["a11yfarm"] = json!(env!("CARGO_PKG_VERSION"));
+    versions["rgaa"] = json!(REVISION);
+    json!({
+        "version": VERSION,
+        "auditType": audit.audit_type,
+        "date": audit.date,
+        "locale": locale,
+        "counts": audit.counts(),
+        "complianceRate": audit.compliance_rate(),
+        "pages": scanned.chain(audit.unscanned.iter().map(failed)).collect::<Value>(),
+        "messages": audit.messages,
+        "versions": versions,
+        "credit": credit(locale),
+    })
+}
+
+fn scanned(page: &PageAudit, locale: Locale) -> Value {
+    let localise = |texts: &mut Value| *texts = texts[locale.as_str()].take();
+    let criteria = page.criteria.iter().map(|verdict| {
+        let mut verdict = json!(verdict);
+        localise(&mut verdict["reason"]);
+        for (list, field) in [("faults", "title"), ("faults", "fix"), ("questions", "question")] {
+            verdict[list].as_array_mut().into_iter().flatten().for_each(|entry| localise(&mut entry[field]));
+        }
+        verdict
+    });
+    json!({
+        "url": page.url,
+        "name": page_name(page),
+        "status": "scanned",
+        "title": page.title,
+        "loggedIn": page.logged_in,
+        "counts": Counts::of([page]),
+        "gaps": page.gaps.iter().map(|gap| gap.get(locale)).collect::<Value>(),
+        "criteria": criteria.collect::<Value>(),
+    })
+}
+
+fn failed(Unscanned { name, url, code, message }: &Unscanned) -> Value {
+    json!({ "url": url, "name": name, "status": "failed", "error": { "code": code, "message": message }, "criteria": [] })
+}

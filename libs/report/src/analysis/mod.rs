@@ -1,0 +1,5 @@
+//! The answer of `analyze`.
+
+mod guided;
+pub mod json;
+pub mod text;

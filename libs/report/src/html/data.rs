@@ -1,0 +1,161 @@
+//! What `report.js` reads, in script elements that do not run.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{self, Write},
+};
+
+use a11yfarm_rules::remediate;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Serialize;
+use serde_json::json;
+
+use super::View;
+use crate::{
+    Impact, Issue, Page,
+    report::{Fault, GroupKey, Picture, Standing},
+    words::{clip, legible, plain, web_link},
+};
+
+/// Before base64. The file then stays under the 25 MB that mail takes, unless its findings alone are large.
+const PICTURE_BYTES: usize = 12 << 20;
+/// Past this many for a rule, an element has only its selector and its pages.
+const MAX_DETAILED: usize = 2000;
+const MAX_CHARACTERS: usize = 2000;
+
+/// Page, x, y, width and height.
+type Spot = [i64; 5];
+/// By group and place in it.
+type Spots = BTreeMap<(GroupKey, usize), Vec<Spot>>;
+
+#[derive(Serialize)]
+struct Element<'a> {
+    selector: String,
+    pages: &'a [u32],
+    #[serde(flatten)]
+    details: Option<Details>,
+}
+
+#[derive(Serialize)]
+struct Details {
+    fingerprint: String,
+    source: String,
+    summary: String,
+    fix: Option<String>,
+    waiver: Option<String>,
+    spots: Vec<Spot>,
+}
+
+pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
+    let (report, voice) = (view.report, view.voice);
+    let pictures = choose_pictures(view);
+    let mut spots = find_spots(view, &pictures)?;
+
+    let words = json!({
+        "finding": voice.finding(),
+        "element": voice.element(),
+        "page": voice.page(),
+        "on": voice.say("on", "sur"),
+        "onPage": voice.say("On", "Sur"),
+        "clean": voice.say("No findings", "Aucune anomalie"),
+        "noPage": voice.say("No page matches.", "Aucune page ne correspond."),
+        "impacts": BTreeMap::from(Impact::WORST_FIRST.map(|impact| (impact.name(), voice.impact(impact)))),
+    });
+    write!(out, r#"<script type="application/json" id="data">{{"words":{words},"pages":"#)?;
+    let pages = report.pages.iter().map(|line| {
+        Ok(json!({
+            "label": plain(&report.short_label(line)),
+            "title": clip(&plain(line.title.as_deref().unwrap_or_default()), 200),
+            "url": web_link(&line.url),
+            "scanned": line.error.is_none(),
+        }))
+    });
+    write_list(out, pages)?;
+    write!(out, r#","groups":["#)?;
+    for (number, (standing, group)) in view.groups.iter().enumerate() {
+        let key = GroupKey::new(*standing, &group.rule);
+        let elements = group.widest_first().into_iter().enumerate().map(|(rank, place)| {
+            let fault = &group.faults[place];
+            let issue: Issue = report.spool.get(fault.sample)?;
+            let spots = spots.remove(&(key.clone(), place)).unwrap_or_default();
+            let details = (rank < MAX_DETAILED).then(|| details(view, *standing, &issue, spots));
+            Ok(Element { selector: clip(&plain(&issue.path()), MAX_CHARACTERS), pages: &fault.pages, details })
+        });
+        write!(out, "{}", if number == 0 { "" } else { "," })?;
+        write_list(out, elements)?;
+    }
+    writeln!(out, "]}}</script>")?;
+
+    for (page, Picture { slot, width, height }) in pictures {
+        let jpeg = BASE64_STANDARD.encode(report.pictures.bytes(slot)?);
+        let size = format!(r#"data-width="{width}" data-height="{height}""#);
+        writeln!(out, r#"<script type="text/plain" id="shot-{page}" {size}>{jpeg}</script>"#)?;
+    }
+    Ok(())
+}
+
+fn write_list(out: &mut dyn Write, items: impl Iterator<Item = io::Result<impl Serialize>>) -> io::Result<()> {
+    write!(out, "[")?;
+    for (place, item) in items.enumerate() {
+        // With no `<`, nothing can end the script element or open a comment in it.
+        let text = serde_json::to_string(&item?)?.replace('<', "\\u003c");
+        writeln!(out, "{}{text}", if place == 0 { "" } else { "," })?;
+    }
+    write!(out, "]")
+}
+
+fn details(view: &View, standing: Standing, issue: &Issue, spots: Vec<Spot>) -> Details {
+    let shown = |text: &str| clip(&legible(text), MAX_CHARACTERS);
+    // A doubt gets no fix: the element may be right as it is. Nor does markup that is too long to show whole.
+    let fix = (standing <= Standing::Known && issue.source.chars().count() <= MAX_CHARACTERS).then(|| {
+        let details = format!("{}\n{}\n{}", issue.summary, issue.description, issue.help_text);
+        remediate(&issue.rule, &issue.source, &details, view.voice.0).ok()
+    });
+    Details {
+        fingerprint: plain(&issue.fingerprint),
+        source: shown(&issue.source),
+        summary: shown(&issue.summary),
+        fix: fix.flatten().map(|fix| legible(&fix.code_fix)),
+        waiver: issue.waiver.as_deref().map(shown),
+        spots,
+    }
+}
+
+/// By page. The first elements of every rule get theirs first, then the worst pages.
+fn choose_pictures(view: &View) -> BTreeMap<u32, Picture> {
+    let report = view.report;
+    let picture = |page: u32| Some((page, report.pages[page as usize].picture?));
+    let mut wanted = BTreeSet::new();
+    for (number, (_, group)) in view.groups.iter().enumerate().filter(|(_, it)| it.0 != Standing::Fixed) {
+        for (rank, place) in group.widest_first().into_iter().take(MAX_DETAILED).enumerate() {
+            let page = group.faults[place].pages.iter().find(|page| picture(**page).is_some());
+            wanted.extend(page.map(|page| (rank, number, *page)));
+        }
+    }
+    let worst = report.worst_pages().into_iter().map(|page| page as u32);
+    let (mut chosen, mut room) = (BTreeMap::new(), PICTURE_BYTES);
+    for (page, picture) in wanted.into_iter().map(|(.., page)| page).chain(worst).filter_map(picture) {
+        if picture.slot.length <= room && chosen.insert(page, picture).is_none() {
+            room -= picture.slot.length;
+        }
+    }
+    chosen
+}
+
+fn find_spots(view: &View, pictures: &BTreeMap<u32, Picture>) -> io::Result<Spots> {
+    let (report, mut spots) = (view.report, Spots::new());
+    for (&number, picture) in pictures {
+        let page: Page = report.spool.get(report.pages[number as usize].slot)?;
+        for issue in &page.data {
+            let Some(rect) = issue.rect else { continue };
+            let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(|it| it.round() as i64);
+            let shows = |start: i64, length: i64, limit: u32| start < limit.into() && start.saturating_add(length) > 0;
+            let key = GroupKey::new(Standing::of(issue), issue);
+            let place = report.groups.get(&key).and_then(|group| group.places.get(&Fault::key(issue)));
+            if let Some(&place) = place.filter(|_| shows(x, width, picture.width) && shows(y, height, picture.height)) {
+                spots.entry((key, place)).or_default().push([number.into(), x, y, width, height]);
+            }
+        }
+    }
+    Ok(spots)
+}

@@ -1,0 +1,96 @@
+//! Reports built from pages written here. Outside validators and Chromium see them in tests/clients.
+
+mod baselines;
+mod escaping;
+mod formats;
+mod html;
+mod waivers;
+
+use a11yfarm_report::{Baseline, Builder, Failure, Format, Impact, Issue, Options, Page, Report, Scan};
+use serde_json::Value;
+
+/// A serious fault of the element with this id.
+fn issue(rule: &str, id: &str) -> Issue {
+    Issue {
+        rule: rule.into(),
+        help_text: format!("Help for {rule}"),
+        help_url: format!("https://rules.example/{rule}"),
+        tags: vec!["wcag2a".into(), "wcag111".into()],
+        source: format!("<img id=\"{id}\" src=\"{id}.png\">"),
+        selector: vec![format!("#{id}")],
+        impact: Some(Impact::Serious),
+        fingerprint: format!("{rule}-{id}"),
+        ..Issue::default()
+    }
+}
+
+fn image(id: &str) -> Issue {
+    issue("image-alt", id)
+}
+
+fn doubt(id: &str) -> Issue {
+    Issue { is_needs_review: true, impact: None, potential_impact: Some(Impact::Serious), ..image(id) }
+}
+
+/// A path alone is on site.example.
+fn page(address: &str, issues: impl IntoIterator<Item = Issue>) -> Page {
+    let url = if address.starts_with('/') { format!("https://site.example{address}") } else { address.into() };
+    Page { url, data: issues.into_iter().collect(), settled: true, http_status: Some(200), ..Page::default() }
+}
+
+fn failed(address: &str) -> Page {
+    let error = Failure { code: "timeout".into(), message: "it never loaded".into(), ..Failure::default() };
+    Page { error: Some(error), ..page(address, []) }
+}
+
+fn scan<'a>() -> Scan<'a> {
+    let options = Options { standard: "wcag22aa".into(), ..Options::default() };
+    Scan { started_at: "2027-03-31T23:00:00Z".parse().unwrap(), options, ..Scan::default() }
+}
+
+fn report_with(scan: Scan, pages: impl IntoIterator<Item = Page>) -> Report {
+    let mut builder = Builder::new().unwrap();
+    for page in pages {
+        builder.add((), page).unwrap();
+    }
+    builder.finish(scan).unwrap()
+}
+
+fn report(pages: impl IntoIterator<Item = Page>) -> Report {
+    report_with(scan(), pages)
+}
+
+fn saved(report: &Report) -> Baseline {
+    Baseline::read(written(report, Format::Json).as_bytes()).unwrap()
+}
+
+fn since(before: &Report, pages: impl IntoIterator<Item = Page>) -> Report {
+    report_with(Scan { baseline: Some(&saved(before)), ..scan() }, pages)
+}
+
+/// New, known, fixed and unchecked.
+fn changes(report: &Report) -> [usize; 4] {
+    let changes = report.summary().baseline.unwrap();
+    [changes.new, changes.known, changes.fixed, changes.unchecked]
+}
+
+fn written(report: &Report, format: Format) -> String {
+    let mut bytes = Vec::new();
+    report.write(format, &mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+fn parsed(report: &Report, format: Format) -> Value {
+    serde_json::from_str(&written(report, format)).unwrap()
+}
+
+/// What the script of the HTML report is given.
+fn html_data(html: &str) -> Value {
+    let (_, rest) = html.split_once(r#"id="data">"#).unwrap();
+    serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(6);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

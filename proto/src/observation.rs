@@ -1,0 +1,40 @@
+//! The names and the small constructors of a pre-audit's inventory.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, de::Error};
+
+use crate::{Item, Listing, Subject};
+
+impl Subject {
+    /// As the page's scripts and the plans write it, such as `tab-order`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::from_str_name(&format!("SUBJECT_{}", name.replace('-', "_").to_ascii_uppercase()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Subject {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Self::from_name(&name).ok_or_else(|| D::Error::custom(format!("{name} is not a subject of subject.proto")))
+    }
+}
+
+impl Listing {
+    pub fn of(subject: Subject, items: Vec<Item>) -> Self {
+        Self { subject: subject.into(), count: items.len() as u32, items }
+    }
+
+    pub fn counted(subject: Subject, count: u32) -> Self {
+        Self { subject: subject.into(), count, items: Vec::new() }
+    }
+}
+
+impl Item {
+    /// Material that is no element.
+    pub fn note<const N: usize>(facts: [(&str, &str); N]) -> Self {
+        let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
+        let facts: BTreeMap<_, _> = known.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        Self { facts, ..Self::default() }
+    }
+}

@@ -1,0 +1,190 @@
+//! The closed word lists of the API, as types. The wire keeps their strings.
+
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+
+use crate::{AnalyzeRequest, Issue, Step};
+
+/// From the mildest to the worst.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Impact {
+    Minor,
+    Moderate,
+    Serious,
+    Critical,
+}
+
+/// How far the Advanced Rules go. Each reports all that those before it do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Preset {
+    Disabled,
+    #[strum(to_string = "precise", serialize = "90%")]
+    Precise,
+    #[default]
+    #[strum(to_string = "balanced", serialize = "70%")]
+    Balanced,
+    #[strum(to_string = "thorough", serialize = "50%")]
+    Thorough,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Standard {
+    Wcag2a,
+    Wcag2aa,
+    Wcag2aaa,
+    Wcag21a,
+    Wcag21aa,
+    Wcag21aaa,
+    Wcag22a,
+    #[default]
+    Wcag22aa,
+    Wcag22aaa,
+    En301549,
+    Section508,
+    Ttv5,
+    Rgaa4,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "camelCase", ascii_case_insensitive)]
+pub enum Action {
+    Click,
+    Fill,
+    WaitFor,
+    Wait,
+    Hover,
+    Focus,
+    Press,
+    Select,
+    Check,
+}
+
+/// What a `waitFor` step waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum ElementState {
+    #[default]
+    Visible,
+    Attached,
+    Hidden,
+    Detached,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum GuidedTest {
+    Keyboard,
+    InteractiveElements,
+    Modal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum GuidedStatus {
+    Complete,
+    Error,
+    NeedsSelection,
+}
+
+fn word<T: FromStr>(given: &str) -> Option<T> {
+    given.trim().parse().ok()
+}
+
+impl Standard {
+    /// The minor version of WCAG 2, and the level as a number of As.
+    pub fn wcag(self) -> Option<(usize, usize)> {
+        let place = self as usize;
+        (place <= Self::Wcag22aaa as usize).then_some((place / 3, place % 3 + 1))
+    }
+
+    /// A rule belongs to the standard if it has one of these tags.
+    pub fn tags(self) -> Vec<String> {
+        match self {
+            Self::En301549 => vec!["EN-301-549".to_owned()],
+            Self::Ttv5 => vec!["TTv5".to_owned()],
+            Self::Rgaa4 => vec!["RGAAv4".to_owned()],
+            // Since 2017, Section 508 includes WCAG 2.0 AA; axe-core's own tag covers only the older text.
+            Self::Section508 => [Self::Wcag2aa.tags(), vec!["section508".to_owned()]].concat(),
+            // A tag names only what one version added at one level, so a standard needs all those below it.
+            _ => {
+                let is_included = |name: &&&str| {
+                    let (other, own) = (word(name).and_then(Self::wcag), self.wcag());
+                    other.zip(own).is_some_and(|(other, own)| other.0 <= own.0 && other.1 <= own.1)
+                };
+                Self::VARIANTS.iter().filter(is_included).map(|name| (*name).to_owned()).collect()
+            }
+        }
+    }
+}
+
+/// For a request that the gateway has checked and completed.
+impl AnalyzeRequest {
+    pub fn preset(&self) -> Preset {
+        word(self.advanced_rules()).unwrap_or(Preset::Disabled)
+    }
+
+    pub fn applied_standard(&self) -> Standard {
+        word(self.standard()).unwrap_or_default()
+    }
+
+    pub fn has_test(&self, test: GuidedTest) -> bool {
+        self.igt_tools.iter().any(|name| word(name) == Some(test))
+    }
+}
+
+impl Step {
+    /// None for an action that a later release added.
+    pub fn kind(&self) -> Option<Action> {
+        word(&self.action)
+    }
+
+    pub fn awaited_state(&self) -> ElementState {
+        word(self.state()).unwrap_or_default()
+    }
+}
+
+impl Issue {
+    /// Its impact or, if it needs review, the estimated one.
+    pub fn level(&self) -> Impact {
+        self.impact.as_ref().or(self.potential_impact.as_ref()).and_then(|name| word(name)).unwrap_or(Impact::Minor)
+    }
+
+    /// For a rule of ours, which of its messages this is.
+    pub fn message_key(&self) -> &str {
+        self.remediation.as_ref().and_then(|checks| checks.none.first()).map_or("", |check| &check.id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Standard;
+
+    #[test]
+    fn a_standard_includes_earlier_versions_and_lower_levels() {
+        assert_eq!(Standard::Wcag2a.tags(), ["wcag2a"]);
+        assert_eq!(Standard::Wcag21aa.tags(), ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]);
+        assert_eq!(Standard::Wcag22aaa.tags().len(), 9);
+    }
+}
