@@ -3,11 +3,12 @@
 FROM node:22-bookworm-slim AS engine
 WORKDIR /engine
 COPY libs/scan/package.json libs/scan/package-lock.json ./
-RUN npm ci --ignore-scripts --no-audit --no-fund
+RUN npm ci --ignore-scripts --no-audit --no-fund && cp node_modules/@esbuild/*/bin/esbuild /esbuild
 
 FROM rust:1.95-slim-bookworm AS build
 COPY --from=engine /engine/node_modules/axe-core /axe-core
-ENV A11YFARM_AXE_CORE_DIR=/axe-core
+COPY --from=engine /esbuild /esbuild
+ENV A11YFARM_AXE_CORE_DIR=/axe-core A11YFARM_ESBUILD=/esbuild
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry \

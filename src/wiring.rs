@@ -266,6 +266,7 @@ impl Settings {
             scanner: Scanner {
                 browser_timeout_ms: self.browser_timeout_ms()?,
                 versions_dir: self.path(names::AXE_VERSIONS_DIR),
+                rules_url: self.url(names::RULES_URL, ["http", "https"])?.map(String::from),
                 judge: Judge::new(self.direct_client()?),
             },
             http: self.direct_client()?,

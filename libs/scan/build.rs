@@ -1,4 +1,7 @@
-//! Fetches the pinned axe-core with npm, or takes it from `A11YFARM_AXE_CORE_DIR`, and embeds it with our own scripts.
+//! Embeds axe-core and the bundles of our own scripts. npm fetches the pinned axe-core and esbuild, unless both are given.
+
+#[path = "src/scene/bundler.rs"]
+mod bundler;
 
 use std::{
     env,
@@ -11,23 +14,35 @@ use std::{
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const GIVEN: &str = "A11YFARM_AXE_CORE_DIR";
+const AXE_CORE: &str = "A11YFARM_AXE_CORE_DIR";
+const ESBUILD: &str = "A11YFARM_ESBUILD";
 
 fn main() -> ExitCode {
     println!("cargo:rerun-if-changed=package-lock.json");
-    println!("cargo:rerun-if-env-changed={GIVEN}");
+    println!("cargo:rerun-if-env-changed={AXE_CORE}");
+    println!("cargo:rerun-if-env-changed={ESBUILD}");
+    // A debug binary bundles these again when it runs.
+    if env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
+        println!("cargo:rerun-if-changed={}\ncargo:rerun-if-changed=../../rules", bundler::PAGE);
+    }
     let Err(error) = embed() else { return ExitCode::SUCCESS };
-    eprintln!("Cannot get axe-core: {error}.");
-    eprintln!("Install Node.js with npm, or set {GIVEN} to the absolute path of an unpacked axe-core package.");
+    eprintln!("Cannot embed axe-core and our scripts: {error}.");
+    eprintln!(
+        "The build needs npm, or an unpacked axe-core package in {AXE_CORE} and the esbuild program in {ESBUILD}."
+    );
     ExitCode::FAILURE
 }
 
 fn embed() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let package = match env::var_os(GIVEN) {
-        Some(folder) => folder.into(),
+    let (package, esbuild) = match env::var_os(AXE_CORE) {
+        Some(folder) => (folder.into(), env::var_os(ESBUILD).unwrap_or("esbuild".into()).into()),
         None => fetch(&out)?,
     };
+    println!("cargo:rustc-env={ESBUILD}={}", esbuild.display());
+    let bundles = bundler::ENTRIES.iter().map(|entry| bundler::bundle(&esbuild, entry));
+    fs::write(out.join("bundles.rs"), format!("{:?}", bundles.collect::<std::io::Result<Vec<_>>>()?))?;
+
     let manifest: serde_json::Value = serde_json::from_slice(&fs::read(package.join("package.json"))?)?;
     let version = manifest["version"].as_str().ok_or("its package.json has no version")?;
 
@@ -44,32 +59,25 @@ fn embed() -> Result<()> {
         writeln!(code, "({file:?}, include_str!({:?})),", package.join(&file))?;
     }
     fs::write(out.join("bundled.rs"), code + "];\n")?;
-    for (folder, extension) in [("rules", "js"), ("rules", "toml"), ("probes", "js"), ("survey", "js")] {
-        fs::write(out.join(format!("{folder}.{extension}")), joined(&Path::new("src").join(folder), extension)?)?;
-    }
     Ok(())
 }
 
-/// The files of a folder, in name order.
-fn joined(folder: &Path, extension: &str) -> Result<String> {
-    println!("cargo:rerun-if-changed={}", folder.display());
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| path.extension().is_some_and(|own| own == extension));
-    paths.sort();
-    paths.iter().map(|path| Ok(fs::read_to_string(path)? + "\n")).collect()
-}
-
-fn fetch(out: &Path) -> Result<PathBuf> {
+/// Gives the axe-core package and the esbuild program.
+fn fetch(out: &Path) -> Result<(PathBuf, PathBuf)> {
     let package = out.join("node_modules/axe-core");
-    if package.exists() && fs::read(out.join("package-lock.json")).ok() == Some(fs::read("package-lock.json")?) {
-        return Ok(package);
+    if !package.exists() || fs::read(out.join("package-lock.json")).ok() != Some(fs::read("package-lock.json")?) {
+        for file in ["package.json", "package-lock.json"] {
+            fs::write(out.join(file), fs::read(file)?)?;
+        }
+        let npm =
+            Command::new("npm").args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(out).status();
+        let status = npm.map_err(|error| format!("npm did not start ({error})"))?;
+        if !status.success() {
+            return Err(format!("npm ci ended with {status}").into());
+        }
     }
-    for file in ["package.json", "package-lock.json"] {
-        fs::write(out.join(file), fs::read(file)?)?;
-    }
-    let npm = Command::new("npm").args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]).current_dir(out).status();
-    match npm.map_err(|error| format!("npm did not start ({error})"))? {
-        status if status.success() => Ok(package),
-        status => Err(format!("npm ci ended with {status}").into()),
-    }
+    // npm installs this platform's package alone. Its program starts faster than the launcher, and without Node.js.
+    let platform =
+        fs::read_dir(out.join("node_modules/@esbuild"))?.next().ok_or("esbuild has no build for this platform")?;
+    Ok((package, platform?.path().join(if cfg!(windows) { "esbuild.exe" } else { "bin/esbuild" })))
 }

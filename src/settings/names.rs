@@ -26,6 +26,7 @@ names! {
     LOG_FORMAT = "A11YFARM_LOG_FORMAT", Some("logFormat");
     STATE_DIR = "A11YFARM_STATE_DIR", Some("stateDir");
     AXE_VERSIONS_DIR = "A11YFARM_AXE_VERSIONS_DIR", Some("axeVersionsDir");
+    RULES_URL = "A11YFARM_RULES_URL", Some("rulesUrl");
     NO_SANDBOX = "A11YFARM_NO_SANDBOX", Some("noSandbox");
     CONCURRENCY = "A11YFARM_CONCURRENCY", Some("concurrency");
     DRAIN_SECONDS = "A11YFARM_DRAIN_SECONDS", Some("drainSeconds");

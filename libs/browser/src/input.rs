@@ -6,7 +6,13 @@ use chromiumoxide_cdp::cdp::browser_protocol::input::{
     InsertTextParams, MouseButton,
 };
 
-use crate::{Page, Result, element::Point};
+use crate::{Page, Result};
+
+#[derive(serde::Deserialize, Clone, Copy, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
 
 /// Longer text is pasted, as a person would.
 const MAX_TYPED_BYTES: usize = 128;
@@ -47,7 +53,7 @@ impl Page {
     }
 
     /// Types `text` over what is selected in the focused field.
-    pub(crate) async fn replace_selection(&self, text: &str) -> Result<()> {
+    pub async fn replace_selection(&self, text: &str) -> Result<()> {
         if text.is_empty() {
             return self.press(&Chord::parse("Delete").expect("a known key")).await;
         }

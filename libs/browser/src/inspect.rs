@@ -11,7 +11,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::{
 use chromiumoxide_cdp::cdp::js_protocol::runtime::{self, EvaluateParams};
 use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use crate::{Handle, Page, Result, World, events::MAX_POST_BYTES};
 
@@ -27,7 +27,31 @@ struct Listener {
     backend_node_id: Option<i64>,
 }
 
+/// Its children stay unparsed, since a deep document nests further than a JSON parser goes.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Node<'a> {
+    backend_node_id: i64,
+    #[serde(default, borrow)]
+    children: Vec<&'a RawValue>,
+    #[serde(default, borrow)]
+    shadow_roots: Vec<&'a RawValue>,
+    shadow_root_type: Option<&'a str>,
+}
+
+/// A node that assistive technology gets.
+pub struct TreeNode {
+    pub depth: usize,
+    pub role: String,
+    pub name: String,
+}
+
 impl Page {
+    /// Before an action: data that was fetched before may be fetched again because of it.
+    pub fn expect_requests(&self) {
+        self.events.state.send_modify(|state| state.asked_for.clear());
+    }
+
     /// Before a navigation: keeps the documents' bodies and counts media players, until the page is closed.
     pub async fn watch_closely(&self) -> Result<()> {
         self.session.send(media::EnableParams::default());
@@ -92,11 +116,7 @@ impl World {
                 nodes.entry(node).or_default().push(r#type);
             }
         }
-        let resolve = async |(node, events): (i64, Vec<String>)| {
-            let node = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(node));
-            let found: Value = self.session.call_as(node.execution_context_id(self.context).build()).await.ok()?;
-            Some((Handle(found["object"]["objectId"].as_str()?.to_owned()), events))
-        };
+        let resolve = async |(node, events): (i64, Vec<String>)| Some((self.resolve(node).await?, events));
         Ok(join_all(nodes.into_iter().take(limit).map(resolve)).await.into_iter().flatten().collect())
     }
 
@@ -111,36 +131,49 @@ impl World {
         Ok(counts)
     }
 
-    /// Scripts cannot see into these.
-    pub async fn closed_shadow_roots(&self, document: &Handle) -> Result<usize> {
-        let whole = DescribeNodeParams::builder().object_id(document.0.clone()).depth(-1).pierce(true).build();
-        let tree: Box<serde_json::value::RawValue> = self.session.call_as(whole).await?;
-        // Counted in the text, since a deep document nests further than a JSON parser goes.
-        Ok(tree.get().matches(r#""shadowRootType":"closed""#).count())
+    async fn resolve(&self, node: i64) -> Option<Handle> {
+        let node = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(node));
+        let found: Value = self.session.call_as(node.execution_context_id(self.context).build()).await.ok()?;
+        Some(Handle(found["object"]["objectId"].as_str()?.to_owned()))
     }
 
-    /// The role and name of each node that assistive technology gets, indented, for at most `max_lines`.
-    pub async fn accessibility_tree(&self, max_lines: usize) -> Result<String> {
+    /// The outermost elements of this frame that hold a shadow root into which scripts cannot see.
+    pub async fn closed_shadow_hosts(&self, document: &Handle) -> Result<Vec<Handle>> {
+        let whole = DescribeNodeParams::builder().object_id(document.0.clone()).depth(-1).pierce(true).build();
+        let tree: BTreeMap<String, Box<RawValue>> = self.session.call_as(whole).await?;
+        let (mut hosts, mut waiting) = (Vec::new(), Vec::from_iter(tree.get("node").map(|root| (&**root, 0))));
+        while let Some((text, parent)) = waiting.pop() {
+            let holds_one = text.get().contains(r#""shadowRootType":"closed""#);
+            let Some(node) = holds_one.then(|| serde_json::from_str::<Node>(text.get()).ok()).flatten() else {
+                continue;
+            };
+            if node.shadow_root_type == Some("closed") {
+                hosts.push(self.resolve(parent));
+            } else {
+                waiting.extend(
+                    node.shadow_roots.iter().chain(&node.children).rev().map(|child| (*child, node.backend_node_id)),
+                );
+            }
+        }
+        Ok(join_all(hosts).await.into_iter().flatten().collect())
+    }
+
+    /// In reading order, without the nodes that say nothing.
+    pub async fn accessibility_tree(&self) -> Result<Vec<TreeNode>> {
         let tree: Value = self.session.call_as(GetFullAxTreeParams::default()).await?;
         let nodes = tree["nodes"].as_array().map_or(&[][..], Vec::as_slice);
         let by_id: BTreeMap<_, _> = nodes.iter().map(|node| (node["nodeId"].as_str(), node)).collect();
-        let (mut lines, mut waiting) = (Vec::new(), Vec::from_iter(nodes.first().map(|root| (root, 0, ""))));
+        let (mut found, mut waiting) = (Vec::new(), Vec::from_iter(nodes.first().map(|root| (root, 0, ""))));
         while let Some((node, depth, parent_name)) = waiting.pop() {
             let [role, name] = ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default());
             let says_nothing = matches!(role, "generic" | "none" | "InlineTextBox" | "LineBreak" | "ListMarker")
                 || (role == "StaticText" && parent_name.contains(name.trim()));
             let is_shown = node["ignored"] != true && !says_nothing;
-            if is_shown && lines.len() == max_lines {
-                lines.push("…".to_owned());
-                break;
-            } else if is_shown {
-                let name = if name.is_empty() { String::new() } else { format!(" {:.200?}", name.trim()) };
-                lines.push(format!("{}{role}{name}", "  ".repeat(depth)));
-            }
+            found.extend(is_shown.then(|| TreeNode { depth, role: role.to_owned(), name: name.trim().to_owned() }));
             let children = node["childIds"].as_array().into_iter().flatten().filter_map(|id| by_id.get(&id.as_str()));
             let (depth, name) = if is_shown { (depth + 1, name) } else { (depth, parent_name) };
             waiting.extend(children.rev().map(|child| (*child, depth, name)));
         }
-        Ok(lines.join("\n"))
+        Ok(found)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use a11yfarm_browser::{Document, Error, Page, Ready, Result, Script};
+use a11yfarm_browser::{Document, Error, Page, Ready, Result};
 use a11yfarm_proto::FailureCode;
 use a11yfarm_site::{
     crawl::Guard,
@@ -12,8 +12,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-pub const SCRIPT: Script = Script(include_str!("landing.js"));
-const CONFIRMED_LINKS: Script = Script(include_str!("confirmed.js"));
+use crate::scene::Bundle;
 
 /// How long an application has to fill its shell, once the page seems ready.
 const SHELL_LIMIT: Duration = Duration::from_secs(10);
@@ -50,7 +49,7 @@ pub enum Content {
 }
 
 pub async fn ask<T: DeserializeOwned>(page: &Page, function: &str) -> Result<T> {
-    page.world().await?.call(SCRIPT, function, vec![]).await
+    page.world().await?.call(Bundle::Landing.script(), function, vec![]).await
 }
 
 impl Landing {
@@ -115,7 +114,8 @@ pub async fn blank(page: &Page) -> Error {
 
 pub async fn links(page: &Page) -> Result<Vec<Link>> {
     let mut links: Vec<Link> = ask(page, "links").await?;
-    let confirmed: Vec<String> = page.evaluate_in_console(&CONFIRMED_LINKS.expression()).await?.unwrap_or_default();
+    let confirming = format!("{}.default", Bundle::ConfirmedLinks.script().expression());
+    let confirmed: Vec<String> = page.evaluate_in_console(&confirming).await?.unwrap_or_default();
     for link in links.iter_mut().filter(|link| confirmed.contains(&link.url)) {
         link.guard.get_or_insert(Guard::Confirmation);
     }

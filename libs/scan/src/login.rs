@@ -7,7 +7,11 @@ use a11yfarm_proto::{AnalyzeRequest, FailureCode, LoginState, Policy, Result};
 use a11yfarm_site::login::Form;
 use tokio::time::{Instant, timeout};
 
-use crate::{Redactor, arrive, landing, redact::MIN_OTHER, steps};
+use crate::{
+    act::steps,
+    arrive, landing,
+    redact::{MIN_OTHER, Redactor},
+};
 
 /// How long a login form may stay after the last step before the login counts as refused.
 const FORM_LIMIT: Duration = Duration::from_secs(5);

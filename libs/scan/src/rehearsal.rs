@@ -2,15 +2,23 @@
 
 use std::time::Duration;
 
-use a11yfarm_browser::{Page, Result, Script};
-use a11yfarm_proto::AnalyzeRequest;
+use a11yfarm_browser::{Page, Result};
+use a11yfarm_proto::{AnalyzeRequest, Policy, Preset};
 use futures::future::BoxFuture;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::{axe::Axe, engine::Engine, suspect::Choice};
+use crate::{
+    axe::{Axe, Engine},
+    choice::Choice,
+    stages,
+};
 
-const SCRIPT: Script = Script(include_str!("rehearsal.js"));
+/// The commonest kinds of element, some of them faulty.
+const SAMPLE: &str = r##"<nav aria-label="Site"><ul><li><a href="#top">Home</a></li></ul></nav>
+    <main><h1>Title</h1><p style="color: silver">Text <a href="#more"><b>link</b></a></p><img width="20" height="20">
+    <form><label>Name <input></label><select></select><button aria-expanded="false">Send</button></form>
+    <table><tr><th>Head</th></tr><tr><td>Cell</td></tr></table></main>"##;
 
 pub fn rehearse(page: &Page) -> BoxFuture<'_, ()> {
     // A page that fails here is only slower, or is found dead when it is taken.
@@ -20,12 +28,12 @@ pub fn rehearse(page: &Page) -> BoxFuture<'_, ()> {
 async fn scan_sample(page: &Page) -> Result<()> {
     let engine = Engine::load(None, None)?;
     let request = AnalyzeRequest {
-        standard: Some("wcag22aa".into()),
         best_practices: Some(true),
-        advanced_rules: Some("balanced".into()),
+        advanced_rules: Some(Preset::Balanced.to_string()),
         ..AnalyzeRequest::default()
     };
-    let axe = Axe::new(&engine, &request, &Choice::new(&request, false), u32::MAX)?;
-    page.world().await?.call::<()>(SCRIPT, "fill", vec![]).await?;
-    axe.run(page, json!({ "exclude": [] }), Instant::now() + Duration::from_secs(5)).await.map(drop)
+    page.world().await?.load(&format!("document.body.innerHTML = {}", json!(SAMPLE))).await?;
+    let (axe, deadline) = (Axe::new(&engine, &request, u32::MAX)?, Instant::now() + Duration::from_secs(5));
+    let (_, frames) = axe.run(page, json!({ "exclude": [] }), deadline).await?;
+    stages::rehearse(&frames.scanned[0], &Choice::new(&request, &Policy::default(), None)).await
 }

@@ -1,12 +1,12 @@
 //! Every rule with its references: axe-core's as the embedded version describes them, then ours.
 
 use a11yfarm_browser::{Page, Result};
+use a11yfarm_rules::{Kind, Stage, act_ids_of_axe_rule, catalogue, success_criterion};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    axe,
-    catalogue::{CATALOGUE, Stage, success_criterion},
-    engine::Engine,
+    axe::Engine,
+    scene::{self, SCAN},
 };
 
 #[derive(Serialize)]
@@ -44,7 +44,7 @@ fn listed(kind: &'static str, AxeRule { rule_id, help, tags, act_ids }: AxeRule)
         wcag: tags.iter().filter_map(|tag| success_criterion(tag)).collect(),
         rgaa_tests: tags.iter().filter_map(|tag| Some(tag.strip_prefix("RGAA-")?.to_owned())).collect(),
         needs: needs.into_iter().filter(|(tag, _)| tags.iter().any(|own| own == tag)).map(|(_, need)| need).collect(),
-        act_ids: act_ids.into_iter().chain(CATALOGUE.act.get(&rule_id).into_iter().flatten().cloned()).collect(),
+        act_ids: [act_ids, act_ids_of_axe_rule(&rule_id)].concat(),
         id: rule_id,
         kind,
         help,
@@ -53,19 +53,22 @@ fn listed(kind: &'static str, AxeRule { rule_id, help, tags, act_ids }: AxeRule)
 
 pub async fn list_rules(page: &Page) -> Result<Vec<ListedRule>> {
     let world = page.world().await?;
-    world.load(&Engine::load(None, None)?.source).await?;
-    let of_axe: Vec<AxeRule> = world.call(axe::SCRIPT, "rules", vec![]).await?;
+    scene::load(&world, &Engine::load(None, None)?.source).await?;
+    let of_axe: Vec<AxeRule> = world.call(SCAN, "axeRules", vec![]).await?;
     let of_axe = of_axe.into_iter().filter(|rule| rule.tags.iter().all(|tag| tag != "deprecated"));
-    let ours = CATALOGUE.rules.iter().map(|rule| {
+    let ours = catalogue().iter().filter(|rule| rule.kind() != Kind::Audit).map(|rule| {
         let described = AxeRule {
             rule_id: rule.id.clone(),
             help: rule.help.en.clone(),
             tags: rule.tags(),
             act_ids: rule.act.clone(),
         };
-        let mut entry = listed(if rule.stage == Stage::Guided { "guided" } else { "advanced" }, described);
+        let mut entry = listed(if rule.kind() == Kind::Guided { "guided" } else { "advanced" }, described);
         entry.needs.extend(
-            rule.thorough.then_some("thorough").into_iter().chain((rule.stage == Stage::Model).then_some("a model")),
+            rule.thorough
+                .then_some("thorough")
+                .into_iter()
+                .chain(rule.stages.contains(&Stage::Model).then_some("a model")),
         );
         entry
     });

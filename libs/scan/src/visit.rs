@@ -4,24 +4,24 @@ use std::time::Duration;
 
 use a11yfarm_browser::{Document, Error, Page, Ready};
 use a11yfarm_proto::{
-    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Policy, Result, Screenshot, Step,
-    Timings, Versions,
+    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Gap, GapKind, Policy, Result,
+    Screenshot, Step, Timings, Versions,
 };
-use a11yfarm_rgaa::judge::Observation;
 use a11yfarm_site::{is_same_place, secret::secrets_in};
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use crate::{
-    Redactor, Scanner, Within, arrive,
-    axe::{self, Axe, Frames},
-    beyond::Beyond,
-    engine::Engine,
-    findings::Report,
-    frame::Scene,
+    act::steps,
+    arrive,
+    axe::{self, Axe, Engine, Frames, Report},
+    choice::Choice,
+    issues::{self, add_gap},
     landing::{self, Content, Landing, Link},
-    steps,
-    suspect::Choice,
+    redact::Redactor,
+    scanner::{Scanner, Within},
+    scene::Scene,
+    stages::{self, Context, Known},
 };
 
 /// What follows axe-core stops this long before the page's limit, so that its findings are still returned.
@@ -45,7 +45,6 @@ pub struct Visit<'a> {
     capture_failure: Option<String>,
     timings: Timings,
     pub links: Vec<Link>,
-    pub observation: Option<Observation>,
 }
 
 /// The page once its steps have run.
@@ -109,8 +108,6 @@ impl<'a> Visit<'a> {
             is_resumed: !policy.selected.is_empty(),
             ..Default::default()
         };
-        let mut choice = Choice::new(request, policy.audit_type.is_some());
-        choice.rules.retain(|_| !response.is_resumed);
         Self {
             limit: scanner.limit(policy),
             step: "navigation".to_owned(),
@@ -120,8 +117,7 @@ impl<'a> Visit<'a> {
             scanner,
             within,
             plain_fills: Vec::new(),
-            observation: None,
-            choice,
+            choice: Choice::new(request, policy, scanner.rules_url.clone()),
             page,
             request,
             policy,
@@ -132,7 +128,7 @@ impl<'a> Visit<'a> {
 
     pub async fn run(&mut self) -> Result<()> {
         let engine = Engine::load(self.policy.axe_core_version.as_deref(), self.scanner.versions_dir.as_ref())?;
-        let axe = Axe::new(&engine, self.request, &self.choice, self.policy.max_findings)?;
+        let axe = Axe::new(&engine, self.request, self.policy.max_findings)?;
         self.response.versions = Some(Versions {
             a11yfarm: env!("CARGO_PKG_VERSION").into(),
             axe_core: engine.version.clone(),
@@ -162,6 +158,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn into_response(mut self) -> AnalyzeResponse {
+        issues::close(&mut self.response, self.policy.max_findings);
         self.response.messages.extend(self.capture_failure.into_iter().chain(self.page.notes()));
         AnalyzeResponse { timings: Some(self.timings), ..self.response }
     }
@@ -216,8 +213,8 @@ impl<'a> Visit<'a> {
         admit(landing)
     }
 
-    /// Judges where the page ended up, since steps or its own scripts may have moved it. True if that is elsewhere.
-    async fn check_ending(&mut self, first: Landing, may_end_on_wall: bool) -> Result<bool> {
+    /// Judges where the page ended up, since steps or its own scripts may have moved it.
+    async fn check_ending(&mut self, first: Landing, may_end_on_wall: bool) -> Result<()> {
         let is_elsewhere = |url: &str| {
             let addresses = Url::parse(&self.request.url).ok().zip(Url::parse(url).ok());
             addresses.is_some_and(|(asked, landed)| !is_same_place(&asked, &landed))
@@ -231,6 +228,10 @@ impl<'a> Visit<'a> {
         if !is_unchanged && (!has_acted || is_walled) {
             self.admit(&last)?;
         }
+        if is_redirected && self.policy.audit_type.is_some() {
+            let message = "The address leads to another page: to audit that one, give its own address.";
+            add_gap(&mut self.response, GapKind::OtherPage.because(message));
+        }
         if is_walled && self.within.admit.is_none() {
             self.response.login_required = true;
             let message = format!(
@@ -238,9 +239,10 @@ impl<'a> Visit<'a> {
                  with before steps or cookies.",
                 self.request.url
             );
-            self.response.messages.insert(0, message);
+            self.response.messages.insert(0, message.clone());
+            add_gap(&mut self.response, GapKind::OtherPage.because(message));
         }
-        Ok(is_redirected)
+        Ok(())
     }
 
     async fn stages(&mut self, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
@@ -269,45 +271,31 @@ impl<'a> Visit<'a> {
             })?;
             (ready, content) = landing::await_content(self.page, ready, deadline).await?;
         };
-        let redirected = self.check_ending(first, may_end_on_wall).await?;
+        self.check_ending(first, may_end_on_wall).await?;
         self.describe(self.page.document(), &ready.unsettled);
-        let (suspects, undecided) = (report.take_suspects(), std::mem::take(&mut report.undecided));
+        let known = Known { undecided: std::mem::take(&mut report.undecided), windows_opened, ..Known::default() };
         let scene = Scene::new(self.page, std::mem::take(&mut frames.scanned));
-        let mut observation = self.policy.audit_type.as_ref().map(|_| Observation {
-            logged_in: self.response.is_private(),
-            narrowed: frames.has_embedded_page,
-            windows_opened: Some(windows_opened),
-            redirected,
-            ..Observation::default()
-        });
+        self.response.observed = self.policy.audit_type.is_some().then(Default::default);
         self.record(report, frames);
         // An empty document may lack a title, but it is never clean and has no criterion to settle.
         let is_faulty = self.response.issues.iter().any(|issue| !issue.is_needs_review && !issue.is_best_practice);
-        if content == Content::Bare && (observation.is_some() || !is_faulty) {
+        if content == Content::Bare && (self.policy.audit_type.is_some() || !is_faulty) {
             return Err(landing::blank(self.page).await);
         }
         let redactor = self.redactor();
-        let mut beyond = Beyond {
+        let mut context = Context {
             scene: &scene,
-            axe,
             choice: &self.choice,
             request: self.request,
             policy: self.policy,
             judge: &self.scanner.judge,
             redactor: &redactor,
-            on_phase: self.on_phase,
-            limit: self.limit,
-            deadline: end,
             response: &mut self.response,
-            observation: observation.as_mut(),
+            rules: Vec::new(),
+            soft_end: end,
+            known,
         };
-        Box::pin(beyond.run(suspects, &undecided)).await?;
-        if let omitted @ 1.. = self.response.omitted_issues {
-            let kept = self.policy.max_findings;
-            let message = format!("{omitted} more findings were left out: a page keeps {kept} (limits.maxFindings).");
-            self.response.messages.push(message);
-        }
-        self.observation = observation;
+        stages::run(&mut context, self.limit, end, self.on_phase).await?;
         self.timings.scan_ms = milliseconds(started);
         Ok(())
     }
@@ -365,29 +353,22 @@ impl<'a> Visit<'a> {
             response.messages.push(format!("The address serves {}, not HTML.", document.mime_type));
         }
         if !unsettled.is_empty() {
-            response.messages.push(format!("The page was scanned before it settled: {}.", unsettled.join("; ")));
+            let message = format!("The page was scanned before it settled: {}.", unsettled.join("; "));
+            add_gap(response, GapKind::Unsettled.because(message));
         }
         (response.page_url, response.http_status, response.settled) =
             (document.url, document.status, unsettled.is_empty());
     }
 
     fn record(&mut self, report: Report, frames: Frames) {
-        let messages = &mut self.response.messages;
-        for frame in &frames.unscanned {
-            messages.push(format!("The frame {} was not scanned: {}.", frame.selector.join(" >> "), frame.reason));
-        }
-        if frames.has_embedded_page {
-            messages.push("A page shown through <object> was not scanned: scan its own address.".to_owned());
-        }
-        for rule in &report.crashed_rules {
-            let whose = if rule.starts_with("advanced/") { "Advanced Rules degraded: the" } else { "axe-core's" };
-            messages.push(format!("{whose} rule {rule} met an error, so its findings may be incomplete."));
-        }
-        self.response.incomplete.clone_from(&report.crashed_rules);
+        frames.unscanned.iter().for_each(|frame| add_gap(&mut self.response, Gap::unread_frame(frame)));
         self.response.unscanned_frames = frames.unscanned;
-        self.response.omitted_issues = report.omitted;
+        for object in frames.embedded_pages {
+            let message = "A page shown through <object> was not scanned: scan its own address.";
+            add_gap(&mut self.response, GapKind::EmbeddedPage.because(message).within(&object.selector));
+        }
         if !self.response.is_resumed {
-            self.response.issues = report.into_issues();
+            report.record(&mut self.response);
         }
     }
 }

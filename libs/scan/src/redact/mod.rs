@@ -5,8 +5,9 @@ mod search;
 mod secrets;
 mod unseen;
 
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, Issue, LoginState};
-use a11yfarm_rgaa::judge::Observation;
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, Gap, Issue, LoginState, Observation};
+use std::collections::BTreeMap;
+
 use a11yfarm_site::secret::REDACTED;
 use serde_json::Value;
 
@@ -14,8 +15,19 @@ use place::Place;
 use search::Search;
 pub use secrets::MIN_OTHER;
 
-/// Keys under which axe-core and the survey give words of their own, which verdicts and repairs rest on.
-const OWN_WORDS: &[&str] = &["messageKey", "fontWeight", "role", "type", "lang", "side", "purpose", "level"];
+/// Keys under which axe-core and our scripts give words of their own, which verdicts and repairs rest on.
+const OWN_WORDS: &[&str] =
+    &["messageKey", "fontWeight", "role", "type", "lang", "side", "purpose", "level", "position", "focus"];
+
+fn place_of(key: &str) -> Place {
+    match key {
+        "html" => Place::Markup,
+        "selector" => Place::Selector,
+        "tree" => Place::Prose,
+        key if OWN_WORDS.contains(&key) => Place::Own,
+        _ => Place::Text,
+    }
+}
 
 pub struct Redactor {
     /// None if there is no secret.
@@ -48,9 +60,12 @@ impl Redactor {
             self.address(&mut frame.url);
             self.one(Place::Prose, &mut frame.reason);
         }
+        self.gaps(&mut response.gaps);
+        response.observed.iter_mut().for_each(|observation| self.observation(observation));
         response.issues.iter_mut().for_each(|issue| self.issue(issue));
         for test in response.guided_tests.values_mut() {
             self.text(&mut test.error);
+            self.gaps(&mut test.gaps);
             test.issues.iter_mut().for_each(|issue| self.issue(issue));
             for element in &mut test.elements {
                 self.all(Place::Selector, &mut element.selector);
@@ -64,6 +79,7 @@ impl Redactor {
         self.all(Place::Selector, &mut issue.selector);
         self.one(Place::Markup, &mut issue.source);
         self.one(Place::Prose, &mut issue.summary);
+        self.facts(&mut issue.facts);
         for check in issue.remediation.iter_mut().flat_map(|fix| [&mut fix.any, &mut fix.all, &mut fix.none]).flatten()
         {
             self.one(Place::Prose, &mut check.message);
@@ -78,18 +94,31 @@ impl Redactor {
         }
     }
 
-    /// Before the response's findings and address are added to it.
-    pub(crate) fn observation(&self, observation: &mut Observation) {
+    fn gaps(&self, gaps: &mut [Gap]) {
+        for gap in gaps {
+            self.text(&mut gap.message);
+            self.all(Place::Selector, &mut gap.selector);
+        }
+    }
+
+    fn observation(&self, observation: &mut Observation) {
+        observation.findings.iter_mut().for_each(|finding| self.issue(finding));
         for frame in &mut observation.frames {
             self.all(Place::Selector, &mut frame.selector);
-            self.json(Place::Text, &mut frame.survey);
+            for item in frame.listings.iter_mut().flat_map(|listing| &mut listing.items) {
+                self.all(Place::Selector, &mut item.selector);
+                self.one(Place::Markup, &mut item.html);
+                self.facts(&mut item.facts);
+            }
         }
-        observation.stages.values_mut().for_each(|survey| self.json(Place::Text, survey));
-        for stop in observation.keyboard.iter_mut().flat_map(|keyboard| &mut keyboard.stops) {
-            self.all(Place::Selector, &mut stop.selector);
-            self.text(&mut stop.name);
-        }
-        self.one(Place::Prose, &mut observation.accessibility_tree);
+    }
+
+    fn facts(&self, facts: &mut BTreeMap<String, String>) {
+        facts.iter_mut().for_each(|(name, text)| self.field(place_of(name), text));
+    }
+
+    fn field(&self, place: Place, text: &mut String) {
+        self.one(if place == Place::Text && place::is_address(text) { Place::Address } else { place }, text);
     }
 
     pub fn failure(&self, failure: &mut Failure) {
@@ -108,20 +137,9 @@ impl Redactor {
     fn json(&self, place: Place, value: &mut Value) {
         match value {
             _ if self.search.is_none() && !self.is_for_audit => {}
-            Value::String(text) if place == Place::Text && place::is_address(text) => self.address(text),
-            Value::String(text) => self.one(place, text),
+            Value::String(text) => self.field(place, text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(place, item)),
-            Value::Object(fields) => {
-                for (key, value) in fields {
-                    let place = match key.as_str() {
-                        "html" => Place::Markup,
-                        "selector" => Place::Selector,
-                        key if OWN_WORDS.contains(&key) => Place::Own,
-                        _ => Place::Text,
-                    };
-                    self.json(place, value);
-                }
-            }
+            Value::Object(fields) => fields.iter_mut().for_each(|(key, value)| self.json(place_of(key), value)),
             _ => {}
         }
     }

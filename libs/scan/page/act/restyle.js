@@ -1,0 +1,38 @@
+// Extra styles that leave no trace in the markup, and that no content security policy refuses.
+
+import { roots } from "../dom/tree.js";
+
+/** Style that no content security policy refuses. Returns its undoing. @param {Iterable<Node>} roots @param {string} css */
+export const addStyle = (roots, css) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  const styled = /** @type {ShadowRoot[]} */ ([...new Set(roots)]);
+  for (const root of styled) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  return () => {
+    for (const root of styled) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);
+  };
+};
+
+/** Measures under extra styles, with no transition on the way in or out. @template T @param {string} css @param {() => T} measure */
+export function withStyle(css, measure) {
+  const { scrollX: left, scrollY: top } = window;
+  const undoings = [css, "*, ::before, ::after { transition: none !important; overflow-anchor: none !important }"].map(
+    (rules) => addStyle(roots(), rules),
+  );
+  try {
+    return measure();
+  } finally {
+    for (const undo of undoings) {
+      undo();
+      // Lays the page out again, before transitions come back.
+      document.documentElement.getBoundingClientRect();
+    }
+    if (scrollX !== left || scrollY !== top) scrollTo({ left, top, behavior: "instant" });
+  }
+}
+
+/** So that a dialog which will not close does not spoil the next test. @param {HTMLElement} element */
+export function putAway(element) {
+  if (element instanceof HTMLDialogElement) element.close();
+  else element.style.setProperty("display", "none", "important");
+}

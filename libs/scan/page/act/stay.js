@@ -1,0 +1,59 @@
+// Keeps the page from leaving, and puts it back as it was found.
+
+import { active } from "../dom/tree.js";
+
+/** @type {{ focused: HTMLElement | null, x: number, y: number } | null} */
+let before = null;
+let attempts = 0;
+let isHeld = false;
+
+/** @param {Event} event */
+function stop(event) {
+  if (!isHeld) return;
+  event.preventDefault();
+  attempts += 1;
+}
+
+/** Stops the page from leaving, which the browser's own hold would only do after `beforeunload` had run. */
+export function holdStill() {
+  before = { focused: active(), x: scrollX, y: scrollY };
+  isHeld = true;
+  // The page's own handlers have run by the time an event has bubbled up to the window.
+  addEventListener("submit", stop);
+  addEventListener("a11yfarm-popup", stop);
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    if (link?.matches('[href]:not([href^="#"], [href^="javascript:" i])') && !event.defaultPrevented) stop(event);
+  });
+  // A new window is beyond the browser's hold, so that cannot wait for an event which may never bubble up.
+  const baseTarget = document.querySelector("base")?.target ?? "";
+  for (const [type, kind] of /** @type {const} */ ([
+    ["click", HTMLAnchorElement],
+    ["submit", HTMLFormElement],
+  ])) {
+    addEventListener(
+      type,
+      (event) => {
+        const source = /** @type {Element | undefined} */ (event.composedPath().find((node) => node instanceof kind));
+        if (source && !/^(_self|_top|_parent)?$/i.test(source.getAttribute("target") ?? baseTarget)) stop(event);
+      },
+      true,
+    );
+  }
+  /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
+    if (!event.destination.sameDocument) stop(event);
+  });
+}
+
+export const letGo = () => void (isHeld = false);
+
+/** How many times the page has tried to leave, submit or open a window. */
+export const contextChanges = () => attempts;
+
+/** Puts focus and scrolling back as they were found. */
+export function putBack() {
+  if (!before) return;
+  if (before.focused) before.focused.focus({ preventScroll: true });
+  else active()?.blur();
+  scrollTo({ left: before.x, top: before.y, behavior: "instant" });
+}

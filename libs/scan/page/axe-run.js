@@ -1,0 +1,152 @@
+// Runs axe-core in one frame, and in the top frame turns all the partial results into findings.
+
+import { pause } from "./act/time.js";
+import { forgetTree, utils } from "./dom/axe.js";
+import { all } from "./dom/tree.js";
+import { isRendered } from "./dom/visibility.js";
+import { describe, inScope, scope, select } from "./elements.js";
+
+/**
+ * @import { CheckResult, NodeResult, PartialResult, RunOptions } from "axe-core"
+ * @typedef {{ tags: string[], experimental: boolean, needsReview: boolean, maxFindings: number }} Choice
+ */
+
+const MAX_RELATED_NODES = 50;
+/** Here it is not the background that axe-core doubts, but whether the characters are text to be read. */
+const NOT_PROSE = ["shortTextContent", "nonBmp", "equalRatio"];
+
+/** @type {RunOptions} */
+let options;
+/** @type {PartialResult | import("axe-core").AxeResults} */
+let ownResults;
+
+/** axe-core yields between rules through timers, which never fire where scripts are sandboxed away. */
+function replaceTimers() {
+  let timers = 0;
+  const cancelled = new Set();
+  globalThis.clearTimeout = (id) => void cancelled.add(id);
+  globalThis.setTimeout = /** @type {typeof setTimeout} */ (
+    (/** @type {Function} */ callback, /** @type {number} */ delay, /** @type {unknown[]} */ ...given) => {
+      const id = ++timers;
+      (delay > 0 ? pause(delay) : Promise.resolve()).then(() => cancelled.delete(id) || callback(...given));
+      return id;
+    }
+  );
+}
+
+/** @param {Choice} choice @returns {RunOptions} */
+const runOptions = ({ tags, experimental }) => {
+  const rules = axe
+    .getRules(tags)
+    .filter((rule) => !rule.tags.includes("deprecated") && (experimental || !rule.tags.includes("experimental")));
+  const values = rules.map((rule) => rule.ruleId);
+  return {
+    runOnly: { type: "rule", values },
+    resultTypes: ["violations", "incomplete"],
+    // Only one rule reads style sheets. Media that never arrives would otherwise hold the run for ten seconds.
+    preload: { assets: values.includes("css-orientation-lock") ? ["cssom", "media"] : ["media"], timeout: 3000 },
+  };
+};
+
+/** @param {unknown[]} target */
+const flatPath = (target) => target.flat(Infinity).map(String);
+
+/** @param {CheckResult} check */
+const toCheck = ({ id, impact, message, data, relatedNodes }) => ({
+  id,
+  impact,
+  message: message ?? "",
+  data: JSON.stringify(data ?? null),
+  relatedNodes: (relatedNodes ?? [])
+    .slice(0, MAX_RELATED_NODES)
+    .map(({ html, target }) => ({ html: html ?? "", target: flatPath(target) })),
+});
+
+/** @param {NodeResult} node */
+const toNode = (node) => ({
+  html: node.html ?? "",
+  summary: node.failureSummary ?? "",
+  target: flatPath(node.target),
+  impact: node.impact,
+  any: node.any.map(toCheck),
+  all: node.all.map(toCheck),
+  none: node.none.map(toCheck),
+});
+
+export const axeRules = () => axe.getRules();
+
+/**
+ * @param {{ include?: any[], exclude?: any[] }} context
+ * @param {Choice} choice
+ * @param {import("axe-core").Locale | null} locale Given in the top frame, where messages are made.
+ * @param {unknown[] | null} internals What gather-internals.js saw.
+ */
+export async function runAxe(context, choice, locale, internals) {
+  replaceTimers();
+  forgetTree();
+  if (locale) axe.configure({ locale });
+  if (internals) /** @type {any} */ (axe).externalAPIs({ getElementInternals: async () => internals });
+  options = runOptions(choice);
+
+  // Listing the frames and starting the run happen in one task, so both see the same frames.
+  const frames = all("iframe, frame").length > 0 ? utils.getFrameContexts(context, options) : [];
+  const elements = frames.map((/** @type {any} */ { frameSelector }) => select(frameSelector));
+  Object.assign(scope, { include: context.include ?? [], exclude: context.exclude ?? [], frames: elements });
+  // A partial run describes every node that passes too, which a lone frame can skip.
+  const [isTop, part] = [window === window.top, /** @type {import("axe-core").ElementContext} */ (context)];
+  ownResults = await (isTop && frames.length === 0
+    ? axe.run(part, { ...options, iframes: false })
+    : axe.runPartial(part, options));
+  const isPage = (/** @type {Element} */ one) =>
+    one instanceof HTMLObjectElement && one.contentWindow && isRendered(one);
+  return {
+    partial: isTop ? null : JSON.stringify(ownResults),
+    frames: elements.map((/** @type {HTMLIFrameElement | null} */ frame, /** @type {number} */ at) => ({
+      context: frames[at].frameContext,
+      selector: flatPath(/** @type {PartialResult} */ (ownResults).frames[at].selector),
+      source: frame && !frame.srcdoc ? frame.src : "",
+    })),
+    // axe-core does not enter these.
+    embeddedPages: all("object").filter(isPage).filter(inScope).map(describe),
+  };
+}
+
+/** @param {(string | null)[]} partials Those of the frames below, depth first; null where one was not scanned. @param {Choice} choice */
+export async function finishAxe(partials, choice) {
+  const results =
+    "violations" in ownResults
+      ? ownResults
+      : await axe.finishRun([ownResults, ...partials.map((text) => text && JSON.parse(text))], options);
+  const actIds = new Map(axe.getRules().map((rule) => [rule.ruleId, rule.actIds]));
+  let room = choice.maxFindings;
+  /** @param {import("axe-core").Result} rule @param {boolean} needsReview */
+  const toRule = ({ id, description, help, helpUrl, tags, impact, nodes }, needsReview) => {
+    const fitting = nodes.slice(0, Math.max(room, 0));
+    room -= nodes.length;
+    const omitted = nodes.length - fitting.length;
+    return {
+      id,
+      description,
+      help,
+      helpUrl,
+      tags,
+      impact,
+      needsReview,
+      actIds: actIds.get(id) ?? [],
+      nodes: fitting.map(toNode),
+      omitted,
+    };
+  };
+  const rules = [
+    ...results.violations.map((rule) => toRule(rule, false)),
+    ...(choice.needsReview ? results.incomplete : []).map((rule) => toRule(rule, true)),
+  ];
+  const undecided = (results.incomplete.find(({ id }) => id === "color-contrast")?.nodes ?? [])
+    .filter((node) => !NOT_PROSE.includes(node.any[0]?.data?.messageKey))
+    .map(({ html, target }) => ({ html: html ?? "", target: flatPath(target) }));
+  const crashedRules = results.incomplete.filter((rule) => rule.error).map((rule) => rule.id);
+  // One string crosses to us several times faster than the same objects.
+  return JSON.stringify({ rules, undecided, crashedRules }, (_, value) =>
+    typeof value === "string" ? value.toWellFormed() : value,
+  );
+}

@@ -1,0 +1,69 @@
+// Runs the `check.js` of our rules in one frame.
+
+import { forgetTree, nodeOf } from "./dom/axe.js";
+import { inOneLook } from "./dom/look.js";
+import { groupBy } from "./dom/tree.js";
+import { describe, elementAt, inScope } from "./elements.js";
+import { lastPress } from "./stages/operate.js";
+/** @import { Audit, Check, Finding } from "./finding.js" */
+
+const MAX_RELATED = 10;
+
+/**
+ * The findings of one rule, in the order of the page.
+ * @param {Check} check @param {import("./finding.js").Occasion} occasion @param {number} limit For each message.
+ */
+function report(check, occasion, limit) {
+  /** @type {Map<Element, Finding>} */
+  const found = new Map();
+  const leftOut = [];
+  for (const outcome of check(occasion)) {
+    if ("leftOut" in outcome) leftOut.push(outcome.leftOut);
+    else if (!found.has(outcome.element) && inScope(outcome.element)) found.set(outcome.element, outcome);
+  }
+  const rank = (/** @type {Finding} */ { element }) => nodeOf(element)?.nodeIndex ?? 0;
+  const ordered = [...found.values()].sort((one, other) => rank(one) - rank(other));
+  const alike = groupBy(ordered, ({ key }) => key);
+  const kept = new Set(alike.flatMap((some) => some.slice(0, limit)));
+  const findings = ordered
+    .filter((finding) => kept.has(finding))
+    .map(({ element, related = [], ...rest }) => ({
+      ...rest,
+      element: describe(element),
+      related: related.slice(0, MAX_RELATED).map(describe),
+    }));
+  const unlisted = alike.filter((some) => some.length > limit).map((some) => [some[0].key, some.length - limit]);
+  return { findings, unlisted, leftOut };
+}
+
+/** A rule that is decided outside the page has none. @param {string} id @returns {Promise<Check | undefined>} */
+async function checkOf(id) {
+  try {
+    return (await import(`../../../rules/${id}/check.js`)).default;
+  } catch (error) {
+    if (!String(error).includes("Module not found")) throw error;
+  }
+}
+
+/**
+ * An outcome for each rule: `Ok` with its report, or `Err` with why it has none.
+ * @param {{ id: string, limit: number }[]} rules
+ * @param {string} stage
+ * @param {{ controls: number[], unreached: number[], wasHeld: boolean | null }} given
+ * @param {Audit | null} audit
+ */
+export async function runChecks(rules, stage, { controls, unreached, wasHeld }, audit) {
+  const checks = await Promise.all(rules.map(({ id }) => checkOf(id)));
+  const press = wasHeld === null ? null : lastPress(wasHeld);
+  const occasion = { stage, controls: controls.map(elementAt), unreached: unreached.map(elementAt), press, audit };
+  forgetTree();
+  return inOneLook(() =>
+    checks.map((check, at) => {
+      try {
+        return { Ok: report(check ?? (() => []), occasion, rules[at].limit) };
+      } catch (error) {
+        return { Err: String(error) };
+      }
+    }),
+  );
+}

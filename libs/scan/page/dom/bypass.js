@@ -1,0 +1,107 @@
+// Ways past the blocks that open a page. One page cannot show what a site repeats: its navigation is taken to be.
+
+import { failed } from "../finding.js";
+import { once } from "./look.js";
+import { nameOf, roleOf } from "./name.js";
+import { HEADINGS, holderOf, passageOf, passages } from "./text.js";
+import { all, comesBefore, isTopDocument, within } from "./tree.js";
+import { isExposed, isRendered, isSeen } from "./visibility.js";
+import { wordsOf } from "./words.js";
+/** @import { Passage } from "./text.js" */
+
+const SITE_BLOCKS =
+  "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=search], header:not(:is(main, article, section) *)";
+const MAIN = "main, [role=main]";
+
+/** @param {Element} link */
+function leadsToOtherPage(link) {
+  const url = URL.parse(link.getAttribute("href") ?? "", document.baseURI);
+  return (
+    url !== null && url.origin === location.origin && url.pathname + url.search !== location.pathname + location.search
+  );
+}
+
+/** The blocks that open the page and the content after them, or null if the page does not open with any. */
+const opening = once(() => {
+  if (!isTopDocument() || all("dialog:modal, [aria-modal=true]").some(isRendered)) return null;
+  const links = all("a[href]").filter((link) => isRendered(link) && leadsToOtherPage(link));
+  const menus = new Set(links.map((link) => within(link, "ul, ol")));
+  // A main landmark that holds the whole page holds its navigation too.
+  const isAllMain = passages().length > 0 && within(passages()[0].block, "nav") && within(passages()[0].block, MAIN);
+  /** @param {Passage} passage */
+  const isSiteWide = ({ nodes, text }) => {
+    const holder = holderOf(nodes[0]);
+    if (within(holder, MAIN)) return isAllMain && within(holder, "nav");
+    const list = within(holder, "ul, ol");
+    const isMenuEntry = list !== null && menus.has(list) && text.length < 50;
+    return (
+      isMenuEntry ||
+      within(holder, SITE_BLOCKS) ||
+      nodes.every((node) => within(holderOf(node), "a, button, [role=link], [role=button], label"))
+    );
+  };
+  const own = passages().filter(
+    (passage) => !isSiteWide(passage) && !within(passage.block, "footer, [role=contentinfo]"),
+  );
+  // A site's name or motto may come before its menu, so the content starts at the first real text.
+  const isSubstantial = (/** @type {Passage} */ { text, block }) =>
+    text.length >= 50 || within(block, `${MAIN}, ${HEADINGS}`);
+  const content = own.find(isSubstantial);
+  if (!content) return null;
+  const isOwn = new Set(own);
+  const last = passages()
+    .slice(0, content.at)
+    .findLast((passage) => !isOwn.has(passage) && within(passage.block, `${SITE_BLOCKS}, ul, ol`));
+  const count = links.filter((link) => comesBefore(link, content.nodes[0])).length;
+  // Order cannot be compared across shadow roots.
+  const isComparable = last && last.nodes[0].getRootNode() === document && content.nodes[0].getRootNode() === document;
+  return last && count > 0 && isComparable ? { last, content, own: isOwn, count } : null;
+});
+
+export const waysPast = once(() => {
+  const found = opening();
+  if (!found) return null;
+  const { last, content, own, count } = found;
+  const [end, start] = [last.nodes[last.nodes.length - 1], content.nodes[0]];
+  const isAfter = (/** @type {Element} */ element) => comesBefore(end, element) && isExposed(element);
+  const controls = all("a[href], button, summary, [role=link], [role=button], [onclick], input[type=button]").filter(
+    (control) => comesBefore(control, start) && isRendered(control),
+  );
+  const isSkip = (/** @type {Element} */ control) => {
+    const [, id] = control.getAttribute("href")?.match(/#(.+)/) ?? [];
+    // Where a script leads cannot be seen, so its name is believed.
+    if (!id || control.hasAttribute("onclick"))
+      return /\b(skip|jump|main content|contenu|passer|eviter)\b/.test(wordsOf(nameOf(control)).join(" "));
+    const target =
+      document.getElementById(id) ?? document.getElementsByName(id)[0] ?? document.querySelector(":target");
+    return target && !leadsToOtherPage(control) && (comesBefore(end, target) || target.matches(MAIN));
+  };
+  const isContentHeading = (/** @type {Element} */ heading) => {
+    const passage = passageOf(heading);
+    return passage && !heading.querySelector("a") ? own.has(passage) : !within(heading, SITE_BLOCKS);
+  };
+  return {
+    count,
+    link: controls.some(isSkip),
+    heading: all(HEADINGS).some(
+      (heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading),
+    ),
+    landmark:
+      all(MAIN).some((main) => isExposed(main) && !main.contains(end)) ||
+      all("section, form, [role=region], [role=form]").some((region) => nameOf(region) && isAfter(region)),
+    toggle: controls.some((control) => control.matches(":not(a[href]), [href='#'], [onclick], [aria-expanded]")),
+    // Screen reader users do reach a heading that is off screen.
+    hiddenHeading: all(HEADINGS).some((heading) => isAfter(heading) && isContentHeading(heading)),
+  };
+});
+
+/** @param {NonNullable<ReturnType<typeof waysPast>>} ways */
+export const hasNoWayPast = ({ link, hiddenHeading, landmark, toggle }) =>
+  !(link || hiddenHeading || landmark || toggle);
+
+/** For a page that has some way past its navigation, and lacks this one. @param {"link" | "heading" | "landmark"} way */
+export function* judgeWayPast(way) {
+  const ways = waysPast();
+  if (!ways || ways[way] || hasNoWayPast(ways)) return;
+  yield failed(document.documentElement, "missing", ways.count >= 4 ? 0.8 : 0.6, { count: ways.count });
+}

@@ -1,0 +1,37 @@
+// Colours in any CSS syntax, and the contrast between them.
+
+import { commons } from "./axe.js";
+import { remembered } from "./look.js";
+import { styleOf } from "./style.js";
+
+/** @typedef {{ red: number, green: number, blue: number, alpha: number, toHexString(): string }} Colour */
+
+/** Transparent if it cannot be read. @type {(css: string) => Colour} */
+export const colourOf = remembered((css) => {
+  const colour = new /** @type {any} */ (commons.color).Color(0, 0, 0, 0);
+  try {
+    return colour.parseString(css);
+  } catch {
+    return colour;
+  }
+});
+
+/** @param {Colour} top @param {Colour} bottom @returns {Colour} */
+export const over = (top, bottom) => commons.color.flattenColors(top, bottom);
+
+/** What the backgrounds of these elements, the nearest first, make on a white page. @param {Element[]} layers */
+export const backgroundOf = (layers) =>
+  layers.reduceRight((under, layer) => over(colourOf(styleOf(layer).backgroundColor), under), colourOf("white"));
+
+/** Those of the layers that show: down to the first opaque one. @param {Element[]} layers */
+export function downToOpaque(layers) {
+  const floor = layers.findIndex((layer) => colourOf(styleOf(layer).backgroundColor).alpha === 1);
+  return floor < 0 ? layers : layers.slice(0, floor + 1);
+}
+
+/** Rounded down, so that a ratio never seems to pass when it does not. @param {Colour} background @param {Colour} colour */
+export const contrastOf = (background, colour) => Math.floor(commons.color.getContrast(background, colour) * 100) / 100;
+
+/** @param {CSSStyleDeclaration} style */
+export const isLargeText = ({ fontSize, fontWeight }) =>
+  parseFloat(fontSize) >= (Number(fontWeight) >= 700 ? 18.66 : 24);

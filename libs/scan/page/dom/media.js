@@ -1,0 +1,46 @@
+// Sound that starts by itself, and the controls that may stop it.
+
+import { failed } from "../finding.js";
+import { once } from "./look.js";
+import { nameOf } from "./name.js";
+import { all } from "./tree.js";
+import { isExposed, isSeen } from "./visibility.js";
+import { wordsOf } from "./words.js";
+
+const STOPPING_WORDS =
+  /\b(pause|stop|mute|unmute|play|sound|volume|arreter|arret|stopper|couper|muet|sourdine|lecture|le son|suspendre)\b/;
+
+export const hasStopControl = once(() =>
+  all(
+    "button, [role=button], [role=switch], input:is([type=button], [type=checkbox]), a:is([href='#'], [onclick])",
+  ).some((control) => isExposed(control) && STOPPING_WORDS.test(wordsOf(nameOf(control)).join(" ")) && isSeen(control)),
+);
+
+/** @param {HTMLMediaElement} media @returns {number} Infinite for a loop or a stream. */
+function secondsPlayed(media) {
+  const [, from, to] = media.currentSrc.match(/#(?:.*&)?t=(?:npt:)?([\d:.]*)(?:,([\d:.]+))?/) ?? [];
+  const seconds = (/** @type {string} */ clock) => clock.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  if (media.loop && !to) return Infinity;
+  return Math.min(to ? seconds(to) : Infinity, media.duration) - seconds(from ?? "");
+}
+
+/** Whether it has a sound track, or null when that cannot be known. @param {HTMLMediaElement} media */
+function hasSoundTrack(media) {
+  const { webkitAudioDecodedByteCount: sound, webkitVideoDecodedByteCount: picture } = /** @type {any} */ (media);
+  if (media instanceof HTMLAudioElement || sound > 0) return true;
+  return picture > 0 && media.readyState >= media.HAVE_FUTURE_DATA ? false : null;
+}
+
+export const soundsAtLoad = once(() =>
+  /** @type {HTMLMediaElement[]} */ (all("audio, video")).flatMap((media) => {
+    // This browser may hold back what a visitor's would play, so the attribute counts unless a script has paused it.
+    const starts = !media.paused || (media.autoplay && (media.played.length === 0 || media.ended));
+    const [seconds, track] = [secondsPlayed(media), hasSoundTrack(media)];
+    if (!starts || media.muted || media.volume === 0 || !(seconds > 3) || track === false) return [];
+    const canBeStopped = (media.controls && isExposed(media) && isSeen(media)) || hasStopControl();
+    // A video's sound track may be silence.
+    const confidence = media instanceof HTMLAudioElement ? 0.92 : track ? 0.8 : 0.55;
+    const measured = { seconds: Number.isFinite(seconds) ? Math.round(seconds) : "∞" };
+    return { canBeStopped, finding: failed(media, "plays", confidence, measured) };
+  }),
+);

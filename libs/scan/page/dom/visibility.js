@@ -1,0 +1,97 @@
+// Whether an element is there: for the layout, for assistive technology, for the eye and for the mouse.
+
+import { remembered } from "./look.js";
+import { boxOf, styleOf } from "./style.js";
+import { childNodesOf, childrenOf, holds, lineage, parentOf, within } from "./tree.js";
+
+/** @type {(element: Element) => boolean} */
+export const isRendered = remembered((element) => {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  const parent = parentOf(element);
+  return parent !== null && isRendered(parent) && styleOf(element).display === "contents";
+});
+
+/** Whether assistive technology is told of it. @param {Element} element */
+export const isExposed = (element) => isRendered(element) && !within(element, "[aria-hidden=true i], [inert]");
+
+/** Rendered, and not empty: what a step means by visible. @param {Element} element */
+export const takesRoom = (element) => boxOf(element).width > 0 && boxOf(element).height > 0 && isRendered(element);
+
+/** Whether `clip` or `clip-path` leaves nothing of it. @param {CSSStyleDeclaration} style */
+function isClippedAway({ position, clip, clipPath }) {
+  const [top, right, bottom, left] = clip.match(/-?[\d.]+|auto/g)?.map(Number) ?? [];
+  const isClipped = /absolute|fixed/.test(position) && (right - left <= 1 || bottom - top <= 1);
+  return isClipped || /^(inset\(([5-9]\d|100)%\)|circle\(0(px|%)?[ )])/.test(clipPath);
+}
+
+/** A box of no size may still show a floated or positioned child, or a pseudo-element. @param {Element} element */
+function spillsContent(element) {
+  const { overflowX, fontSize } = styleOf(element);
+  const hasText = Boolean(element.textContent?.trim()) && fontSize !== "0px";
+  const isDrawn = (/** @type {string} */ part) => getComputedStyle(element, part).content !== "none";
+  return (
+    overflowX === "visible" &&
+    (hasText || childrenOf(element).some(isSeen) || isDrawn("::before") || isDrawn("::after"))
+  );
+}
+
+/** Whether a sighted user can see it, after scrolling if need be. Costly: ask last. @param {Element} element @returns {boolean} */
+export function isSeen(element) {
+  if (element.matches("area")) return true;
+  if (styleOf(element).display === "contents") {
+    const parent = parentOf(element);
+    const hasText = [...childNodesOf(element)].some((node) => node instanceof Text && node.data.trim());
+    return (hasText && parent !== null && isSeen(parent)) || childrenOf(element).some(isSeen);
+  }
+  if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+  let { left, top, right, bottom } = boxOf(element);
+  if (right - left <= 1 || bottom - top <= 1) {
+    if (!spillsContent(element)) return false;
+    [right, bottom] = [Math.max(right, left + 2), Math.max(bottom, top + 2)];
+  }
+  let position = "static";
+  for (const ancestor of lineage(element).filter((one) => !one.matches("html, body"))) {
+    const style = styleOf(ancestor);
+    if (isClippedAway(style)) return false;
+    if (position === "fixed" || (position === "absolute" && style.position === "static")) continue;
+    position = style.position;
+    if (ancestor === element || style.overflowX === "visible" || /^(inline|contents)$/.test(style.display)) continue;
+    const box = boxOf(ancestor);
+    if (/auto|scroll/.test(style.overflow)) ({ left, top, right, bottom } = box);
+    [left, top] = [Math.max(left, box.left), Math.max(top, box.top)];
+    [right, bottom] = [Math.min(right, box.right), Math.min(bottom, box.bottom)];
+    if (right - left <= 1 || bottom - top <= 1) return false;
+  }
+  if (position === "fixed") return right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
+  const isRightToLeft = styleOf(document.documentElement).direction === "rtl";
+  const leftEdge = isRightToLeft ? innerWidth - document.documentElement.scrollWidth : 0;
+  return right + scrollX > leftEdge && bottom + scrollY > 0;
+}
+
+/** What shows for a control: styled checkboxes hide their input behind its label. @param {Element} element */
+export const surfaceOf = (element) => {
+  const labels = element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? element.labels : null;
+  return [element, ...(labels ?? [])].find(isSeen) ?? null;
+};
+
+/** @param {number} x @param {number} y */
+export const hitAt = (x, y) => {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit?.shadowRoot && (inner = hit.shadowRoot.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  return hit;
+};
+
+/** A point in the viewport where the mouse meets the element, if there is one. @param {Element} element */
+export const exposedPoint = (element) => {
+  for (const box of element.getClientRects()) {
+    const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
+    const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
+    const hit = hitAt(x, y);
+    if (holds(element, hit) || hit?.shadowRoot?.contains(element)) return { x, y };
+  }
+  return null;
+};
+
+/** @param {Element} element */
+export const isDisabled = (element) =>
+  element.matches(":disabled") || within(element, '[aria-disabled="true"], [inert]') !== null;

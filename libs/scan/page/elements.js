@@ -1,0 +1,81 @@
+// How elements and frames are named outside the page, and which of them the scan is about.
+
+import { nodeOf, utils } from "./dom/axe.js";
+import { inOneLook, remembered } from "./dom/look.js";
+import { nameOf, roleOf, statesOf } from "./dom/name.js";
+import { boxOf } from "./dom/style.js";
+import { below, lineage } from "./dom/tree.js";
+
+/** @type {HTMLElement[]} */
+const numbered = [];
+/** @type {Map<Element, number>} */
+const numbers = new Map();
+
+/** Set when axe-core runs: the `selector` and `exclude` arguments in its form, and the frames that they take in. */
+export const scope = {
+  include: /** @type {unknown[][]} */ ([]),
+  exclude: /** @type {unknown[][]} */ ([]),
+  frames: /** @type {Element[]} */ ([]),
+};
+
+/** @param {Element} element */
+export const idOf = (element) => {
+  if (!numbers.has(element)) numbers.set(element, numbered.push(/** @type {HTMLElement} */ (element)) - 1);
+  return numbers.get(element) ?? -1;
+};
+
+/** @param {number} id */
+export const elementAt = (id) => numbered[id];
+
+/** @param {string[]} path Through shadow roots, as a finding gives it. @returns {HTMLElement | null} */
+export const select = (path) => utils.shadowSelect(path);
+
+/** The elements of this frame that these paths name. @type {(paths: unknown[][]) => Set<Element>} */
+const namedBy = remembered(
+  (paths) => new Set(paths.filter((path) => path.length === 1).flatMap(([css]) => utils.shadowSelectAll(css))),
+);
+
+/** Whether `selector` and `exclude` take it in: the nearest of the two decides. @param {Element} element */
+export function inScope(element) {
+  if (scope.include.length + scope.exclude.length === 0) return true;
+  const [included, excluded] = [namedBy(scope.include), namedBy(scope.exclude)];
+  const nearest = lineage(element).find((one) => included.has(one) || excluded.has(one));
+  return nearest ? !excluded.has(nearest) : scope.include.length === 0;
+}
+
+/** In axe-core's form, on which fingerprints rest. @param {Element} element */
+export function describe(element) {
+  nodeOf(element);
+  const { selector, source } = new /** @type {any} */ (utils).DqElement(element);
+  const { x, y, width, height } = boxOf(element);
+  return {
+    id: idOf(element),
+    selector: selector.flat(Infinity),
+    html: source?.toWellFormed() ?? "",
+    inScope: inScope(element),
+    rect: width && height ? { x: x + scrollX, y: y + scrollY, width, height } : null,
+  };
+}
+
+/** With what a guided test lists of it. @param {Element} element */
+export const describeControl = (element) => ({
+  ...describe(element),
+  tagName: element.localName,
+  role: roleOf(element),
+  name: nameOf(element).slice(0, 300),
+  states: statesOf(element),
+});
+
+/** @param {number[]} ids */
+export const describeAll = (ids) => inOneLook(() => ids.map((id) => describeControl(elementAt(id))));
+
+/** @param {Element[]} elements */
+export const describeEach = (...elements) => elements.map(describe);
+
+/** The first custom element. Those may hide their content in a closed shadow root or have `ElementInternals`. */
+export const customElement = () => below(document).find((element) => element.localName.includes("-")) ?? null;
+
+export const ownDocument = () => document;
+
+/** @param {number} index */
+export const frameAt = (index) => scope.frames[index];

@@ -1,0 +1,2 @@
+/** @param {import("../finding.js").Audit} audit */
+export const takeInventory = (audit) => ({ listings: [], errors: [String(audit.isTop)] });

@@ -1,0 +1,107 @@
+// Lists a frame's controls, and watches what pressing one changes.
+
+import { finishAnimations } from "../act/time.js";
+import { forgetTree } from "../dom/axe.js";
+import { looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { inOneLook } from "../dom/look.js";
+import { roleOf, statesOf } from "../dom/name.js";
+import { below, holds, within } from "../dom/tree.js";
+import { describeControl, elementAt, frameAt, inScope } from "../elements.js";
+
+const OPENER = '[aria-expanded], [aria-haspopup]:not([aria-haspopup="false" i]), [role~="tab" i]';
+
+/** @param {HTMLElement} element */
+const isWorthPressing = (element) => {
+  const leaves = element.matches('a[href]:not([href^="#"], [href^="javascript:" i], [href=""]), a[href^="#/"], area');
+  const submits = element instanceof HTMLButtonElement && element.form && element.type !== "button";
+  const isJump = element.matches(
+    'a[href^="#"]:not([href="#"], [role], [aria-expanded], [data-toggle], [data-bs-toggle])',
+  );
+  const isBrowsers = element.matches(
+    "input:not([type=button]), select, textarea, summary, [popovertarget], [commandfor]",
+  );
+  const hasState = element.matches("[aria-expanded], [aria-pressed], [aria-checked], [aria-selected]");
+  const closes = !hasState && looksLikeClosing(element);
+  const takesValue = /^(textbox|searchbox|slider|spinbutton|option)$/.test(roleOf(element) ?? "");
+  return !(leaves || (submits && !hasState) || isJump || isBrowsers || closes || takesValue || looksHarmful(element));
+};
+
+/** @param {HTMLElement} element */
+const snapshot = (element) => {
+  finishAnimations(element);
+  const hasSize = (/** @type {HTMLElement} */ one) => one.offsetHeight > 1 && one.offsetWidth > 1;
+  const isShown = (/** @type {HTMLElement} */ one) =>
+    one.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && hasSize(one) && !holds(element, one);
+  const said = ["aria-label", "title", "aria-current", "aria-sort"].map((name) => element.getAttribute(name));
+  const marks = [element, ...below(element)].map((one) => `${one.getAttribute("class")} ${one.getAttribute("style")}`);
+  return {
+    states: statesOf(element),
+    words: [element.innerText?.replace(/[^\p{L}\p{N}]/gu, ""), said, element.querySelector("img")?.alt].join(),
+    marks: marks.join().replace(/\bnull\b|\S*(focus|hover|ripple)\S*|\s/gi, ""),
+    shown: new Set(below(document).filter(isShown)),
+  };
+};
+
+/**
+ * @typedef {ReturnType<typeof snapshot>} Snapshot
+ * @typedef {ReturnType<typeof lastPress>} Press
+ */
+
+/** Before the first press, then after each. @type {Snapshot[]} */
+let history = [];
+
+/** What one shows and the other does not. @param {Snapshot} one @param {Snapshot} other */
+const toggled = (one, other) =>
+  [...one.shown, ...other.shown].filter(
+    (element) => one.shown.has(element) !== other.shown.has(element) && !within(element, "[role=tooltip], .tooltip"),
+  );
+
+/** @param {Element} element @param {string[]} selectors */
+const isInOneOf = (element, selectors) => selectors.some((css) => within(element, css));
+
+/** @param {string[]} narrowedTo CSS selectors, or none for the whole frame. */
+export function listControls(narrowedTo) {
+  forgetTree();
+  const isWanted = (/** @type {Element} */ one) =>
+    (narrowedTo.length === 0 || isInOneOf(one, narrowedTo)) && inScope(one);
+  return inOneLook(() =>
+    usableControls()
+      .filter(isWanted)
+      .map((element) => ({
+        element: describeControl(element),
+        look: [element.localName, element.className, element.parentElement?.className].join(),
+        isWorthPressing: isWorthPressing(element),
+        isOpener: element.matches(OPENER),
+      })),
+  );
+}
+
+/** @param {number} index @param {string[]} narrowedTo */
+export const takesFrame = (index, narrowedTo) => isInOneOf(frameAt(index), narrowedTo);
+
+/** @param {number} id */
+export const beginPresses = (id) => void (history = [snapshot(elementAt(id))]);
+
+/** Whether the press has changed anything yet, and whether the control has said so. @param {number} id @param {number} press */
+export function lookAfterPress(id, press) {
+  const [previous, now] = [history[press - 1], (history[press] = snapshot(elementAt(id)))];
+  const isStated = JSON.stringify(previous.states) !== JSON.stringify(now.states);
+  const hasChanged =
+    isStated || previous.marks !== now.marks || previous.words !== now.words || toggled(previous, now).length > 0;
+  const isRestored =
+    JSON.stringify(history[0].states) === JSON.stringify(now.states) && toggled(history[0], now).length === 0;
+  return { isStated, hasChanged, isRestored, hasState: Object.keys(now.states).some((name) => name !== "haspopup") };
+}
+
+/** The control before and after, and the elements that each press showed or hid. @param {boolean} wasHeld Whether a request was held back meanwhile. */
+export function lastPress(wasHeld) {
+  const [before, pressed, again = pressed] = history;
+  return {
+    before,
+    pressed,
+    again,
+    changed: toggled(before, pressed),
+    undone: new Set(toggled(pressed, again)),
+    wasHeld,
+  };
+}

@@ -1,0 +1,153 @@
+//! The only way in which a test focuses, presses and resizes. Each act first sets what may leave the page.
+//!
+//! | Act | Leaves the page |
+//! |---|---|
+//! | Focus, hover, any key or click | Scripts, styles, images and fonts |
+//! | A click on an opener | Also GET requests, until the next act |
+//! | Resizing | Everything but a navigation, unless a control was pressed before |
+//!
+//! What a control sets off may come at any time later. So a page on which one was pressed is never let go, and once
+//! that was a control of unknown purpose, not even an opener may fetch.
+
+pub mod element;
+pub mod steps;
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use a11yfarm_browser::{Error, Held, Passes, Point, Result};
+use a11yfarm_proto::keys::Chord;
+
+use crate::scene::{Bundle, Scene, calls};
+
+const END_HOLD: &str = r#"window[Symbol.for("a11yfarm.endHold")]?.()"#;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Control {
+    /// The caller named it, or it declares itself a disclosure, a tab, or the opener of a menu or a dialog.
+    Opener,
+    Unknown,
+}
+
+calls! {
+    hold_still = "holdStill"() -> ();
+    let_go = "letGo"() -> ();
+    put_back = "putBack"() -> ();
+    finish_animations = "finishAnimations"() -> ();
+    pause = "pause"(milliseconds: u32) -> ();
+    settle = "settle"(milliseconds: u32) -> ();
+    aim = "aim"(id: usize) -> Option<Point>;
+    move_focus = "moveFocus"(id: usize) -> ();
+    show_focus = "showFocus"(id: usize) -> bool;
+    drop_focus = "dropFocus"(near: usize) -> ();
+}
+
+impl Scene<'_> {
+    /// Stops the page from leaving.
+    async fn stay(&self) -> Result<()> {
+        let stay = async || {
+            for frame in &self.frames {
+                frame.hold_still().await?;
+            }
+            Ok(())
+        };
+        self.acts.staying.get_or_try_init(stay).await.map(drop)
+    }
+
+    /// Before anything is focused.
+    pub async fn hold(&self) -> Result<()> {
+        self.page.hold_back(Passes::Assets).await?;
+        if !self.acts.is_held.load(Relaxed) {
+            let hold = Bundle::Hold.script().expression();
+            for frame in &self.frames {
+                frame.world.evaluate_as_page(&frame.document().await?, &hold).await?;
+            }
+            self.acts.is_held.store(true, Relaxed);
+        }
+        self.stay().await
+    }
+
+    async fn hold_for_good(&self, control: Option<Control>) -> Result<()> {
+        self.hold().await?;
+        self.page.mute_sockets();
+        self.acts.has_pressed.store(true, Relaxed);
+        self.acts.has_pressed_unknown.fetch_or(control == Some(Control::Unknown), Relaxed);
+        if control == Some(Control::Opener) && !self.acts.has_pressed_unknown.load(Relaxed) {
+            self.page.hold_back(Passes::Reads).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn press(&self, keys: &str) -> Result<()> {
+        let Some(chord) = Chord::parse(keys) else { return Ok(()) };
+        match chord.key.as_str() {
+            "Tab" => self.hold().await?,
+            "Escape" | "ArrowDown" | "ArrowRight" => self.hold_for_good(None).await?,
+            _ => self.hold_for_good(Some(Control::Unknown)).await?,
+        }
+        self.page.press(&chord).await
+    }
+
+    /// After a click, browsers show focus only once a key has been pressed. This one does nothing else.
+    pub async fn press_shift(&self) -> Result<()> {
+        self.hold().await?;
+        self.page.press(&Chord { key: "Shift".into(), code: "ShiftLeft".into(), key_code: 16, modifiers: 0 }).await
+    }
+
+    /// Scrolls to an element and gives the point where the mouse meets it.
+    pub async fn aim(&self, at: usize, id: usize) -> Result<Option<Point>> {
+        let point = self.frames[at].aim(id).await?;
+        let window = self.window(at).await?;
+        if at > 0 {
+            // Input is routed to a frame by where it was last drawn.
+            self.page.next_frame().await?;
+        }
+        Ok(point.map(|Point { x, y }| Point { x: x + window.x, y: y + window.y }))
+    }
+
+    /// Puts focus and scrolling back as `hold` found them, in the frames that are still there.
+    pub async fn put_back(&self) -> Result<()> {
+        for frame in self.frames.iter().rev() {
+            match frame.put_back().await {
+                Err(Error::Gone) if frame.parent.is_some() => {}
+                done => done?,
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn hover(&self, point: Point) -> Result<()> {
+        self.hold().await?;
+        self.page.hover(point).await
+    }
+
+    pub async fn click(&self, point: Point, control: Control) -> Result<()> {
+        self.hold_for_good(Some(control)).await?;
+        self.page.click(point).await
+    }
+
+    /// Lets the page react to a new size of its window.
+    pub async fn resize(&self, width: i32, height: i32) -> Result<()> {
+        self.stay().await?;
+        if !self.acts.has_pressed.load(Relaxed) && self.acts.is_held.swap(false, Relaxed) {
+            for frame in &self.frames {
+                frame.world.evaluate_as_page(&frame.document().await?, END_HOLD).await?;
+            }
+            self.page.stop_holding_back().await?;
+        }
+        self.page.set_viewport(width, height).await?;
+        self.page.next_frame().await?;
+        self.top().finish_animations().await
+    }
+
+    /// Fails if the page has been refused data since `before`: it may now show an error instead of its layout.
+    pub fn check_resized_freely(&self, before: Held) -> Result<()> {
+        let is_starved = self.acts.has_pressed.load(Relaxed) && self.page.held().requests != before.requests;
+        let why = "it asked for data, which is held back once a control has been pressed";
+        if is_starved { Err(Error::Refused(why.to_owned())) } else { Ok(()) }
+    }
+
+    /// Lets our own script take the tab to its next page.
+    pub async fn let_go(&self) -> Result<()> {
+        if self.acts.staying.initialized() { self.top().let_go().await } else { Ok(()) }
+    }
+}

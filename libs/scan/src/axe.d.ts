@@ -1,2 +1,0 @@
-/** Loaded into our isolated world before axe.js runs. */
-declare const axe: typeof import("axe-core");

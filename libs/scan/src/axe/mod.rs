@@ -1,0 +1,188 @@
+//! Runs axe-core in every frame of a page.
+
+mod engine;
+mod report;
+
+use std::time::Duration;
+
+use a11yfarm_browser::{Error, Page, Result, Script, World};
+use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, UnscannedFrame};
+use futures::future::join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::{Instant, timeout};
+
+use crate::{
+    act::element,
+    choice::wanted_tags,
+    finding::Element,
+    scene::{self, Frame, SCAN, calls},
+};
+pub use engine::{AXE_CORE_VERSION, Engine};
+pub use report::{Report, Undecided};
+
+/// What a frame holds, asked before any of our scripts is there.
+const DESCRIBE: Script = Script(
+    r#"({ it: () => ({ url: document.URL, isParsed: document.readyState !== "loading", isEmpty: !document.body?.hasChildNodes() }) })"#,
+);
+
+/// A frame that does not answer a trivial call in this time is stuck.
+const FRAME_ANSWER: Duration = Duration::from_secs(4);
+
+pub struct Axe<'a> {
+    engine: &'a Engine,
+    locale: Value,
+    choice: Value,
+}
+
+#[derive(Default)]
+pub struct Frames {
+    /// Depth first, as `finishRun` takes them.
+    partials: Vec<Option<String>>,
+    /// The top frame first, and each parent before its children.
+    pub scanned: Vec<Frame>,
+    pub unscanned: Vec<UnscannedFrame>,
+    /// The `<object>` elements that show a page, which axe-core does not enter.
+    pub embedded_pages: Vec<Element>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Run {
+    partial: Option<String>,
+    frames: Vec<Child>,
+    embedded_pages: Vec<Element>,
+}
+
+#[derive(Deserialize)]
+struct Child {
+    context: Value,
+    selector: Vec<String>,
+    source: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Description {
+    url: String,
+    is_parsed: bool,
+    is_empty: bool,
+}
+
+/// The parts of the page to scan, in axe-core's form.
+pub async fn context(page: &Page, request: &AnalyzeRequest) -> Result<Value> {
+    let resolve = async |field: &str, path: &[String]| {
+        let scope = element::scope(page, path).await.map_err(|error| match error {
+            Error::Refused(problem) => Failure::invalid(field, problem).into(),
+            other => other,
+        })?;
+        // Within one frame, a list means a path through shadow roots.
+        let parts = scope.frames.iter().map(|part| if let [css] = &part[..] { json!(css) } else { json!(part) });
+        Ok::<_, Error>(scope.has_match.then(|| parts.collect::<Value>()))
+    };
+    let mut exclude = Vec::new();
+    for (index, path) in request.exclude.iter().enumerate() {
+        exclude.extend(resolve(&format!("exclude[{index}]"), &path.segments).await?);
+    }
+    if request.selector.is_empty() {
+        return Ok(json!({ "exclude": exclude }));
+    }
+    let include = resolve("selector", &request.selector).await?.ok_or_else(|| {
+        let message = format!("Selector did not match any element on the page: {}", json!(request.selector));
+        FailureCode::SelectorNotFound.because(message).in_field("selector")
+    })?;
+    Ok(json!({ "include": [include], "exclude": exclude }))
+}
+
+calls! {
+    run_axe = "runAxe"(context: Value, choice: &Value, locale: &Value, internals: Value) -> Run;
+    finish_axe = "finishAxe"(partials: Vec<Option<String>>, choice: &Value) -> String;
+}
+
+impl<'a> Axe<'a> {
+    pub fn new(engine: &'a Engine, request: &AnalyzeRequest, max_findings: u32) -> Result<Self, Failure> {
+        let choice = json!({
+            "tags": wanted_tags(request),
+            "experimental": request.experimental_rules(),
+            "needsReview": request.needs_review(),
+            "maxFindings": max_findings,
+        });
+        Ok(Self { engine, locale: engine.locale(request.locale.as_deref())?, choice })
+    }
+
+    /// The caller enforces `deadline`; here it only keeps a frame from using up its parent's time.
+    pub async fn run(&self, page: &Page, context: Value, deadline: Instant) -> Result<(Report, Frames)> {
+        let mut top =
+            Frame { world: page.world().await?, selector: Vec::new(), parent: None, has_custom_elements: false };
+        let run = self.run_in(&mut top, context).await?;
+        let mut frames = Frames { scanned: vec![top], ..Frames::default() };
+        self.descend(0, run, deadline, &mut frames).await;
+        let report = frames.scanned[0].finish_axe(std::mem::take(&mut frames.partials), &self.choice).await?;
+        let report =
+            serde_json::from_str(&report).map_err(|error| Error::Refused(format!("unreadable results: {error}")))?;
+        Ok((report, frames))
+    }
+
+    async fn run_in(&self, frame: &mut Frame, context: Value) -> Result<Run> {
+        scene::load(&frame.world, &self.engine.source).await?;
+        let custom = frame.world.handle(SCAN, "customElement", vec![]).await?;
+        frame.has_custom_elements = custom.is_some();
+        let mut internals = Value::Null;
+        if let Some((gather, element)) = self.engine.gather_internals().zip(custom) {
+            // A page that has broken its own built-ins only loses what its internals would add.
+            internals = frame.world.evaluate_as_page(&element, &gather).await.unwrap_or_default();
+        }
+        let locale = if frame.parent.is_none() { &self.locale } else { &Value::Null };
+        frame.run_axe(context, &self.choice, locale, internals).await
+    }
+
+    async fn descend(&self, at: usize, mut run: Run, deadline: Instant, frames: &mut Frames) {
+        let (parent, path) = (&frames.scanned[at].world.clone(), frames.scanned[at].selector.clone());
+        run.embedded_pages.iter_mut().for_each(|object| frames.scanned[at].place(object));
+        frames.embedded_pages.append(&mut run.embedded_pages);
+        // All are probed before any is scanned, since frames that share a thread would delay each other.
+        let entered = join_all(run.frames.iter().enumerate().map(|(index, child)| enter(parent, index, child))).await;
+        for (index, (child, world)) in run.frames.into_iter().zip(entered).enumerate() {
+            let selector = [&path[..], &child.selector].concat();
+            let scan = async {
+                let (selector, parent) = (selector.clone(), Some((at, index)));
+                let mut frame = Frame { world: world?, selector, parent, has_custom_elements: false };
+                let allowance = deadline.saturating_duration_since(Instant::now()) / 2;
+                match timeout(allowance, self.run_in(&mut frame, child.context)).await {
+                    Ok(run) => Ok((run.map_err(|error| error.to_string())?, frame)),
+                    Err(_) => Err("it took too long".to_owned()),
+                }
+            };
+            match scan.await {
+                Ok((mut run, frame)) => {
+                    frames.partials.push(run.partial.take());
+                    frames.scanned.push(frame);
+                    Box::pin(self.descend(frames.scanned.len() - 1, run, deadline, frames)).await;
+                }
+                Err(reason) => {
+                    frames.partials.push(None);
+                    frames.unscanned.push(UnscannedFrame { selector, url: child.source, reason });
+                }
+            }
+        }
+    }
+}
+
+/// The world of a frame that holds its document, or why there is none to scan.
+async fn enter(parent: &World, index: usize, child: &Child) -> Result<World, String> {
+    let probe = async {
+        let element = parent.handle(SCAN, "frameAt", vec![index.into()]).await?.ok_or(Error::Gone)?;
+        let world = parent.inside(&element).await?;
+        Ok::<_, Error>((world.call::<Description>(DESCRIBE, "it", vec![]).await?, world))
+    };
+    let (frame, world) =
+        timeout(FRAME_ANSWER, probe).await.map_err(|_| "it does not respond")?.map_err(|error| error.to_string())?;
+    let is_placeholder = frame.url == "about:blank" && frame.is_empty && child.source.starts_with("http");
+    if is_placeholder || frame.url.starts_with("chrome-error:") {
+        Err("its page did not load".to_owned())
+    } else if !frame.is_parsed && frame.url != "about:blank" && frame.is_empty {
+        Err("its page was still loading".to_owned())
+    } else {
+        Ok(world)
+    }
+}

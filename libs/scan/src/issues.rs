@@ -1,0 +1,78 @@
+//! The lists of a response: each fault once, within a limit, and each gap with its message.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use a11yfarm_proto::{AnalyzeResponse, Gap, GapKind, Issue};
+use a11yfarm_rules::rule;
+use chrono::{SecondsFormat, Utc};
+use regex::Regex;
+use ring::digest::{SHA256, digest};
+
+pub fn now() -> String {
+    Utc::now().to_rfc3339_opts(SecondsFormat::Millis, true)
+}
+
+/// A client that knows only `messages` learns of it too.
+pub fn add_gap(response: &mut AnalyzeResponse, gap: Gap) {
+    if !response.messages.contains(&gap.message) {
+        response.messages.push(gap.message.clone());
+    }
+    if !response.gaps.contains(&gap) {
+        response.gaps.push(gap);
+    }
+}
+
+/// Counts findings that are not kept. [`close`] words their gap.
+pub fn omit(response: &mut AnalyzeResponse, rule: &str, count: u32) {
+    response.omitted_issues += count;
+    match response.gaps.iter_mut().find(|gap| gap.kind() == GapKind::FindingsOmitted) {
+        Some(gap) if gap.touches_rule(rule) => {}
+        Some(gap) => gap.rules.push(rule.to_owned()),
+        None => response.gaps.push(GapKind::FindingsOmitted.because("").in_rules([rule])),
+    }
+}
+
+pub fn close(response: &mut AnalyzeResponse, limit: u32) {
+    if let Some(gap) = response.gaps.iter_mut().find(|gap| gap.kind() == GapKind::FindingsOmitted) {
+        let omitted = response.omitted_issues;
+        gap.message = format!("{omitted} more findings were left out: a page keeps {limit} (limits.maxFindings).");
+        response.messages.push(gap.message.clone());
+    }
+}
+
+/// Adds an issue of ours, unless axe-core has reported the same fault: that finding then takes its ACT ids.
+pub fn add(response: &mut AnalyzeResponse, own: Issue, limit: u32) {
+    let (is_full, issues) = (response.issues.len() >= limit as usize, &mut response.issues);
+    let overlaps = rule(&own.rule).map_or(&[][..], |rule| &rule.overlaps);
+    let twin = issues.iter_mut().find(|other| overlaps.contains(&other.rule) && other.selector == own.selector);
+    match twin {
+        None if is_full => omit(response, &own.rule, 1),
+        None => issues.push(own),
+        Some(twin)
+            if !own.is_needs_review && (twin.is_needs_review || (twin.is_best_practice && !own.is_best_practice)) =>
+        {
+            *twin = own;
+        }
+        Some(twin) if !own.is_needs_review => {
+            let new: Vec<_> = own.act_ids.into_iter().filter(|id| !twin.act_ids.contains(id)).collect();
+            twin.act_ids.extend(new);
+        }
+        Some(_) => {}
+    }
+}
+
+/// Names each issue by its rule and its markup, less what builds generate and the host that served
+/// it. Twins are numbered.
+pub fn add_fingerprints(issues: &mut [Issue]) {
+    static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
+        let attributes = r"id|class|style|for|nonce|value|data-[^=\s]*|_ng[^=\s]*|headers|list|form|aria-(?:labelledby|describedby|controls|owns|errormessage|activedescendant)";
+        Regex::new(&format!(r#"\s(?:{attributes})="[^"]*"|https?://[^/"\s]*|[0-9a-f]{{8,}}|\s+"#))
+            .expect("a valid pattern")
+    });
+    let mut twins = HashMap::<String, u32>::new();
+    for issue in issues {
+        let identity = format!("{}\n{}", issue.rule, VOLATILE.replace_all(&issue.source, ""));
+        let number = twins.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
+        issue.fingerprint = hex::encode(&digest(&SHA256, format!("{identity}\n{number}").as_bytes()).as_ref()[..8]);
+    }
+}

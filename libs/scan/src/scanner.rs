@@ -1,0 +1,40 @@
+//! What a scan is given besides its request.
+
+use std::{path::PathBuf, time::Duration};
+
+use a11yfarm_proto::{LoginState, Policy, Result};
+
+use crate::{landing::Landing, stages::Judge};
+
+const DEFAULT_BROWSER_TIMEOUT_MS: u32 = 30_000;
+
+/// A worker's own settings for scanning.
+#[derive(Default)]
+pub struct Scanner {
+    /// Outranks the job's.
+    pub browser_timeout_ms: Option<u32>,
+    /// Holds further versions of axe-core.
+    pub versions_dir: Option<PathBuf>,
+    /// Where `docs/rules.md` is published, for `helpUrl` to name its sections.
+    pub rules_url: Option<String>,
+    pub judge: Judge,
+}
+
+pub type Admit<'a> = dyn Fn(&Landing) -> Result<()> + Sync + 'a;
+
+/// What a page gets from the scan that it is part of.
+#[derive(Default)]
+pub struct Within<'a> {
+    pub login: Option<&'a LoginState>,
+    /// May refuse the page once it has loaded.
+    pub admit: Option<&'a Admit<'a>>,
+    pub wants_links: bool,
+}
+
+impl Scanner {
+    /// For a navigation, a step or a stage.
+    pub fn limit(&self, policy: &Policy) -> Duration {
+        let limit = self.browser_timeout_ms.or(policy.browser_timeout_ms).unwrap_or(DEFAULT_BROWSER_TIMEOUT_MS);
+        Duration::from_millis(limit.into())
+    }
+}

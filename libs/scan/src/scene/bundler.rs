@@ -1,0 +1,17 @@
+//! Bundles the ES modules of `page/` with esbuild, for the build and for a debug binary.
+
+use std::{io, path::Path, process::Command};
+
+pub const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page");
+pub const ENTRIES: [&str; 5] =
+    ["bundles/scan.js", "bundles/landing.js", "bundles/confirmed.js", "act/steps.js", "act/hold.js"];
+
+/// An expression that runs the module, and gives its exports.
+pub fn bundle(esbuild: &Path, entry: &str) -> io::Result<String> {
+    let options = ["--bundle", "--format=iife", "--global-name=own", "--minify-whitespace", "--log-level=error"];
+    let output = Command::new(esbuild).arg(Path::new(PAGE).join(entry)).args(options).output()?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
+    }
+    Ok(format!("(() => {{ {} return own }})()", String::from_utf8_lossy(&output.stdout)))
+}

@@ -1,0 +1,154 @@
+//! A frame that axe-core has scanned, and the calls into our scripts there.
+
+mod bundler;
+mod bundles;
+
+use std::sync::atomic::AtomicBool;
+
+use a11yfarm_browser::{Area, Argument, Error, Handle, Page, Result, Script, World};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::finding::Element;
+pub use bundles::Bundle;
+
+/// The global under which [`load`] leaves the exports of `page/bundles/scan.js`.
+pub const SCAN: Script = Script("a11yfarm");
+
+/// Gives a [`Frame`] a typed method for each of these exports.
+macro_rules! calls {
+    ($($method:ident = $export:literal($($name:ident: $kind:ty),*) -> $answer:ty;)*) => {
+        #[allow(private_interfaces, reason = "a call is used where its types are defined")]
+        impl $crate::scene::Frame {
+            $(pub(crate) async fn $method(&self, $($name: $kind),*) -> a11yfarm_browser::Result<$answer> {
+                self.world.call($crate::scene::SCAN, $export, vec![$(serde_json::json!($name).into()),*]).await
+            })*
+        }
+    };
+}
+pub(crate) use calls;
+
+calls! {
+    describe_all = "describeAll"(ids: &[usize]) -> Vec<Element>;
+    frame_area = "frameArea"(index: usize) -> Area;
+    viewport = "viewport"() -> Area;
+}
+
+/// Loads axe-core, then our scripts.
+pub async fn load(world: &World, axe_core: &str) -> Result<()> {
+    world.load(axe_core).await?;
+    world.load(&format!("void (globalThis.{} = {})", SCAN.0, Bundle::Scan.script().0)).await
+}
+
+const EVENTS: &[&str] = &[
+    "click",
+    "mousedown",
+    "mouseup",
+    "pointerdown",
+    "pointerup",
+    "keydown",
+    "keyup",
+    "keypress",
+    "focus",
+    "focusin",
+    "blur",
+    "focusout",
+];
+const MAX_LISTENING_NODES: usize = 2000;
+
+pub struct Frame {
+    pub world: World,
+    /// The path to its element; empty for the top frame.
+    pub selector: Vec<String>,
+    /// Its parent's place among the page's frames, and its own among that parent's.
+    pub parent: Option<(usize, usize)>,
+    pub has_custom_elements: bool,
+}
+
+impl Frame {
+    pub async fn document(&self) -> Result<Handle> {
+        self.world.handle(SCAN, "ownDocument", vec![]).await?.ok_or(Error::Gone)
+    }
+
+    pub async fn describe(&self, ids: &[usize]) -> Result<Vec<Element>> {
+        let mut elements = self.describe_all(ids).await?;
+        elements.iter_mut().for_each(|element| self.place(element));
+        Ok(elements)
+    }
+
+    pub async fn describe_one(&self, id: usize) -> Result<Element> {
+        self.describe(&[id]).await?.pop().ok_or(Error::Gone)
+    }
+
+    /// Makes its selector start from the top document.
+    pub fn place(&self, element: &mut Element) {
+        element.selector.splice(..0, self.selector.iter().cloned());
+        element.rect.take_if(|_| self.parent.is_some());
+    }
+}
+
+/// What has been done to a page so far. Only `act` reads and writes it.
+#[derive(Default)]
+pub struct Acts {
+    pub staying: OnceCell<()>,
+    pub is_held: AtomicBool,
+    pub has_pressed: AtomicBool,
+    pub has_pressed_unknown: AtomicBool,
+}
+
+/// A page and its scanned frames, the top one first.
+pub struct Scene<'a> {
+    pub page: &'a Page,
+    pub frames: Vec<Frame>,
+    pub acts: Acts,
+    listened: OnceCell<()>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(page: &'a Page, frames: Vec<Frame>) -> Self {
+        Self { page, frames, acts: Acts::default(), listened: OnceCell::new() }
+    }
+
+    pub fn top(&self) -> &Frame {
+        &self.frames[0]
+    }
+
+    /// The frame that holds the element at `path`, and the rest of the path there.
+    pub fn frame_of<'p>(&self, path: &'p [String]) -> (usize, &'p [String]) {
+        let holds = |frame: &Frame| path.len() > frame.selector.len() && path.starts_with(&frame.selector);
+        let at = self.frames.iter().rposition(holds).unwrap_or(0);
+        (at, &path[self.frames[at].selector.len()..])
+    }
+
+    pub fn child(&self, parent: usize, index: usize) -> Option<usize> {
+        self.frames.iter().position(|frame| frame.parent == Some((parent, index)))
+    }
+
+    /// Where a frame's viewport is in the top one's.
+    pub async fn window(&self, mut at: usize) -> Result<Area> {
+        let mut area = Area { width: f64::MAX, height: f64::MAX, ..Area::default() };
+        while let Some((parent, index)) = self.frames[at].parent {
+            let outer = self.frames[parent].frame_area(index).await?;
+            area = Area { width: area.width.min(outer.width), height: area.height.min(outer.height), ..area };
+            (area, at) = (area.moved(outer.x, outer.y), parent);
+        }
+        Ok(area)
+    }
+
+    /// Tells our scripts which elements listen for the mouse, keys and focus.
+    pub async fn listen(&self) -> Result<()> {
+        let listen = async || {
+            for frame in &self.frames {
+                let found = frame.world.listening(&frame.document().await?, EVENTS, MAX_LISTENING_NODES).await?;
+                let events: Value = found.iter().map(|(_, events)| json!(events)).collect();
+                let nodes = found.iter().map(|(node, _)| Argument::Handle(node));
+                frame
+                    .world
+                    .call::<()>(SCAN, "noteListeners", [events.into()].into_iter().chain(nodes).collect())
+                    .await?;
+            }
+            Ok(())
+        };
+        self.listened.get_or_try_init(listen).await.map(drop)
+    }
+}

@@ -1,0 +1,37 @@
+import { TYPED_FIELDS, fieldsLike, labelTextOf } from "#dom/fields.js";
+import { excerpt, tidy, wordsOf } from "#dom/words.js";
+import { failed } from "#finding";
+/** @import { Check } from "#finding" */
+
+/** @type {[string, RegExp][]} */
+const PERSONAL_DATA = [
+  ["given-name", /^(first name|given name|prenom)$/],
+  ["family-name", /^(last name|family name|surname|nom de famille|nom d usage)$/],
+  ["name", /^(full name|name|nom|nom complet|nom et prenom)$/],
+  ["email", /^((adresse )?(e ?)?mail( address)?|courriel|adresse electronique)$/],
+  ["tel", /^((tele)?phone( number)?|(numero de )?telephone( portable| mobile)?)$/],
+  ["bday", /^(date of birth|birth ?date|date de naissance)$/],
+  ["postal-code", /^(zip( code)?|post(al)? ?code|code postal)$/],
+];
+
+/** @type {Check} */
+export default function* () {
+  for (const field of fieldsLike(TYPED_FIELDS)) {
+    if (
+      field.disabled ||
+      field.readOnly ||
+      field.type === "search" ||
+      !/^(on|off|)$/.test(tidy(field.getAttribute("autocomplete")))
+    )
+      continue;
+    const label = labelTextOf(field) || tidy(field.placeholder);
+    const [, own, asked] =
+      wordsOf(label)
+        .join(" ")
+        .match(/^(?:enter )?(your |votre )?(.*?)(?: required| obligatoire| optional| facultatif)?$/) ?? [];
+    const [token] = PERSONAL_DATA.find(([, labels]) => labels.test(asked)) ?? [];
+    // The criterion covers data about the user only, which nothing but "your" makes certain.
+    if (token && (own || token !== "name"))
+      yield failed(field, "missing", own ? 0.85 : 0.45, { label: excerpt(label), token });
+  }
+}

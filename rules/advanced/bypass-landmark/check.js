@@ -1,0 +1,5 @@
+import { judgeWayPast } from "#dom/bypass.js";
+/** @import { Check } from "#finding" */
+
+/** @type {Check} */
+export default () => judgeWayPast("landmark");

@@ -1,0 +1,24 @@
+import { namedLinks } from "#dom/links.js";
+import { nameOf } from "#dom/name.js";
+import { referenced } from "#dom/tree.js";
+import { excerpt, wordsOf } from "#dom/words.js";
+import { failed } from "#finding";
+/** @import { Check } from "#finding" */
+
+const WINDOW_WORDS = /\b(windows?|tabs?|external|fenetres?|onglets?|externe|fenster|ventana|pestana|finestra|scheda)\b/;
+
+/** @type {Check} */
+export default function* () {
+  for (const link of namedLinks()) {
+    if (link.getAttribute("target")?.toLowerCase() !== "_blank") continue;
+    const generated = getComputedStyle(link, "::after").content;
+    const said = [
+      nameOf(link),
+      link.title,
+      generated,
+      ...referenced(link, "aria-describedby").map(({ textContent }) => textContent),
+    ];
+    if (!WINDOW_WORDS.test(wordsOf(said.join(" ")).join(" ")))
+      yield failed(link, "unannounced", 0.6, { name: excerpt(nameOf(link)) });
+  }
+}

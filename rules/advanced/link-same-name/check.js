@@ -1,0 +1,5 @@
+import { namesakesInContext } from "#dom/links.js";
+/** @import { Check } from "#finding" */
+
+/** @type {Check} */
+export default () => namesakesInContext();
