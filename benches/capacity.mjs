@@ -9,7 +9,7 @@ import { cpus, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { hasList, serveRealPages } from "../tests/clients/real-pages.mjs";
+import { serveRealPages } from "../tests/clients/real-pages.mjs";
 import { ROOT, main, relay } from "./lib/farm.mjs";
 import { wholeNumbers } from "./lib/options.mjs";
 import { cpu, memoryBytes } from "./lib/processes.mjs";
@@ -235,10 +235,8 @@ const { pages } = wholeNumbers("node benches/capacity.mjs", { pages: { default: 
 
 await main(process.env.A11YFARM_BIN || build(), 600 + 20 * pages, async (farm) => {
   const small = await serveSmallPages();
-  const real = hasList ? (await serveRealPages()).urls : undefined;
-  if (!real)
-    console.error("The real pages are not listed (see tests/clients/real-pages.mjs): measuring small ones only.");
-  const [kind, url] = real ? ["Real", (/** @type {number} */ page) => real[page % real.length]] : ["Small", small.url];
+  const real = (await serveRealPages()).urls;
+  const url = (/** @type {number} */ page) => real[page % real.length];
   const list = (/** @type {number} */ length, at = url) => Array.from({ length }, (_, page) => at(page));
 
   if (process.env.AXE_ADVANCED_RULES) farm.env.AXE_ADVANCED_RULES = process.env.AXE_ADVANCED_RULES;
@@ -274,10 +272,10 @@ await main(process.env.A11YFARM_BIN || build(), 600 + 20 * pages, async (farm) =
     };
     columns.push([title, map(net, (value) => value / pages)]);
   };
-  if (real) await measure("Small page in a scan", () => scan(list(pages, small.url)));
-  await measure(`${kind} page in a scan`, () => scan(list(pages)));
-  await measure(`${kind} page as a job`, () => job(list(pages)));
-  await measure(`${kind} page in a call`, () => call(list(pages)));
+  await measure("Small page in a scan", () => scan(list(pages, small.url)));
+  await measure("Real page in a scan", () => scan(list(pages)));
+  await measure("Real page as a job", () => job(list(pages)));
+  await measure("Real page in a call", () => call(list(pages)));
 
   const { browser } = await worker.logged("working");
   console.log(

@@ -6,7 +6,7 @@ import { cpus, totalmem } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { Harness, REVISIONS, binary } from "../tests/clients/harness.mjs";
-import { LIST, hasList, serveRealPages } from "../tests/clients/real-pages.mjs";
+import { serveRealPages } from "../tests/clients/real-pages.mjs";
 import { ROOT, main, until, usage } from "./lib/farm.mjs";
 import { Tools } from "./lib/tools.mjs";
 
@@ -121,7 +121,6 @@ const PARTS = {
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!wanted.every((part) => part in PARTS)) usage(`usage: scripts/bench [${Object.keys(PARTS).join("|")}]...`);
-if (!hasList) usage(`${LIST} is absent; it lists the pages to scan`);
 
 await main(binary, 3 * 3600, async (farm) => {
   const doctor = spawnSync(binary, ["doctor"], { encoding: "utf8" }).stdout;

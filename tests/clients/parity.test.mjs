@@ -4,11 +4,11 @@ import { after, before, describe, it } from "node:test";
 
 import { Harness, named } from "./harness.mjs";
 import { axeVersion, launch, violations } from "./plain-axe.mjs";
-import { LIST, hasList, serveRealPages } from "./real-pages.mjs";
+import { serveRealPages } from "./real-pages.mjs";
 
 const patience = { timeout: 600_000 };
 
-describe("parity with plain axe-core", { skip: !hasList && `the list of pages, ${LIST}, is absent` }, () => {
+describe("parity with plain axe-core", () => {
   const harness = new Harness();
   const expected = new Map();
   let pages, browserVersion;

@@ -1,13 +1,11 @@
 // Serves the example pages of the npm packages installed beside this file, such that nothing leaves the machine.
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { extname, join, posix } from "node:path";
 
 import { listen, root } from "./harness.mjs";
 
-/** Paths under node_modules, one a line. It is not part of the project. */
-export const LIST = "../shared/bench/pages.txt";
-export const hasList = existsSync(join(root, LIST));
+/** Paths under node_modules, one a line. */
+const LIST = "benches/pages.txt";
 
 const TYPES = {
   ".css": "text/css",
