@@ -39,3 +39,17 @@ first_program() {
 find_rabbitmq() {
   first_program /usr/lib/rabbitmq/bin/rabbitmq-server "$tools/lib/rabbitmq/sbin/rabbitmq-server" rabbitmq-server
 }
+
+# For a script that drives the product with Node: builds a debug binary, unless A11YFARM_BIN names one.
+use_binary() {
+  if [[ -z ${A11YFARM_BIN:-} ]]; then
+    # A relative CARGO_TARGET_DIR is relative to the caller.
+    local target=${CARGO_TARGET_DIR:-$root/target}
+    [[ $target == /* ]] || target=$PWD/$target
+    "$root/scripts/install-deps" test || exit 2
+    (cd "$root" && cargo build --locked --target-dir "$target") || exit 2
+    export A11YFARM_BIN=$target/debug/a11yfarm
+  fi
+  [[ -f $A11YFARM_BIN && -x $A11YFARM_BIN ]] || die "A11YFARM_BIN does not name a program: $A11YFARM_BIN"
+  have node || die "node is not installed; run scripts/install-deps test"
+}
