@@ -1,13 +1,18 @@
 // Scores the binary on the W3C ACT test cases, and prints a table by rule. See scripts/act.
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { extname, join, posix, resolve } from "node:path";
+import { parseArgs } from "node:util";
 
-import { Harness, listen, REVISIONS, root } from "../tests/clients/harness.mjs";
+import { Harness, listen, REVISIONS } from "../tests/clients/harness.mjs";
 
 /** The cases and their assets. They are not part of the project. */
-export const FOLDER = "../shared/act";
-export const hasCases = existsSync(join(root, FOLDER, "cases.json"));
+const FOLDER = process.env.A11YFARM_ACT_DIR;
+export const absence = !FOLDER && "A11YFARM_ACT_DIR does not name the W3C ACT test cases; see docs/accuracy.md";
+
+const CHOSEN = join(import.meta.dirname, "act-cases.txt");
+const EXPECTED = join(import.meta.dirname, "act-expected.txt");
+const EXPECTED_HEADER = "# The cases of act-cases.txt that are not judged as the W3C labels them. Written by scripts/act --update.";
 
 /** The pages name their assets by this path. */
 const BASE = "/WAI/content-assets/wcag-act-rules/";
@@ -35,9 +40,33 @@ const TYPES = {
   ".xml": "application/xml",
 };
 
+async function readLines(path) {
+  return (await readFile(path, "utf8")).split("\n").filter((line) => line && !line.startsWith("#"));
+}
+
+/** The chosen cases, each with an `id` such as `674b10/4b0aaf07`, which starts its path under `testcases/`. */
+async function readCases() {
+  // The W3C's own list, or an array of some of its entries.
+  const path = ["testcases.json", "cases.json"].map((name) => join(FOLDER, name)).find(existsSync);
+  if (!path) throw new Error(`${FOLDER} has no testcases.json; see docs/accuracy.md`);
+  const list = JSON.parse(await readFile(path, "utf8"));
+  const idOf = ({ ruleId, relativePath }) => `${ruleId}/${posix.basename(relativePath).slice(0, 8)}`;
+  const byId = new Map((list.testcases ?? list).map((testCase) => [idOf(testCase), testCase]));
+
+  const ids = (await readLines(CHOSEN)).flatMap((line) => {
+    const [ruleId, ...starts] = line.split(" ");
+    return starts.map((start) => `${ruleId}/${start}`);
+  });
+  const absent = ids.filter((id) => !byId.has(id));
+  if (absent.length > 0) {
+    throw new Error(`${path} lacks ${absent.length} cases, such as ${absent[0]}; docs/accuracy.md names the commit to use`);
+  }
+  return ids.map((id) => ({ ...byId.get(id), id }));
+}
+
 async function serveCase(request, response) {
   const [asked] = request.url.split("?");
-  const path = join(root, FOLDER, posix.join("/", asked.slice(BASE.length)));
+  const path = join(FOLDER, posix.join("/", asked.slice(BASE.length)));
   const file = extname(path) ? path : join(path, "index.html");
   const body = asked.startsWith(BASE) && (await readFile(file).catch(() => null));
   if (!body) return response.writeHead(404, { "content-type": "text/plain" }).end("Not found");
@@ -65,9 +94,9 @@ function tally(cases) {
 
 /** Resolves with `{ cases, failing, caught, others, falseAlarms }` for these ACT rules, or for all. */
 export async function score(ruleIds = []) {
-  const listed = JSON.parse(await readFile(join(root, FOLDER, "cases.json"), "utf8"));
+  const listed = await readCases();
   const unknown = ruleIds.filter((id) => !listed.some(({ ruleId }) => ruleId === id));
-  if (unknown.length > 0) throw new Error(`No case is for ${unknown.join(", ")}; give ids from ${FOLDER}/cases.json`);
+  if (unknown.length > 0) throw new Error(`No case is for ${unknown.join(", ")}; give ids from benches/act-cases.txt`);
   const waiting = listed.filter(({ ruleId }) => ruleIds.length === 0 || ruleIds.includes(ruleId)).entries();
 
   const harness = new Harness();
@@ -86,29 +115,63 @@ export async function score(ruleIds = []) {
   }
 }
 
+/** What is wrong with how a case was judged, if anything. */
+function shortfall({ expected, flaggedBy, error }) {
+  if (error) return "not-scanned";
+  if (expected === "failed") return flaggedBy.length === 0 ? "missed" : undefined;
+  return flaggedBy.length > 0 ? "false-alarm" : undefined;
+}
+
+function describe({ id, testcaseTitle, flaggedBy, error }) {
+  return [`${id} (${testcaseTitle})`, error ?? flaggedBy.join(", ")].filter(Boolean).join(": ");
+}
+
+/** The expected shortfalls, by the case's id. */
+async function readExpected() {
+  return new Map(existsSync(EXPECTED) ? (await readLines(EXPECTED)).map((line) => line.split(" ")) : []);
+}
+
+/** A line for each of these cases that is judged better or worse than expected. */
+export async function changes({ cases }) {
+  const expected = await readExpected();
+  return cases.flatMap((testCase) => {
+    const [was, is] = [expected.get(testCase.id) ?? "right", shortfall(testCase) ?? "right"];
+    return was === is ? [] : `Was ${was}, is ${is}: ${describe(testCase)}`;
+  });
+}
+
+/** Keeps what is expected of the chosen cases that were not run. */
+async function update({ cases }) {
+  const expected = await readExpected();
+  for (const testCase of cases) expected.set(testCase.id, shortfall(testCase));
+  const lines = (await readCases()).filter(({ id }) => expected.get(id)).map(({ id }) => `${id} ${expected.get(id)}`);
+  await writeFile(EXPECTED, [EXPECTED_HEADER, ...lines, ""].join("\n"));
+}
+
 /** A row for each rule, the totals, then each false alarm and error. With `misses`, each missed case too. */
-export function table({ cases, ...total }, { misses = false } = {}) {
+function table({ cases, ...total }, { misses }) {
   const row = (id, { caught, failing, falseAlarms, others }, name) =>
     `${id.padEnd(6)}${`${caught}/${failing}`.padStart(10)}${`${falseAlarms}/${others}`.padStart(14)}  ${name}`;
   const rows = [...new Set(cases.map(({ ruleId }) => ruleId))].sort().map((id) => {
     const own = cases.filter(({ ruleId }) => ruleId === id);
     return row(id, tally(own), own[0].ruleName);
   });
-  const notes = cases.flatMap(({ expected, flaggedBy, error, testcaseTitle, relativePath }) => {
-    const which = `${relativePath} (${testcaseTitle})`;
-    if (error) return `Not scanned: ${which}: ${error}`;
-    if (expected !== "failed" && flaggedBy.length > 0) return `False alarm: ${which}: ${flaggedBy.join(", ")}`;
-    return misses && expected === "failed" && flaggedBy.length === 0 ? `Missed: ${which}` : [];
-  });
+  const notes = cases
+    .filter((testCase) => shortfall(testCase) && (misses || shortfall(testCase) !== "missed"))
+    .map((testCase) => `${shortfall(testCase)} ${describe(testCase)}`);
   const share = total.failing > 0 ? `${((100 * total.caught) / total.failing).toFixed(1)}% of failing cases` : "";
   return ["Rule     Flagged  False alarms  Name", ...rows, row("Total", total, share), "", ...notes].join("\n");
 }
 
 if (resolve(process.argv[1] ?? "") === import.meta.filename) {
-  const ruleIds = process.argv.slice(2);
   try {
-    if (!hasCases) throw new Error(`${FOLDER} is absent; it holds the W3C ACT test cases and their cases.json`);
-    console.log(table(await score(ruleIds), { misses: ruleIds.length > 0 }));
+    const { values, positionals: ruleIds } = parseArgs({ options: { update: { type: "boolean" } }, allowPositionals: true });
+    if (absence) throw new Error(absence);
+    const result = await score(ruleIds);
+    const changed = await changes(result);
+    console.log([table(result, { misses: ruleIds.length > 0 }), ...changed].join("\n"));
+    if (values.update) await update(result);
+    else if (changed.length > 0) process.exitCode = 1;
   } catch (error) {
     console.error(`act: ${error.message}`);
     process.exitCode = 2;
