@@ -198,11 +198,11 @@ async fn setup_installs_only_the_pinned_text() {
     assert_eq!((altered.code, app.path("rgaa").exists()), (2, false));
     assert_contains(altered.stderr, "is not the pinned");
 
-    let copy = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/ara/data");
-    if !std::path::Path::new(copy).exists() {
-        return eprintln!("skipped in part: ../shared/ara/data is absent");
+    let copy = std::env::var("A11YFARM_RGAA_COPY_DIR").unwrap_or_default();
+    if copy.is_empty() {
+        return eprintln!("skipped in part: A11YFARM_RGAA_COPY_DIR does not name the RGAA's files");
     }
-    assert_eq!(app.run(&["setup", "--rgaa-from", copy]).await.code, 0);
+    assert_eq!(app.run(&["setup", "--rgaa-from", copy.as_str()]).await.code, 0);
     let reply = Gateway::embedded_in(app)
         .await
         .tool("get_rgaa_criterion", serde_json::json!({ "topic": 3, "criterium": 2 }))

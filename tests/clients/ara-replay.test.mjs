@@ -1,13 +1,12 @@
 // Checks the stand-in for Ara against exchanges recorded on Ara's real backend.
 // The recordings overlap in time and leave some calls out, so this file gives their order and fills the gaps.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { CRITERIA, startAra } from "./ara/index.mjs";
 import { Player } from "./ara/replay/player.mjs";
 
-const RECORDINGS = new URL("../../../shared/ara/recordings/", import.meta.url);
-const skip = !existsSync(RECORDINGS) && "Ara's recordings are not in ../shared/ara/recordings";
+const RECORDINGS = process.env.A11YFARM_ARA_RECORDINGS_DIR;
+const skip = !RECORDINGS && "A11YFARM_ARA_RECORDINGS_DIR does not name Ara's recordings";
 
 const auditIn = ({ request }) => request.path.split("/")[3];
 const compliant = ({ pageId, topic, criterium }) => ({ pageId, topic, criterium, status: "COMPLIANT", notCompliantItems: [] });

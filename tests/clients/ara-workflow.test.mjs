@@ -1,15 +1,14 @@
 // An auditor's work from start to end, through the official SDKs.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { cp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
 import { CRITERIA } from "./ara/index.mjs";
 import { EVERY_EVIDENCE, Rig, resultsFor, withAnswers } from "./ara/rig.mjs";
-import { REVISIONS, listen, patience, root } from "./harness.mjs";
+import { REVISIONS, listen, patience } from "./harness.mjs";
 
-const OFFICIAL = join(root, "../shared/ara/data");
+const OFFICIAL = process.env.A11YFARM_RGAA_COPY_DIR;
 
 const AUDIT = {
   auditType: "FULL",
@@ -208,7 +207,7 @@ it("--tools picks the tools, and Ara's need no browser", patience, async (test) 
   assert.equal(rig.stored(audit).length, 25);
 });
 
-describe("setup", { skip: !existsSync(OFFICIAL) && "../shared/ara/data is absent" }, () => {
+describe("setup", { skip: !OFFICIAL && "A11YFARM_RGAA_COPY_DIR does not name the RGAA's files" }, () => {
   const criterion = async (rig) => (await rig.mcp()).json("get_rgaa_criterion", { topic: 1, criterium: 3 });
 
   it("installs the official text from a folder", patience, async (test) => {

@@ -4,15 +4,15 @@ mod reference;
 mod verdicts;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The folder of the official files, where this machine has one.
 fn official_dir() -> Option<PathBuf> {
-    let dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/ara/data");
-    if !dir.is_dir() {
+    let dir = std::env::var_os("A11YFARM_RGAA_COPY_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+    if dir.is_none() {
         // Not `eprintln!`, whose output the harness hides for a test that passes.
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        _ = writeln!(std::io::stderr(), "skipped {test}: the official RGAA files are not in ../shared/ara/data");
+        _ = writeln!(std::io::stderr(), "skipped {test}: A11YFARM_RGAA_COPY_DIR does not name the RGAA's files");
     }
-    dir.is_dir().then_some(dir)
+    dir
 }

@@ -1,6 +1,7 @@
 // Sends recorded requests to the stand-in and checks its answers against Ara's.
 import assert from "node:assert/strict";
 import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { Mapping } from "./mapping.mjs";
 
 const PASSWORD = "correct horse";
@@ -12,7 +13,7 @@ function readExchanges(folder) {
   return readdirSync(folder)
     .filter((file) => file.endsWith(".json"))
     .flatMap((file) => {
-      const { exchanges } = JSON.parse(readFileSync(new URL(file, folder), "utf8"));
+      const { exchanges } = JSON.parse(readFileSync(join(folder, file), "utf8"));
       return exchanges.map((exchange) => ({ ...exchange, title: `${file.replace(".json", "")}: ${exchange.name}` }));
     });
 }
