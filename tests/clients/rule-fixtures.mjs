@@ -1,18 +1,67 @@
-// The pages of tests/fixtures/rules state their own verdicts: `data-fails` and `data-passes` list rule ids.
+// The pages in a rule's folder, `cases.html` and `cases-NAME.html`, state their own verdicts.
+//
+// An element lists rule ids in:
+//   data-fails           It has a definite finding of each, at the default settings and at the widest.
+//   data-fails-thorough  It has one only with `thorough`, WCAG AAA and best practices.
+//   data-passes          It is a near miss. No element may have a finding that it does not list, marked or not.
+//
+// A page may have these meta tags:
+//   a11yfarm                Further arguments of `analyze`, as JSON: {"igtTools": ["keyboard"]}
+//   a11yfarm-gaps           The kinds of gap that it must have. Otherwise it may have none.
+//   a11yfarm-model-rejects  It is scanned with a stand-in for a model, which finds this text alternative wrong.
+//
+// It may load /picture.svg, /tone-2.wav and /tone-60.wav, which last that many seconds.
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix } from "node:path";
 
 import { listen, root } from "./harness.mjs";
 
-const FOLDER = join(root, "tests/fixtures/rules");
+const FOLDER = join(root, "rules");
+const START_TAG = /<([a-z][\w-]*)((?:"[^"]*"|'[^']*'|[^'">])*)>/g;
+const MARK = /\sdata-(fails|fails-thorough|passes)="([^"]*)"/g;
+const META = /<meta name="(a11yfarm[\w-]*)" content=(["'])(.*?)\2>/gs;
 
-/** A rule id for each time that `data-<verdict>` names it. */
-export const marked = (html, verdict) =>
-  [...html.matchAll(new RegExp(`data-${verdict}="([^"]+)"`, "g"))].flatMap(([, ids]) => ids.split(" "));
+const files = readdirSync(FOLDER, { recursive: true }).sort();
 
-export const fixtures = readdirSync(FOLDER)
-  .filter((name) => name.endsWith(".html"))
-  .map((name) => ({ name, html: readFileSync(join(FOLDER, name), "utf8") }));
+/** The id of each rule, which is the path of its folder. */
+export const rules = files.filter((path) => posix.basename(path) === "rule.toml").map((path) => posix.dirname(path));
+
+/** Only an audit runs these. */
+export const isAuditOnly = (rule) => rule.startsWith("rgaa/");
+
+/** Each marked element also gets its line and column, so that a finding's markup tells which element it is about. */
+function readPage(path) {
+  const written = readFileSync(join(FOLDER, path), "utf8");
+  const marks = [];
+  const html = written.replace(START_TAG, (tag, name, attributes, offset) => {
+    const lines = written.slice(0, offset).split("\n");
+    const place = `${lines.length}:${lines.at(-1).length + 1}`;
+    const own = [...attributes.matchAll(MARK)].flatMap(([, verdict, ids]) =>
+      ids.split(" ").map((rule) => ({ verdict, rule, place })),
+    );
+    marks.push(...own);
+    return own.length > 0 ? `<${name} data-place="${place}"${attributes}>` : tag;
+  });
+  const meta = Object.fromEntries([...written.matchAll(META)].map(([, name, , content]) => [name, content]));
+  return {
+    path,
+    rule: posix.dirname(path),
+    html,
+    marks,
+    args: JSON.parse(meta.a11yfarm ?? "{}"),
+    gaps: meta["a11yfarm-gaps"]?.split(" ") ?? [],
+    modelRejects: meta["a11yfarm-model-rejects"],
+  };
+}
+
+/** As `{ path, rule, html, marks: [{ verdict, rule, place }], args, gaps, modelRejects }`. */
+export const pages = files.filter((path) => /^cases(-.+)?\.html$/.test(posix.basename(path))).map(readPage);
+
+/** The `place` of the marked element that this markup starts with. For any other element, its start tag. */
+export function placeOf(markup) {
+  const [tag] = markup.match(START_TAG) ?? [markup];
+  return tag.match(/ data-place="([\d:]+)"/)?.[1] ?? tag;
+}
 
 /** A WAV file: one channel of 8-bit samples. */
 function tone(seconds) {
@@ -26,14 +75,15 @@ function tone(seconds) {
   return Buffer.concat([header, samples]);
 }
 
-export function serveFixtures() {
-  const files = new Map([
-    ...fixtures.map(({ name, html }) => [`/${name}`, ["text/html", Buffer.from(html)]]),
+/** Resolves with `{ origin, close }`. A page is at `${origin}/${path}`. */
+export function servePages() {
+  const served = new Map([
+    ...pages.map(({ path, html }) => [`/${path}`, ["text/html", Buffer.from(html)]]),
     ...[2, 60].map((seconds) => [`/tone-${seconds}.wav`, ["audio/wav", tone(seconds)]]),
-    ["/picture.svg", ["image/svg+xml", readFileSync(join(FOLDER, "picture.svg"))]],
+    ["/picture.svg", ["image/svg+xml", readFileSync(join(root, "tests/fixtures/picture.svg"))]],
   ]);
   return listen((request, response) => {
-    const [type, body] = files.get(request.url) ?? [];
+    const [type, body] = served.get(request.url) ?? [];
     if (body) response.writeHead(200, { "content-type": type, "content-length": body.length }).end(body);
     else response.writeHead(404).end();
   });
