@@ -8,7 +8,9 @@ const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobR
     RemediateRequest IssueToMend Login NewAudit Route";
 /// Inputs that we also write, in the record of an audit.
 const RECORDED: &str = "Step Route";
-const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap \
+/// Outputs that we also read, in a stored pre-audit.
+const REOPENED: &str = "Item Rect";
+const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Item Rect UnscannedFrame Gap \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage RemediateResponse Mended Fix FixError AuditItem";
 
 const PATH: &str = r#"#[serde(default, deserialize_with = "crate::json::path")]
@@ -53,6 +55,8 @@ const FIELDS: &[(&str, &str)] = &[
         OMITTED),
     ("Gap.kind", r#"#[serde(serialize_with = "crate::json::gap_kind")] #[schemars(with = "String")]"#),
     ("Gap.rules Gap.selector", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
+    ("Item.rect", OMITTED),
+    ("Item.facts", r#"#[serde(default, skip_serializing_if = "std::collections::BTreeMap::is_empty")]"#),
     ("Issue.facts", "#[serde(skip)]"),
     ("Login.steps", r#"#[serde(alias = "before")]"#),
 ];
@@ -78,6 +82,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     for message in RECORDED.split_whitespace() {
         builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Serialize)]");
+    }
+    for message in REOPENED.split_whitespace() {
+        builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Deserialize)]");
     }
     for (fields, attributes) in FIELDS {
         for field in fields.split_whitespace() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_rgaa::judge::plan::Plan;
+use a11yfarm_rgaa::judge::Plan;
 use a11yfarm_rgaa::{CriterionId, Status};
 use axum::response::Html;
 use serde::Deserialize;
@@ -48,7 +48,7 @@ fn sound() -> Vec<u8> {
 fn each_criterion_has_a_fixture_for_every_status_that_it_can_take() {
     let (fixtures, mut missing) = (fixtures(), Vec::new());
     for id in CriterionId::all() {
-        let statuses = Plan::of(id).statuses().into_iter().chain([Status::NotTested]);
+        let statuses = Plan::statuses(id).into_iter().chain([Status::NotTested]);
         let lacking = statuses.filter(|status| !fixtures.values().any(|fixture| fixture.expects(id, *status)));
         missing.extend(lacking.map(|status| format!("{id} {}", status.short())));
     }

@@ -9,10 +9,10 @@ use a11yfarm_pre_audit::{
     sync::{self, Auditor, Outcome, Retest, SamplePage, Visit, Visits},
 };
 use a11yfarm_proto::{
-    Applied, Failure, FailureCode, Job, JobState, Page, PageResult, PreAuditRequest, Result, Route, ScanRequest, Site,
-    ara_work::Write,
+    AnalyzeResponse, Applied, Failure, FailureCode, GapKind, Job, JobState, Page, PageResult, PreAuditRequest, Result,
+    Route, ScanRequest, Site, ara_work::Write,
 };
-use a11yfarm_rgaa::judge::{Observation, Rect, judge};
+use a11yfarm_rgaa::judge::{Rect, Scanned, judge, v1};
 use a11yfarm_rgaa::{AuditType, Locale};
 use a11yfarm_site::secret::hides_part;
 use image::ImageFormat;
@@ -127,8 +127,8 @@ impl Caller {
         }
         let mut pages = Vec::new();
         let keep = |page: PageResult| {
-            let is_observed =
-                page.error.is_some() || page.analysis.as_ref().is_some_and(|analysis| !analysis.observation.is_empty());
+            let is_audit = |analysis: &AnalyzeResponse| analysis.observed.is_some() || !analysis.observation.is_empty();
+            let is_observed = page.error.is_some() || page.analysis.as_ref().is_some_and(is_audit);
             pages.push(page);
             ensure(is_observed, "jobId", "is not a pre-audit")
         };
@@ -207,9 +207,18 @@ impl Caller {
     }
 }
 
-/// The path alone, which is the same on another host and with another session's query.
-fn place_of(address: &str) -> String {
-    url::Url::parse(address).map(|url| url.path().to_owned()).unwrap_or_default()
+/// What the gaps of a page touch, for a retest to tell whether it saw as much.
+fn limits_of(analysis: &AnalyzeResponse) -> Vec<String> {
+    let mut limits = Vec::new();
+    for gap in &analysis.gaps {
+        limits.extend(gap.rules.iter().cloned());
+        limits.extend((!gap.selector.is_empty()).then(|| gap.selector.join(" ")));
+        if gap.kind() == GapKind::OtherPage {
+            // The path alone, which is the same on another host and with another session's query.
+            limits.extend(url::Url::parse(&analysis.page_url).map(|url| url.path().to_owned()));
+        }
+    }
+    limits
 }
 
 fn nothing_to_scan(skipped: &[Unscanned]) -> Failure {
@@ -254,12 +263,12 @@ impl Judged {
 
     fn new(job: Job, mut results: Vec<PageResult>) -> Result<Self> {
         results.sort_by_key(|page| page.index);
-        let (mut observed, mut pictures, mut unscanned) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut scanned, mut pictures, mut unscanned) = (Vec::new(), Vec::new(), Vec::new());
         let (mut visits, mut failed) = (Vec::new(), Vec::new());
         let (mut audit_type, mut versions, mut messages) = (AuditType::Full, None, Vec::new());
         for PageResult { url, name, analysis, error, .. } in results {
-            let analysis = analysis.unwrap_or_default();
-            let Applied { audit_type: asked, route, .. } = analysis.applied.unwrap_or_default();
+            let mut analysis = analysis.unwrap_or_default();
+            let Applied { audit_type: asked, route, .. } = analysis.applied.clone().unwrap_or_default();
             audit_type =
                 AuditType::ALL.into_iter().find(|kind| Some(kind.as_str()) == asked.as_deref()).unwrap_or(audit_type);
             if let Some(error) = error {
@@ -267,18 +276,13 @@ impl Judged {
                 unscanned.push(Unscanned { name, url, code: error.code().name(), message: error.message });
                 continue;
             }
-            let unreadable =
-                |_| FailureCode::Internal.because("A newer worker measured these pages. Upgrade this process.");
-            let observation: Observation = serde_json::from_str(&analysis.observation).map_err(unreadable)?;
+            v1::upgrade(&mut analysis)
+                .map_err(|_| FailureCode::Internal.because("This pre-audit cannot be read. Run it again."))?;
             messages.extend(analysis.messages.iter().map(|message| format!("{url}: {message}")));
-            let mut limits = analysis.incomplete;
-            limits.extend(observation.unscanned_frames.iter().map(|selector| selector.join(" ")));
-            limits.extend(observation.redirected.then(|| place_of(&observation.url)));
-            visits.push(Visit { route, limits, is_unsettled: !observation.settled });
-            // The address that was asked for is the one that Ara knows the page by.
-            observed.push(Observation { name, url, ..observation });
-            pictures.push(analysis.screenshot.unwrap_or_default().data);
-            versions = versions.or(analysis.versions);
+            visits.push(Visit { route, limits: limits_of(&analysis), is_unsettled: !analysis.settled });
+            pictures.push(analysis.screenshot.take().unwrap_or_default().data);
+            versions = versions.or(analysis.versions.take());
+            scanned.push(Scanned { name, url, analysis });
         }
         let versions = versions
             .into_iter()
@@ -287,7 +291,7 @@ impl Judged {
             date: job.created_at,
             versions: versions.map(|(name, version)| (name.to_owned(), version)).collect(),
             messages,
-            ..PreAudit::new(audit_type, judge(&observed, audit_type), unscanned)
+            ..PreAudit::new(audit_type, judge(&scanned, audit_type), unscanned)
         };
         Ok(Self { job_id: job.job_id, audit, visits, failed, pictures })
     }

@@ -7,7 +7,21 @@ use serde::{Deserialize, Deserializer, de::Error};
 use crate::{Item, Listing, Subject};
 
 impl Subject {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..).map_while(|number| Self::try_from(number).ok())
+    }
+
     /// As the page's scripts and the plans write it, such as `tab-order`.
+    pub fn name(self) -> String {
+        self.as_str_name().trim_start_matches("SUBJECT_").replace('_', "-").to_ascii_lowercase()
+    }
+
+    /// Whether the top frame's inventory alone has it. The others add up over all frames.
+    pub fn is_of_top_frame(self) -> bool {
+        matches!(self, Self::AccessibilityTree | Self::TreeButtonNameless | Self::TabOrder | Self::PlayersCreated)
+            || self.as_str_name().starts_with("SUBJECT_TOP_")
+    }
+
     pub fn from_name(name: &str) -> Option<Self> {
         Self::from_str_name(&format!("SUBJECT_{}", name.replace('-', "_").to_ascii_uppercase()))
     }
@@ -36,5 +50,10 @@ impl Item {
         let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
         let facts: BTreeMap<_, _> = known.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         Self { facts, ..Self::default() }
+    }
+
+    /// Empty if it has none of that name.
+    pub fn fact(&self, name: &str) -> &str {
+        self.facts.get(name).map_or("", String::as_str)
     }
 }

@@ -11,12 +11,13 @@ pub mod reference;
 mod vocabulary;
 
 pub use a11yfarm_proto::{Locale, Text};
+pub use a11yfarm_rules::rgaa::Impact;
 pub use catalogue::{Catalogue, Criterion, Level, Test, Topic, catalogue};
 pub use criterion_id::{CriterionId, UnknownCriterion};
 pub use evidence::Evidence;
 pub use number::Whole;
 pub use official::Official;
-pub use vocabulary::{AuditType, Impact, Status};
+pub use vocabulary::{AuditType, Status};
 
 /// The RGAA version, as Ara names it.
 pub const VERSION: &str = "4.1";

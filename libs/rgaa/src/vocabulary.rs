@@ -98,11 +98,3 @@ impl fmt::Display for AuditType {
         f.pad(self.as_str())
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Impact {
-    Minor,
-    Major,
-    Blocking,
-}

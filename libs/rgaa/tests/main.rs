@@ -1,6 +1,10 @@
 mod catalogue;
+mod gaps;
+mod judge;
+mod page;
 mod plans;
 mod reference;
+mod v1;
 mod verdicts;
 
 use std::io::Write;

@@ -1,43 +1,47 @@
-//! The verdict of one criterion on one page, by its plan.
+//! The verdict of one criterion on one page.
 
-use std::slice;
+use a11yfarm_proto::{Item, Subject};
+use a11yfarm_rules::rgaa::{Link, Role};
 
-use crate::{CriterionId, Evidence, Locale, Status, Test, Text, evidence};
-
-use crate::judge::{
-    Fault, Item, Outcome, Question, TestOutcome, Verdict,
-    plan::{FaultCheck, Plan},
-    sets::{Set, Sets},
+use super::{
+    check::Check,
+    inventory::Set,
+    page::Page,
+    plan::Plan,
+    sample::Sample,
+    verdict::{Fault, Outcome, Question, TestOutcome, Verdict},
 };
+use crate::{CriterionId, Evidence, Locale, Status, Test, Text, evidence};
 
 const MAX_FAULTY_ELEMENTS: usize = 50;
 const MAX_MATERIAL: usize = 300;
 
-pub struct Page<'a> {
-    pub sets: &'a Sets,
-    pub gaps: &'a [Text],
-    pub gathered: &'a [Evidence],
+/// Elements that may fail a test. They rule out a favourable verdict, and a person looks at them first.
+struct Suspicion {
+    test: &'static Test,
+    sign: &'static Text,
+    found: Set,
 }
 
-pub fn verdict(id: CriterionId, page: &Page) -> Verdict {
-    let (plan, sets, tests) = (Plan::of(id), page.sets, &id.criterion().tests);
-    let has_evidence = evidence::missing(id, Status::Compliant, page.gathered).is_empty();
-    let (faults, mut questions) = run_checks(plan, tests, sets, has_evidence);
+pub fn verdict(id: CriterionId, page: &Page, sample: &Sample) -> Verdict {
+    let (plan, inventory, tests) = (Plan::of(id), &page.inventory, &id.criterion().tests);
+    let has_evidence = evidence::missing(id, Status::Compliant, &page.gathered).is_empty();
+    let (faults, suspicions) = read_findings(id, page, sample, has_evidence);
+    let gaps = page.gaps.on(id, inventory);
 
-    let is_whole = page.gaps.is_empty();
-    let is_clear = is_whole && faults.is_empty() && questions.is_empty();
-    let absent = plan.subject().filter(|subject| is_clear && sets.all_empty(&subject.sets));
+    let is_clear = gaps.is_empty() && faults.is_empty() && suspicions.is_empty();
+    let absent = plan.scope().filter(|scope| is_clear && inventory.lacks_all(&scope.any_of));
     let proof = plan.pass.as_ref().filter(|pass| {
-        let has_subject = plan.subject().is_none_or(|subject| subject.sets.iter().any(|set| sets.is_filled(set)));
-        is_clear && has_evidence && has_subject && sets.all_empty(&pass.empty) && sets.all_filled(&pass.present)
+        let applies = plan.scope().is_none_or(|scope| scope.any_of.iter().any(|subject| inventory.has(*subject)));
+        is_clear && has_evidence && applies && inventory.lacks_all(&pass.empty) && inventory.has_all(&pass.present)
     });
     let outcome = |test: &Test| {
-        let lacks_subject = is_whole && plan.about.get(test.number()).is_some_and(|set| sets.is_empty(set));
+        let lacks_subject = plan.about.get(test.number()).is_some_and(|subject| inventory.lacks(*subject));
         if faults.iter().any(|fault| fault.test == test.id) {
             Outcome::Failed
-        } else if questions.iter().any(|question| question.test == test.id) {
+        } else if suspicions.iter().any(|suspicion| suspicion.test.id == test.id) {
             Outcome::CannotTell
-        } else if absent.is_some() || lacks_subject {
+        } else if absent.is_some() || (lacks_subject && gaps.is_empty()) {
             Outcome::Inapplicable
         } else if proof.is_some() {
             Outcome::Passed
@@ -45,20 +49,19 @@ pub fn verdict(id: CriterionId, page: &Page) -> Verdict {
             Outcome::CannotTell
         }
     };
-    let outcomes: Vec<_> =
-        tests.iter().map(|test| TestOutcome { id: test.id.clone(), outcome: outcome(test) }).collect();
+    let outcomes = tests.iter().map(|test| TestOutcome { id: test.id.clone(), outcome: outcome(test) }).collect();
 
+    let mut questions: Vec<_> = suspicions.iter().map(Suspicion::question).collect();
     let (status, reason) = if !faults.is_empty() {
         (Status::NotCompliant, bilingual(|locale| failure(&faults, locale)))
-    } else if let Some(subject) = absent {
-        (Status::NotApplicable, absence(&subject.absence))
+    } else if let Some(scope) = absent {
+        (Status::NotApplicable, absence(&scope.absence, plan.top_document))
     } else if let Some(pass) = proof {
         (Status::Compliant, pass.why.clone())
     } else {
-        let is_suspected = !questions.is_empty();
-        let open = tests.iter().zip(&outcomes).filter(|(_, test)| test.outcome == Outcome::CannotTell);
-        questions.extend(open_questions(plan, open.map(|(test, _)| test), sets));
-        (Status::NotTested, bilingual(|locale| doubt(id, is_suspected, page.gaps, locale)))
+        let open = tests.iter().filter(|test| outcome(test) == Outcome::CannotTell);
+        questions.extend(open_questions(plan, open, page, &material(id, page, sample, &suspicions)));
+        (Status::NotTested, bilingual(|locale| doubt(id, !suspicions.is_empty(), &gaps, locale)))
     };
     let was_used = |kind: &Evidence| match status {
         Status::NotTested => false,
@@ -69,103 +72,126 @@ pub fn verdict(id: CriterionId, page: &Page) -> Verdict {
 }
 
 /// What definitely fails, and what is suspected.
-fn run_checks(plan: &Plan, tests: &[Test], sets: &Sets, has_evidence: bool) -> (Vec<Fault>, Vec<Question>) {
-    let (mut faults, mut suspicions) = (Vec::new(), Vec::new());
-    let mut reported = Set::default();
-    for check in &plan.faults {
-        let Some(found) = sets.get(&check.set) else { continue };
-        let test = &tests[usize::from(check.test) - 1];
-        let (certain, doubtful) =
-            if has_evidence { sort_out(check, found, sets) } else { (Set::default(), found.clone()) };
-        if certain.count > 0 {
-            faults.push(fault(check, test, certain));
-        }
-        suspicions.extend(suspicion(test, &check.title, doubtful));
-        reported.merge(found);
+fn read_findings(id: CriterionId, page: &Page, sample: &Sample, has_evidence: bool) -> (Vec<Fault>, Vec<Suspicion>) {
+    let with_role = |role| Check::of(id).iter().filter(move |check| check.link.role == role);
+    let (mut faults, mut suspicions, mut reported) = (Vec::new(), Vec::new(), Set::default());
+    for check in with_role(Role::Fails) {
+        let (certain, doubtful) = sort_out(check, page, has_evidence && !is_reserved(check.link, page));
+        reported.items.extend(certain.items.iter().chain(&doubtful.items).cloned());
+        faults.extend((certain.count() > 0).then(|| fault(check, certain)));
+        suspect(&mut suspicions, check.test, &check.title, doubtful);
     }
-    for suspect in &plan.suspects {
-        let found = sets.union(&suspect.sets);
-        let mut new: Set = found.items.iter().filter(|item| !reported.lists(item)).cloned().collect();
-        new.count = new.count.saturating_add(found.omitted());
-        suspicions.extend(suspicion(&tests[usize::from(suspect.test) - 1], &suspect.sign, new));
+    for check in with_role(Role::Suspects) {
+        if !check.link.needs.iter().any(|subject| page.inventory.lacks(*subject)) {
+            suspect(&mut suspicions, check.test, &check.title, page.findings.all(check).without(&reported));
+        }
+    }
+    if let Some(compare) = &Plan::of(id).compare {
+        let test = id.criterion().tests.iter().find(|test| test.id == compare.test).expect("a test of the criterion");
+        suspect(&mut suspicions, test, &compare.sign, sample.flagged(compare.what).without(&reported));
     }
     (faults, suspicions)
 }
 
-/// The elements that definitely fail, then those that a reservation covers.
-fn sort_out(check: &FaultCheck, found: &Set, sets: &Sets) -> (Set, Set) {
-    let exempt = check.except.as_ref().map(|name| sets.get(name).filter(|set| set.omitted() == 0));
-    if !sets.all_empty(&check.unless) || !sets.all_filled(&check.needs) || matches!(exempt, Some(None)) {
-        return (Set::default(), found.clone());
-    }
-    let is_certain = |item: &Item| {
-        let is_inside =
+/// Whether something on the page, or a doubt about it, keeps every finding from being a fault.
+fn is_reserved(link: &Link, page: &Page) -> bool {
+    let knows_exceptions = |subject| page.inventory.get(subject).is_some_and(|exempt| exempt.omitted == 0);
+    !page.inventory.lacks_all(&link.unless)
+        || !page.inventory.has_all(&link.needs)
+        || !link.except.is_none_or(knows_exceptions)
+        || link.unless_gap.is_some_and(|unseen| page.gaps.hide(unseen))
+}
+
+/// The elements that definitely fail, then those that are only suspected.
+fn sort_out(check: &Check, page: &Page, may_fail: bool) -> (Set, Set) {
+    let exempt = check.link.except.and_then(|subject| page.inventory.get(subject));
+    let is_concealed = |item: &Item| {
+        let holds =
             |frame: &Item| item.selector.len() > frame.selector.len() && item.selector.starts_with(&frame.selector);
-        let is_exempt = exempt.flatten().is_some_and(|exempt| exempt.lists(item));
-        !is_exempt && !sets.items("frames-concealed").iter().any(is_inside)
+        page.inventory.items(Subject::FramesConcealed).iter().any(holds)
     };
-    let (certain, doubtful): (Vec<_>, Vec<_>) = found.items.iter().cloned().partition(is_certain);
-    let (mut certain, mut doubtful) = (Set::from_iter(certain), Set::from_iter(doubtful));
-    let unlisted = if doubtful.count == 0 { &mut certain } else { &mut doubtful };
-    unlisted.count += found.omitted();
+    let (mut certain, mut doubtful) = (Set::default(), Set::default());
+    for (item, is_sure) in page.findings.listed(check) {
+        let fails = may_fail && is_sure && !exempt.is_some_and(|exempt| exempt.lists(&item)) && !is_concealed(&item);
+        if fails { &mut certain } else { &mut doubtful }.items.push(item);
+    }
+    // Those that were only counted are taken to be like the others, if these agree.
+    let all_fail = certain.count() > 0 && doubtful.count() == 0;
+    if all_fail { &mut certain } else { &mut doubtful }.omitted = page.findings.unlisted(check);
     (certain, doubtful)
 }
 
-/// The first items, and how many more there are.
-fn cut(mut set: Set, limit: usize) -> (Vec<Item>, usize) {
-    set.items.truncate(limit);
-    let omitted = set.omitted();
-    (set.items, omitted)
-}
-
-fn fault(check: &FaultCheck, test: &Test, found: Set) -> Fault {
-    let (elements, omitted) = cut(found, MAX_FAULTY_ELEMENTS);
+fn fault(check: &Check, found: Set) -> Fault {
+    let Set { items: elements, omitted } = found.first(MAX_FAULTY_ELEMENTS);
     Fault {
-        test: test.id.clone(),
-        check: check.set.rsplit(['/', ':']).next().unwrap_or_default().to_owned(),
+        test: check.test.id.clone(),
+        check: check.name().to_owned(),
         title: check.title.clone(),
-        fix: check.fix.clone(),
-        impact: check.impact,
-        rule: check.rule.clone(),
+        fix: check.link.fix.clone().unwrap_or_default(),
+        impact: check.link.impact,
+        rule: check.advice().map(str::to_owned),
         elements,
         omitted,
     }
 }
 
+/// Nobody is asked twice about one element for one test.
+fn suspect(suspicions: &mut Vec<Suspicion>, test: &'static Test, sign: &'static Text, found: Set) {
+    let of_test = suspicions.iter().filter(|earlier| earlier.test.id == test.id);
+    let found = of_test.fold(found, |found, earlier| found.without(&earlier.found));
+    match suspicions.iter_mut().find(|earlier| earlier.test.id == test.id && earlier.sign == sign) {
+        Some(same) => same.found.merge(found),
+        None if found.count() > 0 => suspicions.push(Suspicion { test, sign, found }),
+        None => {}
+    }
+}
+
+impl Suspicion {
+    fn question(&self) -> Question {
+        let wording = |locale: Locale| {
+            let ask = locale
+                .pick("L’exigence suivante est-elle tout de même respectée ?", "Is the following met all the same?");
+            format!("{}. {ask}", self.sign.get(locale))
+        };
+        Question { suspected: true, ..question(self.test, wording, self.found.clone()) }
+    }
+}
+
 fn question(test: &Test, wording: impl Fn(Locale) -> String, material: Set) -> Question {
-    let (material, omitted) = cut(material, MAX_MATERIAL);
+    let Set { items: material, omitted } = material.first(MAX_MATERIAL);
     let question = bilingual(|locale| format!("{} {}", wording(locale), test.text.get(locale)));
     Question { test: test.id.clone(), question, suspected: false, material, omitted, same_material_as: None }
 }
 
-fn suspicion(test: &Test, sign: &Text, found: Set) -> Option<Question> {
-    let wording = |locale: Locale| {
-        let ask =
-            locale.pick("L’exigence suivante est-elle tout de même respectée ?", "Is the following met all the same?");
-        format!("{}. {ask}", sign.get(locale))
-    };
-    (found.count > 0).then(|| Question { suspected: true, ..question(test, wording, found) })
+/// For the tests that have no subject of their own: related findings, the plan's subjects, and the other pages.
+fn material(id: CriterionId, page: &Page, sample: &Sample, suspicions: &[Suspicion]) -> Set {
+    let (plan, mut material) = (Plan::of(id), Set::default());
+    for check in Check::of(id).iter().filter(|check| !check.bears_on_verdict()) {
+        let related = page.findings.listed(check).map(|(item, _)| item).collect();
+        material.merge(suspicions.iter().fold(related, |related: Set, suspicion| related.without(&suspicion.found)));
+    }
+    material.merge(page.inventory.material(plan.material()));
+    material.merge(plan.compare.as_ref().map(|compare| sample.elsewhere(compare.what)).unwrap_or_default());
+    material
 }
 
-fn open_questions<'a>(plan: &Plan, tests: impl Iterator<Item = &'a Test>, sets: &Sets) -> Vec<Question> {
+fn open_questions<'a>(plan: &Plan, tests: impl Iterator<Item = &'a Test>, page: &Page, common: &Set) -> Vec<Question> {
     let wording =
         |locale: Locale| locale.pick("L’exigence suivante est-elle respectée ?", "Is the following met?").into();
-    let mut given: Vec<(&[String], &str)> = Vec::new();
+    // The test under which each subject was shown. `None` stands for the common material.
+    let mut shown: Vec<(Option<Subject>, &str)> = Vec::new();
     let ask = |test: &'a Test| {
-        let own = plan.about.get(test.number()).filter(|set| !sets.items(set).is_empty());
-        let names = own.map_or(plan.material(), slice::from_ref);
-        if let Some((_, earlier)) = given.iter().find(|(others, _)| *others == names) {
+        let own = plan.about.get(test.number()).copied().filter(|subject| !page.inventory.items(*subject).is_empty());
+        let own = own.filter(|subject| plan.material() != [*subject]);
+        if let Some((_, earlier)) = shown.iter().find(|(subject, _)| *subject == own) {
             return Question {
                 same_material_as: Some((*earlier).to_owned()),
                 ..question(test, wording, Set::default())
             };
         }
-        // A set that is only counted, such as the scripts, has nothing to show.
-        let shown: Vec<_> = names.iter().filter(|name| !sets.items(name).is_empty()).cloned().collect();
-        if !shown.is_empty() {
-            given.push((names, &test.id));
-        }
-        question(test, wording, sets.union(&shown))
+        let material = own.map_or_else(|| common.clone(), |subject| page.inventory.material(&[subject]));
+        shown.extend((material.count() > 0).then_some((own, test.id.as_str())));
+        question(test, wording, material)
     };
     tests.map(ask).collect()
 }
@@ -183,10 +209,15 @@ fn failure(faults: &[Fault], locale: Locale) -> String {
     faults.iter().map(sentence).collect::<Vec<_>>().join(" ")
 }
 
-fn absence(of: &Text) -> Text {
+fn absence(of: &Text, is_of_top_document: bool) -> Text {
+    let (fr, en) = if is_of_top_document {
+        ("", "")
+    } else {
+        (" cadres et contenus cachés compris,", " frames and hidden content included,")
+    };
     Text::new(
-        format!("Dans l’état analysé, cadres et contenus cachés compris, la page ne contient {}.", of.fr),
-        format!("In the state scanned, frames and hidden content included, the page has {}.", of.en),
+        format!("Dans l’état analysé,{fr} la page ne contient {}.", of.fr),
+        format!("In the state scanned,{en} the page has {}.", of.en),
     )
 }
 

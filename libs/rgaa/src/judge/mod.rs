@@ -1,16 +1,46 @@
-//! From measurements to RGAA verdicts.
+//! From the findings, the inventory and the gaps of each page to RGAA verdicts.
+//!
+//! A fault or a suspicion is a rule's finding, to which a [`Check`] gives its meaning. The inventory judges nothing: a
+//! criterion's [`Plan`] reads in it whether the criterion applies, whether it passes, and what a person needs. A
+//! favourable verdict also needs no gap on what it rests on.
 
+mod check;
 mod criterion;
-mod derived;
-mod observation;
+mod findings;
+mod gaps;
+mod inventory;
 mod page;
-pub mod plan;
+mod plan;
 mod sample;
-mod sets;
-mod source;
+pub mod v1;
 mod verdict;
 
-pub use observation::{Finding, FrameSurvey, Keyboard, Observation, PAGE_VIEWPORT, STAGES, Stage, TabStop};
-pub use page::judge;
-pub use source::{Served, read_served};
-pub use verdict::{Fault, Item, Outcome, PageAudit, Question, Rect, TestOutcome, Verdict};
+pub use a11yfarm_proto::{Item, Rect};
+pub use check::Check;
+pub use page::Scanned;
+pub use plan::Plan;
+pub use verdict::{Fault, Outcome, PageAudit, Question, TestOutcome, Verdict};
+
+use crate::{AuditType, CriterionId};
+use {page::Page, sample::Sample};
+
+/// The width and height at which a pre-audit opens a page.
+pub const PAGE_VIEWPORT: (u32, u32) = (1280, 1024);
+
+/// Takes the whole sample at once, as navigation must be consistent across it.
+pub fn judge(sample: &[Scanned], audit_type: AuditType) -> Vec<PageAudit> {
+    let pages: Vec<_> = sample.iter().map(Page::read).collect();
+    let audit = |page: &Page| {
+        let (Scanned { name, url, analysis }, sample) = (page.scanned, Sample::around(page, &pages));
+        let criteria = CriterionId::all().filter(|id| audit_type.includes(*id));
+        PageAudit {
+            url: url.clone(),
+            name: name.clone(),
+            title: analysis.title.clone(),
+            logged_in: analysis.is_private(),
+            gaps: page.gaps.sentences(),
+            criteria: criteria.map(|id| criterion::verdict(id, page, &sample)).collect(),
+        }
+    };
+    pages.iter().map(audit).collect()
+}

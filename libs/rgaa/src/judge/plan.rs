@@ -1,18 +1,13 @@
-//! The link from each RGAA test to what is measured, compiled in from `data/`.
-//!
-//! All is said in named sets of elements. A set is empty, filled or unknown, and an unknown set supports no verdict.
-//!
-//! | Name | Source |
-//! |---|---|
-//! | `links` | The survey of every frame; of the top frame alone if it starts with `top-` |
-//! | `narrow/narrow-scrolls` | The survey of one of the [`STAGES`](crate::judge::STAGES) |
-//! | `rule:list`, `sure:list` | The findings of a rule: all of them, or those that need no review |
-//! | `tab-order`, `moved/top-menus` | Worked out in `derived`, `source` and `sample` |
+//! What each criterion reads in the inventory, compiled in from `plans/`.
 
 use std::{collections::BTreeMap, sync::LazyLock};
 
-use crate::{CriterionId, Impact, Status, Text};
+use a11yfarm_proto::Subject;
+use a11yfarm_rules::rgaa::Role;
 use serde::Deserialize;
+
+use super::check::Check;
+use crate::{CriterionId, Status, Text};
 
 macro_rules! topic_files {
     ($($name:literal)*) => { concat!($(include_str!(concat!("../../plans/", $name, ".toml")), "\n"),*) };
@@ -23,71 +18,66 @@ static PLANS: LazyLock<BTreeMap<CriterionId, Plan>> = LazyLock::new(|| {
         .expect("the tests read the same plans")
 });
 
-static SUBJECTS: LazyLock<BTreeMap<String, Subject>> = LazyLock::new(|| {
+static SCOPES: LazyLock<BTreeMap<String, Scope>> = LazyLock::new(|| {
     toml::from_str(include_str!("../../plans/subjects.toml")).expect("the tests read the same subjects")
 });
 
-/// How one criterion is judged.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Plan {
+    /// It rests on the top document alone, so nothing in a frame or a closed shadow root can change it.
+    pub top_document: bool,
+    /// Its entry in `subjects.toml`.
     subject: Option<String>,
-    /// By test number, a set without which that test does not apply. Its elements are the test's material.
-    pub about: BTreeMap<String, String>,
-    /// What a person needs for the other tests. By default, the sets of the subject.
-    material: Option<Vec<String>>,
+    /// By test number, a subject without which that test does not apply. Its elements are the test's material.
+    pub about: BTreeMap<String, Subject>,
+    /// What a person needs for the other tests. By default, what the criterion is about.
+    material: Option<Vec<Subject>>,
     pub pass: Option<Pass>,
-    pub faults: Vec<FaultCheck>,
-    pub suspects: Vec<Suspect>,
+    pub compare: Option<Comparison>,
 }
 
-/// Without it, the criterion does not apply.
+/// What a criterion is about. It does not apply to a page that has none of these.
 #[derive(Debug, Deserialize)]
-pub struct Subject {
-    pub sets: Vec<String>,
+pub struct Scope {
+    pub any_of: Vec<Subject>,
     /// Completes "the page has".
     #[serde(flatten)]
     pub absence: Text,
 }
 
-/// What proves every test of the criterion, provided that nothing is suspected.
+/// What proves every test of the criterion, provided that its rules found nothing.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pass {
     #[serde(default)]
-    pub empty: Vec<String>,
+    pub empty: Vec<Subject>,
     #[serde(default)]
-    pub present: Vec<String>,
+    pub present: Vec<Subject>,
     pub why: Text,
 }
 
-/// Elements that fail a test. Those that a reservation covers are only suspected.
+/// A suspicion that no rule can raise, since it takes the other pages of the sample.
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct FaultCheck {
-    pub test: u8,
-    pub set: String,
-    /// Elements that one of the test's particular cases may cover.
-    pub except: Option<String>,
-    /// Sets that must be empty, such as the controls that might offer a way out.
-    #[serde(default)]
-    pub unless: Vec<String>,
-    /// Sets that must be filled.
-    #[serde(default)]
-    pub needs: Vec<String>,
-    pub impact: Impact,
-    pub rule: Option<String>,
-    pub title: Text,
-    pub fix: Text,
-}
-
-/// Elements that may fail a test. They rule out a favourable verdict, and a person looks at them first.
-#[derive(Debug, Deserialize)]
-pub struct Suspect {
-    pub test: u8,
-    pub sets: Vec<String>,
+pub struct Comparison {
+    pub what: Compared,
+    pub test: String,
     #[serde(flatten)]
     pub sign: Text,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Compared {
+    /// It should differ from page to page.
+    Title,
+    /// Those of the same field should not.
+    Labels,
+    /// These four should stay in their place.
+    Menus,
+    Search,
+    SiteMapLinks,
+    SkipLinks,
 }
 
 impl Plan {
@@ -95,20 +85,26 @@ impl Plan {
         &PLANS[&id]
     }
 
-    pub fn subject(&self) -> Option<&'static Subject> {
-        self.subject.as_ref().map(|name| &SUBJECTS[name])
+    pub fn scope(&self) -> Option<&'static Scope> {
+        self.subject.as_ref().map(|name| &SCOPES[name])
     }
 
-    pub fn material(&self) -> &[String] {
-        self.material.as_deref().or(self.subject().map(|subject| &subject.sets[..])).unwrap_or_default()
+    pub fn material(&self) -> &[Subject] {
+        self.material.as_deref().or(self.scope().map(|scope| &scope.any_of[..])).unwrap_or_default()
     }
 
-    /// The statuses that measurement can give, besides `NOT_TESTED`.
-    pub fn statuses(&self) -> Vec<Status> {
+    /// Those that a favourable verdict rests on.
+    pub fn subjects(&self) -> impl Iterator<Item = Subject> {
+        let proofs = self.pass.iter().flat_map(|pass| pass.empty.iter().chain(&pass.present));
+        self.scope().into_iter().flat_map(|scope| &scope.any_of).chain(proofs).copied()
+    }
+
+    /// The statuses that measurement can give a criterion, besides `NOT_TESTED`.
+    pub fn statuses(id: CriterionId) -> Vec<Status> {
         let possible = [
-            (Status::Compliant, self.pass.is_some()),
-            (Status::NotCompliant, !self.faults.is_empty()),
-            (Status::NotApplicable, self.subject.is_some()),
+            (Status::Compliant, Self::of(id).pass.is_some()),
+            (Status::NotCompliant, Check::of(id).iter().any(|check| check.link.role == Role::Fails)),
+            (Status::NotApplicable, Self::of(id).subject.is_some()),
         ];
         possible.into_iter().filter_map(|(status, is_possible)| is_possible.then_some(status)).collect()
     }

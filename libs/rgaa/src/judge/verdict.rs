@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::{CriterionId, Evidence, Impact, Locale, Status, Text};
+use a11yfarm_proto::Item;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::{CriterionId, Evidence, Impact, Locale, Status, Text};
 
 /// The shape of a [`Text`].
 type Bilingual = BTreeMap<Locale, String>;
@@ -17,7 +19,7 @@ pub struct PageAudit {
     pub title: String,
     /// It is private: it was reached with a credential, a cookie, a header or a fill step.
     pub logged_in: bool,
-    /// What kept the scan from covering the whole page. Any of these rules out a favourable verdict.
+    /// What was not measured. A gap rules out a favourable verdict on the criteria whose reason names it.
     #[schemars(with = "Vec<Bilingual>")]
     pub gaps: Vec<Text>,
     /// The criteria of the audit type, in numeric order.
@@ -90,28 +92,4 @@ pub struct Question {
     /// The test of an earlier question of this criterion whose material also serves here, and is not repeated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub same_material_as: Option<String>,
-}
-
-/// An element of the page or, with no selector, a piece of material such as a part of the accessibility tree.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Item {
-    /// From the top document, through frames and shadow roots.
-    pub selector: Vec<String>,
-    pub html: String,
-    /// Where to crop a screenshot of the whole page at 1280 px. Absent if hidden, in a frame or seen at another size.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub rect: Option<Rect>,
-    /// Such as `alternative`, `name`, `context` or `level`. Like `html`, these quote the page.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub facts: BTreeMap<String, String>,
-}
-
-/// In CSS pixels from the document's corner.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Rect {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
 }
