@@ -12,11 +12,14 @@ export default [
   { ignores: ["**/target/", ".tools/", "tests/app/dist/"] },
   js.configs.recommended,
   {
-    // Classic scripts evaluated in a page. They share names through `exported` and `global` comments.
-    files: ["libs/**/src/**/*.js"],
+    // Classic scripts. One may be a lone expression, which the Rust side calls.
+    files: ["libs/*/src/**/*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
-    // A script may be a lone function expression, which the Rust side calls.
-    rules: { "no-unused-expressions": "off" },
+  },
+  {
+    // The modules that are bundled for a page. tsc tells which bundle may use these two globals.
+    files: ["libs/scan/page/**/*.js", "rules/**/*.js"],
+    languageOptions: { globals: { ...globals.browser, axe: "readonly", getEventListeners: "readonly" } },
   },
   {
     files: ["**/*.mjs"],

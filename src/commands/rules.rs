@@ -1,6 +1,7 @@
 //! `a11yfarm rules`.
 
 use a11yfarm_browser::Pool;
+use a11yfarm_proto::Locale;
 use a11yfarm_scan::{AXE_CORE_VERSION, ListedRule, list_rules};
 use anyhow::Result;
 
@@ -32,27 +33,40 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
 }
 
 fn markdown(rules: &[ListedRule]) -> String {
-    let mut text =
-        "# Rules\n\nThis page is the output of `a11yfarm rules`. RGAA tests are related ones, not verdicts. The last \
-        column says what a rule\nneeds beyond the default settings.\n"
-            .to_owned();
-    let axe = format!("axe-core {AXE_CORE_VERSION}");
-    for (kind, title) in [("advanced", "Advanced Rules"), ("guided", "Guided tests"), ("axe-core", &axe)] {
-        text += &format!("\n## {title}\n\n| Rule | Checks | WCAG | ACT | RGAA | Needs |\n|---|---|---|---|---|---|\n");
-        for rule in rules.iter().filter(|rule| rule.kind == kind) {
-            // axe-core's own wording stays in its package.
-            let link = || {
-                format!(
-                    "[Deque University](https://dequeuniversity.com/rules/axe/{}/{})",
-                    AXE_CORE_VERSION.rsplit_once('.').map_or("", |(minor, _)| minor),
-                    rule.id
-                )
-            };
-            let help = if kind == "axe-core" { link() } else { rule.help.replace('<', "&lt;").replace('|', "\\|") };
-            let references =
-                [rule.wcag.join(", "), rule.act_ids.join(", "), rule.rgaa_tests.join(", "), rule.needs.join(", ")];
-            text += &format!("| `{}` | {help} | {} |\n", rule.id, references.join(" | "));
-        }
+    let mut text = "# Rules\n\nThis page is the output of `a11yfarm rules`. What a rule *needs* is beyond the default settings. \
+                    [RGAA criteria](rgaa-criteria.md)\nsays which findings make a verdict, and what pre-audits check besides.\n"
+        .to_owned();
+    for (kind, title) in [("advanced", "Advanced Rules"), ("guided", "Guided tests")] {
+        text += &format!("\n## {title}\n");
+        text.extend(rules.iter().filter(|rule| rule.kind == kind).map(section));
+    }
+    text +=
+        &format!("\n## axe-core {AXE_CORE_VERSION}\n\n| Rule | WCAG | ACT | RGAA | Needs |\n|---|---|---|---|---|\n");
+    let minor = AXE_CORE_VERSION.rsplit_once('.').map_or("", |(minor, _)| minor);
+    for rule in rules.iter().filter(|rule| rule.kind == "axe-core") {
+        // axe-core's own wording stays in its package.
+        let link = format!("[`{0}`](https://dequeuniversity.com/rules/axe/{minor}/{0})", rule.id);
+        text += &format!("| {link} | {} |\n", references(rule).map(|(_, listed)| listed).join(" | "));
     }
     text
+}
+
+fn references(rule: &ListedRule) -> [(&str, String); 4] {
+    [
+        ("WCAG", rule.wcag.join(", ")),
+        ("ACT", rule.act_ids.join(", ")),
+        ("RGAA", rule.rgaa_tests.join(", ")),
+        ("Needs", rule.needs.join(", ")),
+    ]
+}
+
+/// Its heading gives the anchor that `helpUrl` names.
+fn section(rule: &ListedRule) -> String {
+    let given = references(rule).into_iter().filter(|(_, listed)| !listed.is_empty());
+    let references: Vec<_> = given.map(|(name, listed)| format!("{name} {listed}.")).collect();
+    let mut text = format!("\n### {}\n\n**{}.** {}\n", rule.id, rule.help, references.join(" "));
+    if let Some(advice) = a11yfarm_rules::advice(&rule.id, Locale::En) {
+        text += &format!("\n{} {}\n", advice.problem, advice.steps);
+    }
+    text.replace('<', "&lt;")
 }

@@ -44,7 +44,7 @@ async fn measure_focus(cx: &mut Context<'_>, rule: &str) -> Result<Outcome> {
         cx.known.focus = Some(focus);
     }
     let focus = cx.known.focus.as_ref().ok_or(Error::Gone)?;
-    let why = format!("{} controls were not tried", focus.untried);
+    let why = format!("its budget ran out with {} of the controls left to measure", focus.untried);
     let spent = (focus.untried > 0).then(|| degraded(GapKind::BudgetReached, "visible focus", &why));
     let gaps = focus.gaps.iter().cloned().chain(spent).map(|gap| gap.in_rules([rule])).collect();
     Ok(Outcome { findings: focus.findings(rule), gaps, ..Outcome::default() })

@@ -1,0 +1,102 @@
+// What a scan could not measure is named, with the rules and the part of the page that it touches.
+import assert from "node:assert/strict";
+import { after, before, describe, it } from "node:test";
+
+import { Harness, listen, patience, REVISIONS } from "./harness.mjs";
+
+const FOCUS = "advanced/css-focus-visible";
+const page = (body) => `<!doctype html><html lang="en"><title>Opening hours</title><main><h1>Hours</h1>${body}</main></html>`;
+const bareLink = (_, at) => `<p><a class="look-${at}" href="/day-${at}" style="outline: none">Day ${at} of the fair</a>`;
+
+const PAGES = {
+  "/whole": page(`<p>Open daily. <iframe title="Map of the town" src="/map"></iframe>`),
+  "/map": page("<p>The market is by the river."),
+  "/unread": page(`<iframe id="lost" title="Map of the town" src="/broken"></iframe>`),
+  "/object": page(`<object id="inner" data="/map" aria-label="Map of the town"></object>`),
+  "/sealed": page(`<x-card id="card"></x-card><x-open></x-open><script>
+    document.querySelector("x-card").attachShadow({ mode: "closed" }).innerHTML = "<img src='data:,'>";
+    document.querySelector("x-open").attachShadow({ mode: "open" }).innerHTML = "<p>Open daily.";</script>`),
+  "/looks": page(Array.from({ length: 10 }, bareLink).join("")),
+  "/black-ring": page(`<style>a:focus { outline: 2px solid black }</style>
+    ${Array.from({ length: 7 }, (_, at) => `<p><a class="look-${at}" href="/day-${at}">Day ${at} of the fair</a>`).join("")}
+    <p><a id="bare" href="/map" style="outline: none">Map of the town</a>`),
+  "/replaced": page(`<p><a id="bare" href="/map" style="outline: none" onfocus="swap.replaceWith(swap.cloneNode())">Map of the town</a>
+    <iframe id="swap" title="Map of the town" src="/map"></iframe>`),
+  "/covered": page(`<p><button aria-pressed="false" onclick="this.ariaPressed = this.ariaPressed !== 'true'">Bold</button>
+    <p style="position: relative"><button id="under" aria-expanded="false">Filters</button>
+    <span style="position: absolute; inset: 0"></span>`),
+  "/slot": page(`<x-menu><span>Sort by date</span></x-menu><script>
+    const root = document.querySelector("x-menu").attachShadow({ mode: "open" });
+    root.innerHTML = "<slot style='cursor: pointer'></slot>";
+    root.firstChild.addEventListener("click", () => {});</script>`),
+};
+
+describe("gaps", () => {
+  const harness = new Harness();
+  let site, mcp;
+  before(async () => {
+    site = await listen((request, response) => {
+      if (request.url === "/broken") return request.destroy();
+      response.writeHead(200, { "content-type": "text/html" }).end(PAGES[request.url] ?? PAGES["/map"]);
+    });
+    harness.defer(site.close);
+    mcp = await harness.connect(REVISIONS[0]);
+  });
+  after(() => harness.close());
+
+  async function analyze(path, settings) {
+    const result = await mcp.call("analyze", { url: site.origin + path, ...settings });
+    assert.ok(!result.isError, result.content[0].text);
+    const answer = JSON.parse(result.content[0].text);
+    for (const { message } of answer.gaps) assert.ok(answer.messages.includes(message), message);
+    return { ...answer, places: answer.gaps.map(({ kind, rules, selector }) => [kind, rules, selector]) };
+  }
+  const unfocused = ({ data }) => data.filter(({ rule }) => rule === FOCUS).map(({ selector }) => selector.join());
+
+  it("are none on a page that was measured whole", patience, async () => {
+    assert.deepEqual((await analyze("/whole", { igtTools: ["keyboard", "interactive-elements"] })).gaps, []);
+  });
+
+  for (const [path, kind, selector] of [
+    ["/unread", "unread_frame", "#lost"],
+    ["/object", "embedded_page", "#inner"],
+    ["/sealed", "closed_shadow_root", "#card"],
+  ]) {
+    it(`name the element of ${kind}, for every rule`, patience, async () => {
+      assert.deepEqual((await analyze(path)).places, [[kind, undefined, [selector]]]);
+      assert.deepEqual((await analyze(path, { exclude: [selector] })).gaps, []);
+    });
+  }
+
+  it("name the rule whose budget ran out, and a larger one closes them", patience, async () => {
+    const [usual, thorough] = [await analyze("/looks"), await analyze("/looks", { advancedRules: "thorough" })];
+    assert.deepEqual([unfocused(usual).length, usual.places], [6, [["budget_reached", [FOCUS], undefined]]]);
+    assert.deepEqual([unfocused(thorough).length, thorough.gaps], [10, []]);
+  });
+
+  it("are not spent on black focus rings", patience, async () => {
+    const answer = await analyze("/black-ring");
+    assert.deepEqual([unfocused(answer), answer.gaps], [["#bare"], []]);
+  });
+
+  it("cost only the frame that is lost during a stage", patience, async () => {
+    const answer = await analyze("/replaced");
+    assert.deepEqual([unfocused(answer), answer.places], [["#bare"], [["failed", [FOCUS], ["#swap"]]]]);
+  });
+
+  it("make a guided test partial, and name the controls that it could not press", patience, async () => {
+    const answer = await analyze("/covered", { igtTools: ["interactive-elements"] });
+    const { status, terminatedReason, gaps } = answer.data.igt["interactive-elements"];
+    assert.deepEqual([status, terminatedReason], ["complete", "not-operated"]);
+    assert.deepEqual(gaps.map(({ kind, rules, selector }) => [kind, rules, selector]), [["not_operated", ["aria-state-missing-incorrect"], ["#under"]]]);
+    assert.match(gaps[0].message, /1 of the 2 controls/);
+    const { stdout } = await harness.command(["analyze", `${site.origin}/covered`, "--igt-tools", "interactive-elements"]);
+    assert.match(stdout, /#under/);
+    assert.doesNotMatch(stdout, /interactive-elements: complete/);
+  });
+
+  it("do not come from a slot that listens for clicks", patience, async () => {
+    const answer = await analyze("/slot", { igtTools: ["interactive-elements"] });
+    assert.deepEqual([answer.data.igt["interactive-elements"].status, answer.gaps], ["complete", []]);
+  });
+});
