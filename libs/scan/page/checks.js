@@ -3,7 +3,7 @@
 import { forgetTree, nodeOf } from "./dom/axe.js";
 import { inOneLook } from "./dom/look.js";
 import { groupBy } from "./dom/tree.js";
-import { describe, elementAt, inScope } from "./elements.js";
+import { asFacts, describe, describeForAudit, elementAt, inScope } from "./elements.js";
 import { lastPress } from "./stages/operate.js";
 /** @import { Audit, Check, Finding } from "./finding.js" */
 
@@ -11,25 +11,29 @@ const MAX_RELATED = 10;
 
 /**
  * The findings of one rule, in the order of the page.
- * @param {Check} check @param {import("./finding.js").Occasion} occasion @param {number} limit For each message.
+ * @param {Check} check @param {import("./finding.js").Occasion} occasion
+ * @param {{ id: string, limit: number }} rule The limit is for each message.
  */
-function report(check, occasion, limit) {
-  /** @type {Map<Element, Finding>} */
+function report(check, occasion, { id, limit }) {
+  const isForAudit = id.startsWith("rgaa/");
+  /** @type {Map<Element | Finding, Finding>} */
   const found = new Map();
   const leftOut = [];
   for (const outcome of check(occasion)) {
     if ("leftOut" in outcome) leftOut.push(outcome.leftOut);
-    else if (!found.has(outcome.element) && inScope(outcome.element)) found.set(outcome.element, outcome);
+    else if (!found.has(outcome.element) && inScope(outcome.element))
+      found.set(isForAudit ? outcome : outcome.element, outcome);
   }
-  const rank = (/** @type {Finding} */ { element }) => nodeOf(element)?.nodeIndex ?? 0;
+  const rank = (/** @type {Finding} */ { element }) => nodeOf(element)?.nodeIndex ?? Number.MAX_SAFE_INTEGER;
   const ordered = [...found.values()].sort((one, other) => rank(one) - rank(other));
   const alike = groupBy(ordered, ({ key }) => key);
   const kept = new Set(alike.flatMap((some) => some.slice(0, limit)));
   const findings = ordered
     .filter((finding) => kept.has(finding))
-    .map(({ element, related = [], ...rest }) => ({
+    .map(({ element, measured, related = [], ...rest }) => ({
       ...rest,
-      element: describe(element),
+      element: isForAudit ? describeForAudit(element) : describe(element),
+      measured: isForAudit ? asFacts(measured) : measured,
       related: related.slice(0, MAX_RELATED).map(describe),
     }));
   const unlisted = alike.filter((some) => some.length > limit).map((some) => [some[0].key, some.length - limit]);
@@ -60,7 +64,7 @@ export async function runChecks(rules, stage, { controls, unreached, wasHeld }, 
   return inOneLook(() =>
     checks.map((check, at) => {
       try {
-        return { Ok: report(check ?? (() => []), occasion, rules[at].limit) };
+        return { Ok: report(check ?? (() => []), occasion, rules[at]) };
       } catch (error) {
         return { Err: String(error) };
       }

@@ -2,9 +2,11 @@
 
 import { nodeOf, utils } from "./dom/axe.js";
 import { inOneLook, remembered } from "./dom/look.js";
+import { standIns } from "./dom/markup.js";
 import { nameOf, roleOf, statesOf } from "./dom/name.js";
 import { boxOf } from "./dom/style.js";
 import { below, lineage } from "./dom/tree.js";
+import { tidy } from "./dom/words.js";
 
 /** @type {HTMLElement[]} */
 const numbered = [];
@@ -55,6 +57,32 @@ export function describe(element) {
     inScope: inScope(element),
     rect: width && height ? { x: x + scrollX, y: y + scrollY, width, height } : null,
   };
+}
+
+/** @param {string} text */
+const shortened = (text) => (text.length > 300 ? `${text.slice(0, 300)}…` : text).toWellFormed();
+
+/** Its markup if that is short, else its start tag, and never a value that may have been typed. @param {Element} element */
+function quote(element) {
+  const isShort = element.getElementsByTagName("*").length < 12;
+  if (isShort && !element.matches("input, textarea, :has(input, textarea)")) return element.outerHTML;
+  const isTyped = element.matches(
+    "input:not([type=submit], [type=button], [type=reset], [type=radio], [type=checkbox])",
+  );
+  const attributes = [...element.attributes].filter(({ name }) => !(isTyped && name === "value"));
+  return `<${element.localName}${attributes.map(({ name, value }) => ` ${name}="${value.replaceAll('"', "&quot;")}"`).join("")}>`;
+}
+
+/** One that waits in a template, or that no slot shows, has the selector of the element that holds it. */
+export const describeForAudit = remembered((/** @type {Element} */ element) => {
+  const known = lineage(standIns().get(element) ?? element).find(nodeOf) ?? document.documentElement;
+  return { ...describe(known), html: shortened(tidy(quote(element))), ...(known !== element && { rect: null }) };
+});
+
+/** As an audit shows them: short texts, and none that is empty. @param {import("./finding.js").Measured} measured */
+export function asFacts(measured) {
+  const known = Object.entries(measured).filter(([, value]) => value || value === 0);
+  return Object.fromEntries(known.map(([name, value]) => [name, shortened(String(value))]));
 }
 
 /** With what a guided test lists of it. @param {Element} element */

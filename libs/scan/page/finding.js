@@ -26,7 +26,7 @@
  * @property {{ hasDoctype: boolean, hasScript: boolean } | null} served The top document, before the parser and scripts changed it.
  *
  * @typedef {(occasion: Occasion) => Iterable<Finding | { leftOut: string }>} Check
- * Looks at one whole frame, and waits for nothing. The first finding for an element stands.
+ * Looks at one whole frame, and waits for nothing. The first finding for an element stands, or all of them in an `rgaa/` rule.
  */
 
 /**
@@ -41,3 +41,11 @@ export const cantTell = (element, key, measured = {}) => failed(element, key, 0.
 
 /** The check stopped at a limit of its own, which becomes a gap. @param {string} what Such as "12 passages". */
 export const leftOut = (what) => ({ leftOut: what });
+
+/** @typedef {(element: Element) => Measured} Measure */
+
+/** Each of them fails beyond doubt. @param {Element[]} elements @param {string} key @param {Measure} [measure] */
+export const allFail = (elements, key, measure) => elements.map((one) => failed(one, key, 1, measure?.(one)));
+
+/** @param {Element[]} elements @param {string} key @param {Measure} [measure] */
+export const allCantTell = (elements, key, measure) => elements.map((one) => cantTell(one, key, measure?.(one)));

@@ -5,17 +5,24 @@ import { boxOf, styleOf } from "#dom/style.js";
 import { childrenOf } from "#dom/tree.js";
 import { isSeen } from "#dom/visibility.js";
 import { tidy } from "#dom/words.js";
-import { failed } from "#finding";
+import { cantTell, failed } from "#finding";
 /** @import { Check } from "#finding" */
 
 const LEAST_EDGE_CONTRAST = 3;
 
+/** @param {Element} element */
+const borderedSidesOf = (element) =>
+  ["top", "right", "bottom", "left"].filter(
+    (side) => parseFloat(styleOf(element).getPropertyValue(`border-${side}-width`)) > 0,
+  );
+
+/** Whether its border is all that marks it out. @param {HTMLInputElement} field */
+const isPlainBox = (field) =>
+  /^(text|textarea|email|password|tel)$/.test(field.type) && borderedSidesOf(field).length === 4;
+
 /** @param {Element} element @returns {any[]} The colours of its borders and its fill. */
 function edgeColorsOf(element) {
-  const style = styleOf(element);
-  const sides = ["top", "right", "bottom", "left"].filter(
-    (side) => parseFloat(style.getPropertyValue(`border-${side}-width`)) > 0,
-  );
+  const [style, sides] = [styleOf(element), borderedSidesOf(element)];
   const colors = [style.backgroundColor, ...sides.map((side) => style.getPropertyValue(`border-${side}-color`))];
   return colors.map(colourOf).filter(({ alpha }) => alpha > 0);
 }
@@ -71,17 +78,13 @@ function edgeContrastOf(field) {
 /** @type {Check} */
 export default function* () {
   for (const field of fieldsLike(TYPED_FIELDS)) {
-    // Text or an icon within a field also shows where it is.
-    if (
-      field.value ||
-      tidy(field.placeholder) ||
-      field.readOnly ||
-      field.matches(":disabled, [type^=date], [type=time], [type=month], [type=week]")
-    )
-      continue;
+    // The browser draws an icon in a field for a date or a time.
+    if (field.readOnly || field.matches(":disabled, [type^=date], [type=time], [type=month], [type=week]")) continue;
     const edge = boxOf(field).height > 8 && edgeContrastOf(field);
     // A field with no edge at all is text that is edited in place.
-    if (edge && edge.ratio > 1 && edge.ratio < LEAST_EDGE_CONTRAST && isSeen(field))
-      yield failed(field, "faint", 0.8, edge);
+    if (!edge || edge.ratio <= 1 || edge.ratio >= LEAST_EDGE_CONTRAST || !isSeen(field)) continue;
+    // Text within a field also shows where it is.
+    if (field.value || tidy(field.placeholder)) yield cantTell(field, "worded", edge);
+    else yield failed(field, "faint", isPlainBox(field) && edge.ratio < 2.95 ? 0.9 : 0.8, edge);
   }
 }

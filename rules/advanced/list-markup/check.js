@@ -38,8 +38,10 @@ export default function* () {
     if (element.matches("tr")) continue;
     // Dashes also open the lines of a dialogue, stars footnotes, and numbers the paragraphs of a law.
     const isAmbiguous = opening.mark === "–" || items.some(({ text }) => text.length > 300);
-    const confidence = items.length === 2 || isAmbiguous ? 0.6 : 0.9;
     const related = [...new Set(items.map(({ block }) => block))];
+    let confidence = items.length === 2 || isAmbiguous ? 0.6 : 0.9;
+    // Bullets on the broken lines of one block can be nothing else.
+    if (items.length > 2 && related.length === 1 && /[•◦▪‣●■]/.test(opening.mark)) confidence = 0.95;
     yield {
       ...failed(element, "typed", confidence, { count: items.length, marker: opening.mark, text: excerpt(first.text) }),
       related,

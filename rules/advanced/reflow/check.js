@@ -1,8 +1,9 @@
 import { overflowBoxOf } from "#dom/clipping.js";
 import { remembered } from "#dom/look.js";
+import { hasScripts } from "#dom/markup.js";
 import { boxOf, isInline, styleOf, textBoxOf } from "#dom/style.js";
 import { holderOf, passages } from "#dom/text.js";
-import { all, groupBy, isTopDocument, parentOf, within } from "#dom/tree.js";
+import { all, groupBy, isTopDocument, lineage, parentOf, within } from "#dom/tree.js";
 import { isExposed, isSeen } from "#dom/visibility.js";
 import { failed } from "#finding";
 /** @import { Check } from "#finding" */
@@ -14,8 +15,25 @@ const TWO_DIMENSIONAL =
 const scroller = () => document.scrollingElement ?? document.documentElement;
 const isTooWide = () => isTopDocument() && scroller().scrollWidth > scroller().clientWidth + 4;
 
+/** What may need two dimensions too, or may scroll by design. */
+const MAYBE_EXEMPT =
+  "table, code, figure, [role=img], [role=tablist], [aria-roledescription], [class*=carousel], [class*=slide]";
+
+/** Whether nothing but the width of the boxes around it puts a text where it is. @param {Element} holder */
+const isInPlainFlow = (holder) =>
+  !within(holder, MAYBE_EXEMPT) &&
+  lineage(holder)
+    .map(styleOf)
+    .every(
+      ({ position, transform, writingMode, direction }) =>
+        !/absolute|fixed/.test(position) &&
+        transform === "none" &&
+        writingMode === "horizontal-tb" &&
+        direction === "ltr",
+    );
+
 /** @type {Check} */
-export default function* () {
+export default function* ({ audit }) {
   if (!isTooWide()) return;
   const width = scroller().clientWidth;
   const scrolls = ![document.documentElement, document.body].some((element) =>
@@ -40,6 +58,8 @@ export default function* () {
   });
   /** @type {Map<Element, number>} */
   const worst = new Map();
+  /** The culprits that push plain text well out of the window. */
+  const beyondDoubt = new Set();
   for (const { holder, measure } of [...texts, ...fields]) {
     const box = measure();
     const pixels = Math.round(overhang(box));
@@ -49,15 +69,21 @@ export default function* () {
     // A drawer waits wholly outside the window.
     const isParked =
       /fixed|absolute/.test(styleOf(culprit).position) && overhang(boxOf(culprit)) >= boxOf(culprit).width - 1;
-    if (!isParked && pixels > (worst.get(culprit) ?? 0) && isSeen(holder)) worst.set(culprit, pixels);
+    if (isParked) continue;
+    if (pixels > (worst.get(culprit) ?? 0) && isSeen(holder)) worst.set(culprit, pixels);
+    const isFarText = pixels > 8 && !holder.matches("input, select, textarea");
+    if (isFarText && !beyondDoubt.has(culprit) && isInPlainFlow(holder) && isSeen(holder)) beyondDoubt.add(culprit);
   }
+  // A script may not yet have resized what it had sized for the wide window.
+  const mayBeStale = all("canvas, svg, [style*=width]").some((one) => boxOf(one).width > width) && hasScripts(audit);
   // The items of a row that does not wrap are one fault.
   for (const items of groupBy(worst.keys(), (item) => boxOf(item).top).flatMap((line) =>
     groupBy(line, (item) => parentOf(item)),
   )) {
     const culprit = (items.length > 1 && parentOf(items[0])) || items[0];
     const pixels = Math.max(...items.map((item) => worst.get(item) ?? 0));
-    const confidence = !scrolls || pixels < 16 || culprit.matches("table") ? 0.6 : 0.88;
+    let confidence = !scrolls || pixels < 16 || culprit.matches("table") ? 0.6 : 0.88;
+    if (scrolls && !mayBeStale && items.some((item) => beyondDoubt.has(item))) confidence = 0.9;
     yield failed(culprit, scrolls ? "scrolls" : "cut", confidence, { pixels, width });
   }
 }

@@ -1,5 +1,5 @@
 import { commons, nodeOf } from "#dom/axe.js";
-import { hasBoldTop, hasFigures } from "#dom/tables.js";
+import { hasBoldTop, hasDataMarkup, hasFigures } from "#dom/tables.js";
 import { HEADINGS, textOf } from "#dom/text.js";
 import { all, referenced, within } from "#dom/tree.js";
 import { isExposed, isSeen } from "#dom/visibility.js";
@@ -100,6 +100,8 @@ export default function* () {
         ":scope > th[scope], :scope > th:not(:has(*))",
       ) ?? [];
     const isDescribed = table.querySelector(":scope > caption") || table.getAttribute("summary")?.trim();
-    if ((headers.length > 1 || isDescribed) && isExposed(table)) yield failed(table, "presentation", 0.75);
+    // The RGAA allows none of this markup. Elsewhere, a stray part that the role silences does little harm.
+    if (hasDataMarkup(table) && isExposed(table))
+      yield failed(table, "presentation", headers.length > 1 || isDescribed ? 0.75 : 0.6);
   }
 }

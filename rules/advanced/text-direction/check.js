@@ -1,11 +1,10 @@
+import { RIGHT_TO_LEFT_LETTERS } from "#dom/prose.js";
 import { styleOf } from "#dom/style.js";
 import { holderOf, passages } from "#dom/text.js";
 import { isExposed } from "#dom/visibility.js";
 import { excerpt } from "#dom/words.js";
 import { failed } from "#finding";
 /** @import { Check } from "#finding" */
-
-const RIGHT_TO_LEFT_LETTERS = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/gu;
 
 /** @type {Check} */
 export default function* () {

@@ -1,5 +1,6 @@
 // Extra styles that leave no trace in the markup, and that no content security policy refuses.
 
+import { styleOf } from "../dom/style.js";
 import { roots } from "../dom/tree.js";
 
 /** Style that no content security policy refuses. Returns its undoing. @param {Iterable<Node>} roots @param {string} css */
@@ -28,6 +29,21 @@ export function withStyle(css, measure) {
       document.documentElement.getBoundingClientRect();
     }
     if (scrollX !== left || scrollY !== top) scrollTo({ left, top, behavior: "instant" });
+  }
+}
+
+/** Measures with the text alone doubled, as a browser's text zoom does. @template T @param {Element[]} holders @param {() => T} measure */
+export function withDoubledText(holders, measure) {
+  const twice = (/** @type {string} */ size) => (size === "normal" ? size : `${parseFloat(size) * 2}px`);
+  const frames = holders
+    .map(styleOf)
+    .map((style) => ({ fontSize: twice(style.fontSize), lineHeight: twice(style.lineHeight) }));
+  // An animation overrides styles without touching the markup.
+  const animations = holders.map((holder, at) => holder.animate([frames[at], frames[at]], { duration: 1e9 }));
+  try {
+    return measure();
+  } finally {
+    for (const animation of animations) animation.cancel();
   }
 }
 

@@ -2,24 +2,16 @@
 
 import { failed } from "../finding.js";
 import { once } from "./look.js";
+import { attributeOf } from "./markup.js";
 import { nameOf, roleOf } from "./name.js";
+import { MAIN, leadsToOtherPage, skipLinks, soundsLikeSkipping, targetOf } from "./navigation.js";
 import { HEADINGS, holderOf, passageOf, passages } from "./text.js";
 import { all, comesBefore, isTopDocument, within } from "./tree.js";
 import { isExposed, isRendered, isSeen } from "./visibility.js";
-import { wordsOf } from "./words.js";
 /** @import { Passage } from "./text.js" */
 
 const SITE_BLOCKS =
   "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=search], header:not(:is(main, article, section) *)";
-const MAIN = "main, [role=main]";
-
-/** @param {Element} link */
-function leadsToOtherPage(link) {
-  const url = URL.parse(link.getAttribute("href") ?? "", document.baseURI);
-  return (
-    url !== null && url.origin === location.origin && url.pathname + url.search !== location.pathname + location.search
-  );
-}
 
 /** The blocks that open the page and the content after them, or null if the page does not open with any. */
 const opening = once(() => {
@@ -67,14 +59,11 @@ export const waysPast = once(() => {
   const controls = all("a[href], button, summary, [role=link], [role=button], [onclick], input[type=button]").filter(
     (control) => comesBefore(control, start) && isRendered(control),
   );
-  const isSkip = (/** @type {Element} */ control) => {
-    const [, id] = control.getAttribute("href")?.match(/#(.+)/) ?? [];
+  const leadsPast = (/** @type {Element} */ link) => {
     // Where a script leads cannot be seen, so its name is believed.
-    if (!id || control.hasAttribute("onclick"))
-      return /\b(skip|jump|main content|contenu|passer|eviter)\b/.test(wordsOf(nameOf(control)).join(" "));
-    const target =
-      document.getElementById(id) ?? document.getElementsByName(id)[0] ?? document.querySelector(":target");
-    return target && !leadsToOtherPage(control) && (comesBefore(end, target) || target.matches(MAIN));
+    if (!/#./.test(attributeOf(link, "href")) || link.hasAttribute("onclick")) return soundsLikeSkipping(link);
+    const target = targetOf(link) ?? document.querySelector(":target");
+    return target && (comesBefore(end, target) || target.matches(MAIN));
   };
   const isContentHeading = (/** @type {Element} */ heading) => {
     const passage = passageOf(heading);
@@ -82,7 +71,7 @@ export const waysPast = once(() => {
   };
   return {
     count,
-    link: controls.some(isSkip),
+    link: skipLinks().some((link) => controls.includes(link) && leadsPast(link)),
     heading: all(HEADINGS).some(
       (heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading),
     ),

@@ -33,7 +33,7 @@ function outerOverflowBox(box) {
 
 /**
  * The boxes that cut text, measured afresh. Text that is wholly out of sight was put away on purpose.
- * @returns {Map<Element, { axis: "x" | "y", pixels: number, node: Text, isWhole?: true }>}
+ * @returns {Map<Element, { axis: "x" | "y", pixels: number, node: Text, isWhole?: true, losesLine: boolean }>}
  */
 export function cutsInText() {
   const cuts = new Map();
@@ -72,11 +72,13 @@ export function cutsInText() {
       // A line's box is taller than its letters.
       const [axis, lost] = lostY > size * 0.4 ? ["y", lostY] : lostX > size * 0.6 ? ["x", lostX] : [];
       if (!axis) continue;
-      if (!cuts.has(box)) cuts.set(box, { axis, pixels: Math.round(Number(lost)), node });
+      if (!cuts.has(box))
+        cuts.set(box, { axis, pixels: Math.round(Number(lost)), node, losesLine: lostY > size * 0.7 });
       break;
     }
   }
-  for (const [box, cut] of hiddenBelow) if (showsText.has(box) && !cuts.has(box)) cuts.set(box, cut);
+  for (const [box, cut] of hiddenBelow)
+    if (showsText.has(box)) cuts.set(box, { ...(cuts.get(box) ?? cut), losesLine: true });
   return cuts;
 }
 

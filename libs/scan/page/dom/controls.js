@@ -6,11 +6,13 @@ import { isDisabled, isRendered, isSeen, surfaceOf } from "./visibility.js";
 import { vocabulary } from "./words.js";
 
 /** @param {string} roles */
-const byRole = (roles) => [...vocabulary(roles)].map((role) => `[role~="${role}" i]`).join();
+export const byRole = (roles) => [...vocabulary(roles)].map((role) => `[role~="${role}" i]`).join();
 
 export const NATIVE = `a[href], area[href], button, input:not([type="hidden" i]), select, textarea, summary`;
 export const CONTROLS = `${NATIVE}, ${byRole(`button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option
   combobox slider spinbutton textbox searchbox treeitem`)}`;
+export const LINKS = "a[*|href], area[href], [role~=link]";
+export const BUTTONS = "button, input:is([type=submit], [type=reset], [type=button], [type=image]), [role~=button]";
 export const COMPOSITE = byRole("tablist menu menubar radiogroup grid treegrid listbox tree toolbar application");
 export const DIALOG = `dialog, ${byRole("dialog alertdialog")}`;
 export const FOCUSABLE = `${NATIVE}, iframe, audio[controls], video[controls], [tabindex], [contenteditable]:not([contenteditable="false" i])`;

@@ -1,10 +1,14 @@
 // Form fields, their labels and their groups.
 
+import { BUTTONS, byRole } from "./controls.js";
 import { once } from "./look.js";
+import { attributeOf, everywhere, firstWordsOf } from "./markup.js";
 import { nameOf } from "./name.js";
-import { textOf } from "./text.js";
+import { boxOf, styleOf, textBoxOf } from "./style.js";
+import { textNodesIn, textOf } from "./text.js";
 import { all, commonAncestor, groupBy, parentOf, referenced, within } from "./tree.js";
-import { isExposed } from "./visibility.js";
+import { isExposed, isRendered, isSeen } from "./visibility.js";
+import { ariaNameOf, eventualNameOf, referencedText, wordingOf } from "./wording.js";
 import { tidy } from "./words.js";
 
 export const TYPED_FIELDS =
@@ -22,9 +26,12 @@ const labelsByField = once(() =>
   Map.groupBy(/** @type {HTMLLabelElement[]} */ (all("label")), (label) => label.control),
 );
 
+/** @param {Element} field */
+export const labelElementsOf = (field) => labelsByField().get(/** @type {HTMLElement} */ (field)) ?? [];
+
 /** @param {HTMLElement} field @returns {Element[]} */
 export const labelsOf = (field) =>
-  (field.hasAttribute("aria-labelledby") && referenced(field, "aria-labelledby")) || (labelsByField().get(field) ?? []);
+  field.hasAttribute("aria-labelledby") ? referenced(field, "aria-labelledby") : labelElementsOf(field);
 
 /** The words that label a field. @param {HTMLElement} field */
 export const labelTextOf = (field) =>
@@ -75,4 +82,61 @@ export const choicesWithoutQuestion = once(() => {
     if (first.type === "checkbox" && (within(first, "td") || !choices.every(labelTextOf))) return [];
     return { choices, group: within(commonAncestor(first, last), GROUPS) };
   });
+});
+
+export const NATIVE_FIELDS = `${FIELDS}, input:is([type=range], [type=color])`;
+export const CHOICES = "[type=radio], [type=checkbox], [role=radio], [role=checkbox], [role=switch]";
+/** For the RGAA, what shows a value is a field too, and so is what has a field's role. */
+export const RGAA_FIELDS = `${NATIVE_FIELDS}, output, progress, meter, [contenteditable]:not([contenteditable=false]),
+  ${byRole("progressbar slider spinbutton textbox listbox searchbox combobox checkbox radio switch")}`;
+
+/** @param {Element} element */
+export const isInForm = (element) => within(element, "form, [role=form], [form]") !== null;
+
+/** Fields outside any form may be sent by any button. */
+export const formButtons = () =>
+  everywhere(RGAA_FIELDS).every(isInForm) ? everywhere(BUTTONS).filter(isInForm) : everywhere(BUTTONS);
+
+/** @param {Element | null} group */
+export function legendOf(group) {
+  const legend = group?.matches("fieldset") ? group.querySelector("legend") : null;
+  const own = legend && styleOf(legend).display !== "none" ? wordingOf(legend) || tidy(legend.textContent) : "";
+  return (group && ariaNameOf(group)) || own;
+}
+
+/** Whether a visible label, tied by `for`, touches its field on the side that the RGAA expects. @param {Element} field */
+export function hasLabelBeside(field) {
+  const label = labelElementsOf(field).find(({ htmlFor }) => htmlFor);
+  if (!label || field.hasAttribute("aria-labelledby") || styleOf(label).direction !== "ltr") return false;
+  const box = boxOf(field);
+  const isNear = (/** @type {number} */ gap) => gap >= -2 && gap <= 20;
+  const touches = (/** @type {DOMRect} */ text) => {
+    const isLevel = text.top < box.bottom && text.bottom > box.top;
+    if (field.matches(CHOICES)) return isLevel && isNear(text.left - box.right);
+    const isAbove = Math.abs(text.left - box.left) <= 20 && isNear(box.top - text.bottom);
+    return isAbove || (isLevel && isNear(box.left - text.right));
+  };
+  return textNodesIn(label).map(textBoxOf).some(touches) && isSeen(label) && isSeen(field);
+}
+
+/** @param {Element} field */
+export const fieldFacts = (field) => ({
+  name: eventualNameOf(field),
+  label: labelElementsOf(field).map(firstWordsOf).join(" | "),
+  placeholder: attributeOf(field, "placeholder"),
+  description: referencedText(field, "aria-describedby"),
+  legend: legendOf(field.closest(GROUPS)),
+  autocomplete: attributeOf(field, "autocomplete"),
+  purpose:
+    attributeOf(field, "autocomplete").replace(/^(on|off)$/i, "") ||
+    (!field.matches(CHOICES) && attributeOf(field, "name")),
+  required: field.matches("[required], [aria-required=true]"),
+  hidden: !isRendered(field),
+});
+
+/** @param {Element} select */
+export const optionFacts = (select) => ({
+  name: eventualNameOf(select),
+  groups: [...select.querySelectorAll("optgroup")].map((group) => group.label).join(" | "),
+  options: [...select.querySelectorAll("option, [role=option]")].slice(0, 40).map(firstWordsOf).join(" | "),
 });

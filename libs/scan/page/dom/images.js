@@ -1,13 +1,15 @@
 // Images, and the words of their text alternatives.
 
 import { failed } from "../finding.js";
-import { CONTROLS } from "./controls.js";
+import { BUTTONS, CONTROLS, LINKS } from "./controls.js";
+import { attributeOf, everywhere, firstWordsOf } from "./markup.js";
 import { nameOf } from "./name.js";
 import { boxOf } from "./style.js";
 import { textOf } from "./text.js";
 import { all, within } from "./tree.js";
-import { isExposed } from "./visibility.js";
-import { excerpt, vocabulary, wordsOf } from "./words.js";
+import { isExposed, isRendered } from "./visibility.js";
+import { ariaNameOf, referencedText } from "./wording.js";
+import { excerpt, tidy, vocabulary, wordsOf } from "./words.js";
 /** @import { Finding } from "../finding.js" */
 
 export const IMAGE_WORDS =
@@ -53,3 +55,59 @@ export function judgeOrnament(image) {
     if (addsNothing) return failed(image, "icon", words.includes("logo") ? 0.6 : 0.8, { alt });
   }
 }
+
+/** Each has RGAA tests of its own. */
+export const IMAGE_KINDS = /** @type {const} */ ([
+  ["img", "img, [role~=img]:not(svg, canvas, object, embed)"],
+  ["area", "area"],
+  ["image-button", "input[type=image]"],
+  ["svg", "svg:not(svg svg)"],
+  ["object", "object"],
+  ["embed", "embed"],
+  ["canvas", "canvas"],
+]);
+
+export const everyImage = () => everywhere(IMAGE_KINDS.map(([, selector]) => selector).join());
+
+/** The text alternative, from the sources that the RGAA accepts for this kind of image. @param {Element} image */
+export function alternativeOf(image) {
+  if (image.matches("area")) return attributeOf(image, "aria-label") || attributeOf(image, "alt");
+  if (image.matches("svg")) return ariaNameOf(image) || tidy(image.querySelector(":scope > title")?.textContent);
+  const alt = image.matches("img, input") && attributeOf(image, "alt");
+  return ariaNameOf(image) || alt || (image.matches("img, input, object, embed") ? attributeOf(image, "title") : "");
+}
+
+/** Whether an image would pass the tests of RGAA 1.2, were it decorative. @param {Element} image */
+export function isIgnoredImage(image) {
+  const labelled = "[title], [aria-label], [aria-labelledby]";
+  if (image.matches(labelled)) return false;
+  if (image.matches("img, area")) return isSilenced(image) || image.matches("[alt=''], [aria-hidden=true]");
+  const used = [...image.querySelectorAll("use")].map(({ href }) => document.getElementById(href.baseVal.slice(1)));
+  const isSilent = (/** @type {Element | null} */ part) =>
+    part && !tidy(part.textContent) && !part.querySelector(labelled);
+  return image.matches("[aria-hidden=true]") && [image, ...used].every(isSilent);
+}
+
+/** @param {Element} image */
+export const captionOf = (image) =>
+  image.closest("figcaption") ? "" : tidy(image.closest("figure")?.querySelector(":scope > figcaption")?.textContent);
+
+/** The label of its figure, if that has a role which ties an image to its caption. @param {Element} image */
+export function figureLabelOf(image) {
+  const figure = image.closest("figure");
+  return figure?.matches("[role=figure], [role=group]") ? attributeOf(figure, "aria-label") : "";
+}
+
+/** @param {Element} image */
+export const controlAround = (image) => image.parentElement?.closest(`${LINKS}, ${BUTTONS}`);
+
+/** @param {Element} image */
+export const imageFacts = (image) => ({
+  alternative: alternativeOf(image),
+  ignored: isIgnoredImage(image),
+  hidden: !isRendered(image),
+  caption: captionOf(image),
+  description: referencedText(image, "aria-describedby"),
+  in: controlAround(image)?.localName,
+  context: firstWordsOf(image.parentElement),
+});

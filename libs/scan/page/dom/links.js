@@ -1,12 +1,15 @@
 // Links, their context, and those that share a name.
 
 import { cantTell, failed } from "../finding.js";
+import { LINKS } from "./controls.js";
 import { once, remembered } from "./look.js";
+import { everywhere, firstWordsOf } from "./markup.js";
 import { nameOf } from "./name.js";
 import { isInline } from "./style.js";
-import { headingBefore, holderOf, passageOf, textOf } from "./text.js";
+import { HEADINGS, headingBefore, holderOf, passageOf, textOf } from "./text.js";
 import { all, groupBy, parentOf, referenced, within } from "./tree.js";
-import { isExposed } from "./visibility.js";
+import { isExposed, isRendered } from "./visibility.js";
+import { eventualNameOf } from "./wording.js";
 import { excerpt, faultOfName, tellsSomething, tidy, wordsOf } from "./words.js";
 /** @import { Finding } from "../finding.js" */
 /** @import { Passage } from "./text.js" */
@@ -114,3 +117,25 @@ export const namesakesInContext = once(() =>
     .flatMap((links) => groupBy(links, contextOf).map(judgeNamesakes))
     .filter((found) => found !== undefined),
 );
+
+/** For each link, the last heading written before it. */
+const headingsOfLinks = once(() => {
+  /** @type {Element | undefined} */
+  let heading;
+  return new Map(
+    everywhere(`${HEADINGS}, ${LINKS}`).map((one) => [one, one.matches(HEADINGS) ? (heading = one) : heading]),
+  );
+});
+
+/** With another role, an anchor is a scripted component and no longer a link. @param {Element} link */
+export const isRealLink = (link) => link.matches(":not([role]), [role~=link]");
+
+/** @param {Element} link */
+export const linkFacts = (link) => ({
+  name: eventualNameOf(link),
+  href: link.getAttribute("href"),
+  context: firstWordsOf(link.closest("p, li, td, th")),
+  heading: firstWordsOf(headingsOfLinks().get(link)),
+  newWindow: link.matches("[target=_blank]"),
+  hidden: !isRendered(link),
+});

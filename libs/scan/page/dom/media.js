@@ -1,10 +1,12 @@
-// Sound that starts by itself, and the controls that may stop it.
+// Players and frames, the sound that starts by itself, and the controls that may stop it.
 
 import { failed } from "../finding.js";
 import { once } from "./look.js";
+import { attributeOf, firstWordsOf } from "./markup.js";
 import { nameOf } from "./name.js";
 import { all } from "./tree.js";
-import { isExposed, isSeen } from "./visibility.js";
+import { isExposed, isRendered, isSeen } from "./visibility.js";
+import { eventualNameOf } from "./wording.js";
 import { wordsOf } from "./words.js";
 
 const STOPPING_WORDS =
@@ -44,3 +46,18 @@ export const soundsAtLoad = once(() =>
     return { canBeStopped, finding: failed(media, "plays", confidence, measured) };
   }),
 );
+
+export const PLAYERS = "video, audio, bgsound";
+
+/** @param {Element} media */
+export const mediaFacts = (media) => ({
+  name: eventualNameOf(media),
+  controls: media.hasAttribute("controls"),
+  tracks: [...media.querySelectorAll("track")].map((track) => `${track.kind} ${track.srclang}`).join(", "),
+  context: firstWordsOf(media.parentElement),
+});
+
+export const OFFERED_FRAMES = ":is(iframe, frame):not([aria-hidden=true])";
+
+/** @param {Element} frame */
+export const frameFacts = (frame) => ({ title: attributeOf(frame, "title"), hidden: !isRendered(frame) });

@@ -1,6 +1,9 @@
-// The words from which a language can be told. The telling is done outside the page.
+// The language and direction of text, and the words from which a language can be told, outside the page.
 
 import { utils } from "./axe.js";
+import { attributeOf, everyElement, ownTextOf } from "./markup.js";
+import { styleOf } from "./style.js";
+import { lineage } from "./tree.js";
 import { tidy } from "./words.js";
 
 export const SAMPLE_LENGTH = 1500;
@@ -25,3 +28,33 @@ export function declaredLanguage(element) {
   const declared = tidy(element?.getAttribute("lang"));
   return declared && utils.isValidLang(utils.getBaseLang(declared)) ? declared : "";
 }
+
+/** Its own language code, valid or not. @param {Element} element */
+export const languageCodeOf = (element) => attributeOf(element, "lang") || attributeOf(element, "xml:lang");
+
+/** The element whose code applies to this one. @param {Element} element */
+export const languageOwnerOf = (element) => lineage(element).find(languageCodeOf);
+
+/** @param {Element} element */
+export const languageFacts = (element) => ({
+  lang: languageCodeOf(languageOwnerOf(element) ?? element),
+  text: ownTextOf(element),
+});
+
+export const RIGHT_TO_LEFT_LETTERS = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/gu;
+
+/** How many of its letters are read each way. @param {string} text */
+export function directionsOf(text) {
+  const letters = text.match(/\p{L}/gu) ?? [];
+  const rtl = letters.join("").match(RIGHT_TO_LEFT_LETTERS)?.length ?? 0;
+  return { rtl, ltr: letters.length - rtl };
+}
+
+export const isPageRightToLeft = () => styleOf(document.body ?? document.documentElement).direction === "rtl";
+
+/** The elements with words that run against the page's direction. */
+export const againstDirection = () =>
+  everyElement().filter((element) => {
+    const hidden = ["alt", "title", "aria-label"].map((name) => attributeOf(element, name));
+    return directionsOf(ownTextOf(element) + hidden.join(""))[isPageRightToLeft() ? "ltr" : "rtl"] > 0;
+  });

@@ -31,3 +31,6 @@ export const hintsOf = (element) =>
 
 /** As a plain object, which can be sent out of the page. @param {{ x: number, y: number, width: number, height: number }} box */
 export const areaOf = ({ x, y, width, height }) => ({ x, y, width, height });
+
+/** @param {Element} element */
+export const hasBackgroundPicture = (element) => styleOf(element).backgroundImage.includes("url(");

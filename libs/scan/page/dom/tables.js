@@ -1,7 +1,9 @@
-// Signs that rows of cells hold data under a header.
+// Tables, their headers, and the signs that they hold data.
 
+import { attributeOf, declaredRole, firstWordsOf } from "./markup.js";
 import { isBold } from "./style.js";
 import { holderOf, textNodesIn, textOf } from "./text.js";
+import { ariaNameOf, referencedText, wordingOf } from "./wording.js";
 
 /** @param {Element} cell */
 const looksBold = (cell) => textOf(cell) !== "" && textNodesIn(cell).every((node) => isBold(holderOf(node)));
@@ -12,3 +14,50 @@ export const hasBoldTop = ([top, second]) => top.slice(1).every(looksBold) && !s
 /** @param {Element[][]} rows */
 export const hasFigures = (rows) =>
   rows[0].some((_, x) => rows.slice(1).every((row) => row[x] && /^\D{0,3}\d[\d\s.,:/-]*\D{0,4}$/.test(textOf(row[x]))));
+
+export const TABLES = "table, [role~=table], [role~=grid], [role~=treegrid]";
+export const HEADER_CELLS = "th, [role=columnheader], [role=rowheader]";
+
+/** @param {Element} table */
+export const isLayoutTable = (table) => /^(none|presentation)$/.test(declaredRole(table));
+
+/** Without those of the tables inside it. @param {Element} table @param {string} selector */
+export const partsOfTable = (table, selector) =>
+  [...table.querySelectorAll(selector)].filter((part) => !table.matches("table") || part.closest("table") === table);
+
+/** Whether it has markup that only a data table may have. @param {Element} table */
+export const hasDataMarkup = (table) =>
+  attributeOf(table, "summary") !== "" ||
+  partsOfTable(table, `${HEADER_CELLS}, caption, thead, tfoot, td:is([scope], [headers], [axis])`).length > 0;
+
+/** Where its header cells are. @param {HTMLTableElement} table */
+export function shapeOf(table) {
+  const rows = [...table.rows].map((row) => [...row.cells]);
+  const [top = [], ...rest] = rows;
+  const isHeader = (/** @type {Element | undefined} */ cell) => cell?.localName === "th";
+  const hasInnerHeaders = rest.some((row) => row.slice(1).some(isHeader));
+  return {
+    cells: rows.flat(),
+    headers: rows.flat().filter(isHeader),
+    columnHeaders: top.length > 1 && top.slice(1).every(isHeader) ? top.filter(isHeader) : [],
+    hasRowHeaders: rest.length > 0 && rest.every(([first]) => isHeader(first)) && !hasInnerHeaders,
+    hasInnerHeaders,
+  };
+}
+
+/** @param {Element} table */
+export const tableTitleOf = (table) =>
+  firstWordsOf(partsOfTable(table, "caption")[0]) || ariaNameOf(table) || attributeOf(table, "title");
+
+/** @param {Element} table */
+export const summaryOf = (table) => attributeOf(table, "summary") || referencedText(table, "aria-describedby");
+
+/** @param {Element} table */
+export const tableFacts = (table) => ({
+  title: tableTitleOf(table),
+  summary: summaryOf(table),
+  role: declaredRole(table),
+  rows: partsOfTable(table, "tr, [role=row]").length,
+  headers: partsOfTable(table, HEADER_CELLS).slice(0, 30).map(wordingOf).join(" | "),
+  before: firstWordsOf(table.previousElementSibling),
+});

@@ -1,0 +1,46 @@
+import {
+  CHOICES,
+  GROUPS,
+  RGAA_FIELDS,
+  fieldFacts,
+  formButtons,
+  hasLabelBeside,
+  legendOf,
+  optionFacts,
+} from "../dom/fields.js";
+import { attributeOf, everywhere } from "../dom/markup.js";
+import { ariaNameOf, eventualNameOf, nameFacts } from "../dom/wording.js";
+import { count, list } from "./listing.js";
+/** @import { Audit } from "../finding.js" */
+
+const NOT_FILLED_IN = `${CHOICES}, [type=file], progress, meter, output, [role=progressbar]`;
+
+/** @param {Element} group */
+const groupFacts = (group) => ({
+  legend: legendOf(group),
+  fields: [...group.querySelectorAll(RGAA_FIELDS)].slice(0, 12).map(eventualNameOf).join(" | "),
+});
+
+/** @param {Audit} audit */
+export function* listForms({ isTop }) {
+  const fields = everywhere(RGAA_FIELDS);
+  const fillable = fields.filter((field) => !field.matches(NOT_FILLED_IN));
+  yield list("forms", everywhere("form, [role=form]"), (form) => ({ name: ariaNameOf(form) }));
+  yield list("fields", fields, fieldFacts, 200);
+  yield list("fillable-fields", fillable, fieldFacts, 200);
+  // Fields in a frame may belong with those around it.
+  yield count("several-fields", fields.length > (isTop ? 1 : 0));
+  yield count("fields-not-shown-labelled", fields.filter((field) => !hasLabelBeside(field)).length);
+  yield list("selects", everywhere("select, datalist, [role=listbox], [role=combobox]"), optionFacts);
+  yield list("optgroups", everywhere("optgroup"), (group) => ({
+    label: attributeOf(group, "label"),
+    ...optionFacts(group),
+  }));
+  yield list("form-buttons", formButtons(), nameFacts, 150);
+
+  const groups = everywhere(GROUPS).filter((group) => group.querySelector(`${RGAA_FIELDS}, slot`));
+  const withoutLegend = groups.filter((group) => !legendOf(group));
+  yield list("groups", groups, groupFacts);
+  yield list("groups-with-legend", groups.filter(legendOf), groupFacts);
+  yield list("groups-without-legend", withoutLegend, groupFacts);
+}

@@ -1,0 +1,56 @@
+import { BUTTONS, LINKS } from "#dom/controls.js";
+import { formButtons, isInForm } from "#dom/fields.js";
+import { isRealLink, linkFacts } from "#dom/links.js";
+import { attributeOf, everywhere } from "#dom/markup.js";
+import { hasBackgroundPicture } from "#dom/style.js";
+import { textOf } from "#dom/text.js";
+import { isExposed, isSeen } from "#dom/visibility.js";
+import {
+  ariaNameOf,
+  eventualNameOf,
+  generatedContentOf,
+  nameFacts,
+  repeatsWords,
+  withoutIcons,
+  wordingOf,
+} from "#dom/wording.js";
+import { wordsOf } from "#dom/words.js";
+import { allCantTell, cantTell, failed } from "#finding";
+/** @import { Check } from "#finding" */
+
+/** @param {Element} control */
+const isNameless = (control) => isExposed(control) && !eventualNameOf(control);
+
+/** Whether a name or a title leaves out the words shown on it. @param {Element} control */
+function isMisnamed(control) {
+  const names = [ariaNameOf(control), attributeOf(control, "title")].filter(Boolean);
+  const shown = names.length > 0 ? textOf(control) : "";
+  return wordsOf(shown).join("").length > 1 && names.some((name) => !repeatsWords(name, shown));
+}
+
+/** Whether styles alone give it something to show. @param {Element} link */
+const isDrawnByCss = (link) =>
+  !link.textContent.trim() &&
+  !link.querySelector("img, svg, canvas, object, embed, slot") &&
+  [link, ...link.querySelectorAll("*")].some(
+    (part) => /[^\s"]/.test(generatedContentOf(part)) || hasBackgroundPicture(part),
+  ) &&
+  isSeen(link);
+
+/** @type {Check} */
+export default function* () {
+  for (const link of everywhere(LINKS)) {
+    if (isRealLink(link) && isMisnamed(link)) yield cantTell(link, "link-misnamed", linkFacts(link));
+    if (link.matches("area") ? attributeOf(link, "alt") : withoutIcons(wordingOf(link))) continue;
+    if (isRealLink(link) && isNameless(link)) {
+      yield failed(link, "link-nameless", 1, linkFacts(link));
+      if (isDrawnByCss(link)) yield failed(link, "link-drawn-by-css", 1, linkFacts(link));
+    } else yield cantTell(link, "link-empty", linkFacts(link));
+  }
+  for (const button of everywhere(BUTTONS).filter(isNameless)) {
+    if (isInForm(button)) yield cantTell(button, "form-button-nameless");
+    // RGAA 7.1 is about what a script operates.
+    else if (!button.matches(":disabled, [popovertarget], [commandfor]")) yield failed(button, "button-nameless", 1);
+  }
+  yield* allCantTell(formButtons().filter(isMisnamed), "form-button-misnamed", nameFacts);
+}
