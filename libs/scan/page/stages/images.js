@@ -3,7 +3,7 @@
 import { forgetTree } from "../dom/axe.js";
 import { inOneLook } from "../dom/look.js";
 import { nameOf } from "../dom/name.js";
-import { areaOf, boxOf } from "../dom/style.js";
+import { boxOf } from "../dom/style.js";
 import { all, within } from "../dom/tree.js";
 import { isSeen } from "../dom/visibility.js";
 import { describeControl, inScope } from "../elements.js";
