@@ -30,11 +30,16 @@ fn faults(page: &Page) -> Vec<String> {
 }
 
 #[test]
-fn a_released_page_opens_with_no_gap() {
+fn a_released_page_keeps_its_verdicts() {
     let page = upgraded(released(), json!({}));
     assert_eq!(page.audit().gaps, []);
     assert_eq!(faults(&page), ["11.1.1 field-unlabelled 1"]);
-    assert_eq!(page.statuses("8.1 8.5 4.1"), "C C NA");
+    let answers = include_str!("../../../tests/fixtures/stored/v1/embedded/answers.json");
+    let answers: Value = serde_json::from_str(answers).unwrap();
+    for (place, verdict) in page.audit().criteria.iter().enumerate() {
+        let then = &answers["preAudit"]["report"]["pages"][0]["criteria"][place]["status"];
+        assert_eq!(then, verdict.status.as_str(), "{}", verdict.id);
+    }
 }
 
 #[test]
