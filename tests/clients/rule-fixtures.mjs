@@ -5,6 +5,10 @@
 //   data-fails-thorough  It has one only with `thorough`, WCAG AAA and best practices.
 //   data-passes          It is a near miss. No element may have a finding that it does not list, marked or not.
 //
+// For an audit, it lists what the page's own rule gives:
+//   data-fault           The faults that it is in, each by its `check`, or in an rgaa/ rule by its message's key.
+//   data-suspected       The messages of an rgaa/ rule under which a person is asked about it.
+//
 // A page may have these meta tags:
 //   a11yfarm                Further arguments of `analyze`, as JSON: {"igtTools": ["keyboard"]}
 //   a11yfarm-gaps           The kinds of gap that it must have. Otherwise it may have none.
@@ -19,6 +23,7 @@ import { listen, root } from "./harness.mjs";
 const FOLDER = join(root, "rules");
 const START_TAG = /<([a-z][\w-]*)((?:"[^"]*"|'[^']*'|[^'">])*)>/g;
 const MARK = /\sdata-(fails|fails-thorough|passes)="([^"]*)"/g;
+const AUDIT_MARK = /\sdata-(fault|suspected)="([^"]*)"/g;
 const META = /<meta name="(a11yfarm[\w-]*)" content=(["'])(.*?)\2>/gs;
 
 const files = readdirSync(FOLDER, { recursive: true }).sort();
@@ -32,15 +37,19 @@ export const isAuditOnly = (rule) => rule.startsWith("rgaa/");
 /** Each marked element also gets its line and column, so that a finding's markup tells which element it is about. */
 function readPage(path) {
   const written = readFileSync(join(FOLDER, path), "utf8");
-  const marks = [];
+  const [marks, auditMarks] = [[], []];
   const html = written.replace(START_TAG, (tag, name, attributes, offset) => {
     const lines = written.slice(0, offset).split("\n");
     const place = `${lines.length}:${lines.at(-1).length + 1}`;
     const own = [...attributes.matchAll(MARK)].flatMap(([, verdict, ids]) =>
       ids.split(" ").map((rule) => ({ verdict, rule, place })),
     );
+    const audited = [...attributes.matchAll(AUDIT_MARK)].flatMap(([, verdict, checks]) =>
+      checks.split(" ").map((check) => ({ verdict, check, place })),
+    );
     marks.push(...own);
-    return own.length > 0 ? `<${name} data-place="${place}"${attributes}>` : tag;
+    auditMarks.push(...audited);
+    return own.length + audited.length > 0 ? `<${name} data-place="${place}"${attributes}>` : tag;
   });
   const meta = Object.fromEntries([...written.matchAll(META)].map(([, name, , content]) => [name, content]));
   return {
@@ -48,13 +57,14 @@ function readPage(path) {
     rule: posix.dirname(path),
     html,
     marks,
+    auditMarks,
     args: JSON.parse(meta.a11yfarm ?? "{}"),
     gaps: meta["a11yfarm-gaps"]?.split(" ") ?? [],
     modelRejects: meta["a11yfarm-model-rejects"],
   };
 }
 
-/** As `{ path, rule, html, marks: [{ verdict, rule, place }], args, gaps, modelRejects }`. */
+/** As `{ path, rule, html, marks: [{ verdict, rule, place }], auditMarks: [{ verdict, check, place }], args, gaps, modelRejects }`. */
 export const pages = files.filter((path) => /^cases(-.+)?\.html$/.test(posix.basename(path))).map(readPage);
 
 /** The `place` of the marked element that this markup starts with. For any other element, its start tag. */

@@ -7,34 +7,24 @@ import { allCantTell, cantTell, failed } from "#finding";
 
 const TELLS_REQUIRED = /\*|obligatoire|requi|mandatory/i;
 
-/** For a field that has none of the labels that RGAA 11.1 accepts. @param {Element} field */
-function judgeUnlabelled(field) {
-  // The label of a repeated id reaches only the first field, yet the test compares the attributes alone.
-  const hasTwin = field.id && everywhere("label[for]").some((label) => label.getAttribute("for") === field.id);
-  if (hasTwin || !field.matches(NATIVE_FIELDS) || !isExposed(field))
-    return cantTell(field, "field-label-doubtful", fieldFacts(field));
-  return failed(
-    field,
-    labelElementsOf(field).length > 0 ? "field-only-wrapped" : "field-unlabelled",
-    1,
-    fieldFacts(field),
-  );
-}
+/** The label of a repeated id reaches only the first field, yet RGAA 11.1 compares the attributes alone. @param {Element} field */
+const hasTwinLabel = (field) =>
+  field.id && everywhere("label[for]").some((label) => label.getAttribute("for") === field.id);
 
 /** @type {Check} */
 export default function* () {
   for (const field of everywhere(RGAA_FIELDS)) {
     const [labels, ariaName, facts] = [labelElementsOf(field), ariaNameOf(field), fieldFacts(field)];
-    const isLabelled = labels.some(({ htmlFor }) => htmlFor) || ariaName || attributeOf(field, "title");
-    if (!isLabelled) yield judgeUnlabelled(field);
-    if (isSeen(field) && labels.some(isSeen)) {
-      if (!hasLabelBeside(field)) yield cantTell(field, "label-apart", facts);
-    } else if (isLabelled && !field.hasAttribute("title") && isSeen(field))
-      yield cantTell(field, "label-unseen", facts);
-    if (ariaName && labels[0] && !repeatsWords(ariaName, labels[0].textContent))
-      yield cantTell(field, "field-misnamed", facts);
-    if (facts.required && !TELLS_REQUIRED.test(Object.values(facts).join()))
-      yield cantTell(field, "required-untold", facts);
+    const doubt = (/** @type {string} */ key) => cantTell(field, key, facts);
+    const showsLabel = labels.some(isSeen);
+    if (labels.some(({ htmlFor }) => htmlFor) || ariaName || attributeOf(field, "title")) {
+      if (!showsLabel && !field.hasAttribute("title") && isSeen(field)) yield doubt("label-unseen");
+    } else if (field.matches(NATIVE_FIELDS) && isExposed(field) && !hasTwinLabel(field)) {
+      yield failed(field, labels.length > 0 ? "field-only-wrapped" : "field-unlabelled", 1, facts);
+    } else yield doubt("field-label-doubtful");
+    if (showsLabel && isSeen(field) && !hasLabelBeside(field)) yield doubt("label-apart");
+    if (ariaName && labels[0] && !repeatsWords(ariaName, labels[0].textContent)) yield doubt("field-misnamed");
+    if (facts.required && !TELLS_REQUIRED.test(Object.values(facts).join())) yield doubt("required-untold");
   }
   yield* allCantTell(everywhere("optgroup:not([label])"), "optgroup-unlabelled");
 }
