@@ -2,13 +2,13 @@ import { BUTTONS, LINKS } from "#dom/controls.js";
 import { formButtons, isInForm } from "#dom/fields.js";
 import { isRealLink, linkFacts } from "#dom/links.js";
 import { attributeOf, everywhere } from "#dom/markup.js";
-import { hasBackgroundPicture } from "#dom/style.js";
 import { textOf } from "#dom/text.js";
+import { below } from "#dom/tree.js";
 import { isExposed, isSeen } from "#dom/visibility.js";
 import {
   ariaNameOf,
   eventualNameOf,
-  generatedContentOf,
+  isDrawnOn,
   nameFacts,
   repeatsWords,
   withoutIcons,
@@ -32,9 +32,7 @@ function isMisnamed(control) {
 const isDrawnByCss = (link) =>
   !link.textContent.trim() &&
   !link.querySelector("img, svg, canvas, object, embed, slot") &&
-  [link, ...link.querySelectorAll("*")].some(
-    (part) => /[^\s"]/.test(generatedContentOf(part)) || hasBackgroundPicture(part),
-  ) &&
+  [link, ...below(link)].some(isDrawnOn) &&
   isSeen(link);
 
 /** @type {Check} */

@@ -1,11 +1,11 @@
 import { LINKS } from "#dom/controls.js";
 import { everywhere, holdersSaying, textFacts } from "#dom/markup.js";
 import { MENUS } from "#dom/navigation.js";
-import { hasBackgroundPicture, styleOf } from "#dom/style.js";
-import { all } from "#dom/tree.js";
+import { styleOf } from "#dom/style.js";
+import { all, below } from "#dom/tree.js";
 import { isRendered, isSeen } from "#dom/visibility.js";
-import { generatedContentOf, wordingOf } from "#dom/wording.js";
-import { allCantTell, cantTell } from "#finding";
+import { generatedContentOf, isDrawnOn, wordingOf } from "#dom/wording.js";
+import { allCantTell } from "#finding";
 /** @import { Check } from "#finding" */
 
 const COLOUR_WORDS = /\b(en|in) (rouge|vert|bleu|orange|jaune|red|green|blue|yellow)\b/i;
@@ -14,14 +14,13 @@ const TOLD_CURRENT = "[aria-current], [aria-selected], [title], :has([aria-curre
 
 /** @type {Check} */
 export default function* () {
-  for (const element of all("*").filter(isRendered)) {
-    const generated = generatedContentOf(element);
-    const control = (generated || hasBackgroundPicture(element)) && element.closest(`${LINKS}, button`);
-    if (/^".*\p{L}{2}/u.test(generated) || (control && !wordingOf(control)))
-      yield cantTell(element, "css-only-content", { generated });
-    const { order, flexDirection } = styleOf(element);
-    if (order !== "0" || /reverse/.test(flexDirection)) yield cantTell(element, "css-reordered", textFacts(element));
+  // Words that styles write are left to advanced/css-content.
+  for (const control of all(`${LINKS}, button`).filter((one) => !wordingOf(one))) {
+    const drawn = [control, ...below(control)].filter((part) => isRendered(part) && isDrawnOn(part));
+    yield* allCantTell(drawn, "css-only-content", (part) => ({ generated: generatedContentOf(part) }));
   }
+  const reordered = all("*").filter((one) => styleOf(one).order !== "0" || /reverse/.test(styleOf(one).flexDirection));
+  yield* allCantTell(reordered.filter(isRendered), "css-reordered", textFacts);
   const muted = all("[aria-hidden=true]").filter((element) => /\p{L}{3}/u.test(element.textContent) && isSeen(element));
   yield* allCantTell(muted, "visible-but-hidden", textFacts);
   yield* allCantTell(everywhere(`${CURRENT_BY_CLASS}:not(${TOLD_CURRENT})`), "current-by-style", textFacts);

@@ -3,7 +3,7 @@
 import { remembered } from "./look.js";
 import { attributeOf, declaredRole } from "./markup.js";
 import { nameOf } from "./name.js";
-import { styleOf } from "./style.js";
+import { hasBackgroundPicture, styleOf } from "./style.js";
 import { childNodesOf, referenced } from "./tree.js";
 import { isRendered } from "./visibility.js";
 import { tidy, wordsOf } from "./words.js";
@@ -50,6 +50,9 @@ export function generatedContentOf(element) {
   const contents = ["::before", "::after"].map((part) => getComputedStyle(element, part).content);
   return contents.filter((content) => /^("|url)/.test(content)).join(" ");
 }
+
+/** Whether styles give it something to show. @param {Element} element */
+export const isDrawnOn = (element) => /[^\s"]/.test(generatedContentOf(element)) || hasBackgroundPicture(element);
 
 /** @param {Element} element */
 export const nameFacts = (element) => ({
