@@ -7,7 +7,7 @@ use std::{
 };
 
 use a11yfarm_farm::{Farm, Seal, Services, Submission, store::Windows, timing::Timing};
-use a11yfarm_proto::{FORMAT_VERSION, Job, JobRecord, Page, PageResult, Task};
+use a11yfarm_proto::{FORMAT_VERSION, JobKind, JobRecord, Page, PageResult, Task};
 use anyhow::{Context, Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::Semaphore;
@@ -53,7 +53,7 @@ async fn work(farm: Farm) {
     }
 }
 
-async fn run(farm: &Farm, kind: &'static str, pages: usize) -> Result<()> {
+async fn run(farm: &Farm, kind: JobKind, pages: usize) -> Result<()> {
     let task = |page| Task {
         page: Some(Page { url: format!("http://site-{}.test/{page}", page % 100), ..Page::default() }),
         ..Task::default()
@@ -90,13 +90,13 @@ async fn main() -> Result<()> {
     let gateway = connect().await?;
     let sweeper = gateway.clone();
     tokio::spawn(async move { sweeper.maintain().await });
-    run(&gateway, Job::SCAN, 500).await?;
+    run(&gateway, JobKind::Scan, 500).await?;
 
     let rate = |since: Instant| TASKS as f64 / since.elapsed().as_secs_f64();
     let started = Instant::now();
-    stream::iter(0..TASKS).map(Ok).try_for_each_concurrent(CALLERS, |_| run(&gateway, Job::ANALYZE, 1)).await?;
+    stream::iter(0..TASKS).map(Ok).try_for_each_concurrent(CALLERS, |_| run(&gateway, JobKind::Analyze, 1)).await?;
     let (jobs, started) = (rate(started), Instant::now());
-    run(&gateway, Job::SCAN, TASKS).await?;
+    run(&gateway, JobKind::Scan, TASKS).await?;
     println!("{}", serde_json::json!({ "jobs": jobs, "pages": rate(started) }));
     Ok(())
 }

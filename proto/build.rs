@@ -3,13 +3,17 @@
 use std::{env, error::Error, fs, path::PathBuf};
 
 use prost::Message;
+use protox::prost_reflect::prost_types::field_descriptor_proto::Label;
 
 const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest \
     RemediateRequest IssueToMend Login NewAudit Route";
 /// Inputs that we also write, in the record of an audit.
 const RECORDED: &str = "Step Route";
-const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap \
-    Timings Versions Failure Job ListFindingsResponse Finding FailedPage RemediateResponse Mended Fix FixError AuditItem";
+const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap GuidedElement \
+    Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix FixError \
+    AuditItem";
+/// Outputs that we also read, in reports.
+const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure";
 
 const PATH: &str = r#"#[serde(default, deserialize_with = "crate::json::path")]
     #[schemars(with = "crate::json::PathForm")]"#;
@@ -20,8 +24,6 @@ const VIEWPORT: &str = "#[schemars(range(min = 1, max = crate::contract::MAX_VIE
 #[rustfmt::skip]
 const FIELDS: &[(&str, &str)] = &[
     ("AnalyzeRequest.selector AnalyzeRequest.modal_trigger_selector AnalyzeRequest.modal_selector Step.selector", PATH),
-    ("AnalyzeRequest.before AnalyzeRequest.cookies AnalyzeRequest.igt_tools AnalyzeRequest.include_selectors \
-      AnalyzeRequest.selected_ids AnalyzeRequest.headers", OPTIONAL),
     ("AnalyzeRequest.exclude", r#"#[serde(default, deserialize_with = "crate::json::paths")]
         #[schemars(with = "Vec<crate::json::PathForm>")]"#),
     ("AnalyzeRequest.viewport_width AnalyzeRequest.viewport_height", VIEWPORT),
@@ -30,18 +32,17 @@ const FIELDS: &[(&str, &str)] = &[
     ("AnalyzeRequest.session_id", r#"#[serde(rename = "sessionID")]"#),
     ("AnalyzeRequest.selected_ids", r#"#[serde(rename = "selectedIDs")]"#),
     ("AnalyzeRequest.chrome_path", "#[schemars(skip)]"),
-    ("AnalyzeRequest.standard", r#"#[schemars(extend("enum" = crate::contract::STANDARDS))]"#),
-    ("Step.action", r#"#[schemars(extend("enum" = crate::contract::ACTIONS))]"#),
-    ("Step.state", r#"#[schemars(extend("enum" = crate::contract::STATES))]"#),
+    ("Step.action", r#"#[schemars(extend("enum" = <crate::Action as crate::VariantNames>::VARIANTS))]"#),
+    ("Step.state", r#"#[schemars(extend("enum" = <crate::ElementState as crate::VariantNames>::VARIANTS))]"#),
     ("Cookie.value", "#[schemars(required)]"),
     ("ScreenshotOptions.format", r#"#[schemars(extend("enum" = crate::contract::IMAGE_FORMATS))]"#),
-    ("ListFindingsRequest.impact", r#"#[schemars(extend("enum" = crate::contract::IMPACTS))]"#),
-    ("Check.data", r#"#[serde(serialize_with = "crate::json::embedded")] #[schemars(with = "serde_json::Value")]"#),
-    ("Failure.code", r#"#[serde(serialize_with = "crate::json::failure_code")] #[schemars(with = "String")]"#),
+    ("ListFindingsRequest.impact", r#"#[schemars(extend("enum" = <crate::Impact as crate::VariantNames>::VARIANTS))]"#),
+    ("Check.data", r#"#[serde(with = "crate::json::embedded")] #[schemars(with = "serde_json::Value")]"#),
+    ("Failure.code", r#"#[serde(with = "crate::json::failure_code")] #[schemars(with = "String")]"#),
     ("Job.state", r#"#[serde(serialize_with = "crate::json::job_state")] #[schemars(with = "String")]"#),
     ("Failure.step Failure.url Failure.field Failure.retry_after_seconds Job.error \
-      ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model Mended.remediation Mended.error", OMITTED),
-    ("Failure.unknown_ids", r#"#[serde(rename = "unknownIDs", skip_serializing_if = "Vec::is_empty")]"#),
+      ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model GuidedElement.role Mended.remediation Mended.error", OMITTED),
+    ("Failure.unknown_ids", r#"#[serde(default, rename = "unknownIDs", skip_serializing_if = "Vec::is_empty")]"#),
     ("Fix.general_description", r#"#[serde(rename = "general_description")]"#),
     ("Fix.code_fix", r#"#[serde(rename = "code_fix")]"#),
     ("RemediateRequest.issues", "#[schemars(length(min = 1, max = crate::contract::MAX_ISSUES_TO_MEND))]"),
@@ -51,9 +52,11 @@ const FIELDS: &[(&str, &str)] = &[
     ("Step.selector", r#"#[serde(skip_serializing_if = "Vec::is_empty")]"#),
     ("Step.value Step.state Step.ms Step.key Step.checked Route.logged_in",
         OMITTED),
-    ("Gap.kind", r#"#[serde(serialize_with = "crate::json::gap_kind")] #[schemars(with = "String")]"#),
+    ("Gap.kind", r#"#[serde(with = "crate::json::gap_kind")] #[schemars(with = "String")]"#),
     ("Gap.rules Gap.selector", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
-    ("Issue.facts", "#[serde(skip)]"),
+    ("Issue.impact Issue.potential_impact", r#"#[schemars(with = "Option<crate::Impact>")]"#),
+    ("Issue.confidence", "#[schemars(range(min = 0, max = 1))]"),
+    ("Issue.facts GuidedElement.component", "#[serde(skip)]"),
     ("Login.steps", r#"#[serde(alias = "before")]"#),
 ];
 
@@ -79,12 +82,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     for message in RECORDED.split_whitespace() {
         builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Serialize)]");
     }
+    for message in REPORTED.split_whitespace() {
+        builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Deserialize)]");
+    }
+    // Each list among the arguments may be left out, so a new one needs no line above.
+    let request = api.file.iter().flat_map(|file| &file.message_type).find(|it| it.name() == "AnalyzeRequest");
+    for list in request.ok_or("no AnalyzeRequest")?.field.iter().filter(|field| field.label() == Label::Repeated) {
+        let field = format!("AnalyzeRequest.{}", list.name());
+        let is_named = |fields: &str| fields.split_whitespace().any(|named| named == field);
+        if !FIELDS.iter().any(|(fields, attributes)| is_named(fields) && attributes.contains("deserialize_with")) {
+            builder = builder.field_attribute(format!(".a11yfarm.v1.{field}"), OPTIONAL);
+        }
+    }
     for (fields, attributes) in FIELDS {
         for field in fields.split_whitespace() {
             builder = builder.field_attribute(format!(".a11yfarm.v1.{field}"), attributes);
         }
     }
     builder
+        .message_attribute(
+            ".a11yfarm.v1.SelectorPath",
+            "#[derive(serde::Serialize, serde::Deserialize)] #[serde(transparent)]",
+        )
         .boxed(".a11yfarm.v1.SubmitJobRequest.work.analyze")
         .boxed(".a11yfarm.v1.SubmitJobRequest.work.scan")
         .compile_fds(protox::compile(["a11yfarm/v1/records.proto"], ["."])?)?;

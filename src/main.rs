@@ -11,7 +11,7 @@ mod wiring;
 use std::{path::PathBuf, process::ExitCode};
 
 use a11yfarm_proto::Failure;
-use a11yfarm_report::analysis::text::plain;
+use a11yfarm_report::words::plain;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{

@@ -13,8 +13,8 @@ use a11yfarm_browser::{
     guard::{Network, Policy, PrivateCa, Rule, parse_host},
 };
 use a11yfarm_farm::{Farm, Seal, Services, timing::Timing};
-use a11yfarm_gateway::{AraService, ModelSettings, OrganisationSettings, Private, Service, preset};
-use a11yfarm_proto::Model;
+use a11yfarm_gateway::{AraService, ModelSettings, OrganisationSettings, Private, Service};
+use a11yfarm_proto::{Model, one_of};
 use a11yfarm_scan::{Judge, Scanner};
 use a11yfarm_worker::{Metrics, Worker};
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -226,7 +226,7 @@ impl Settings {
             browser_timeout_ms: self.browser_timeout_ms()?,
             advanced_rules: self
                 .text(names::ADVANCED_RULES)
-                .map(|given| preset("AXE_ADVANCED_RULES", given))
+                .map(|given| one_of("AXE_ADVANCED_RULES", given))
                 .transpose()?,
         }))
     }

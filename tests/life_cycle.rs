@@ -8,7 +8,7 @@ use a11yfarm_farm::{
     store::{Admission, Candidate, Claim, Ending, Keep, NewJob, Store, Verdict, Windows},
     timing::Timing,
 };
-use a11yfarm_proto::{FORMAT_VERSION, FailureCode, Job, JobRecord, JobState, PageResult, Task};
+use a11yfarm_proto::{FORMAT_VERSION, FailureCode, Job, JobKind, JobRecord, JobState, PageResult, Task};
 use proptest::{
     prelude::*,
     strategy::ValueTree,
@@ -69,7 +69,7 @@ async fn behaviour(farm: &Farm) {
     random_histories_end_each_page_exactly_once(store).await;
 }
 
-fn new_job(kind: &'static str, hosts: &str) -> NewJob {
+fn new_job(kind: JobKind, hosts: &str) -> NewJob {
     let id = tempfile::NamedTempFile::new().unwrap().path().file_name().unwrap().to_string_lossy().replace('.', "");
     let pages = hosts
         .chars()
@@ -140,16 +140,19 @@ async fn artifacts_are_kept_until_deleted(farm: &Farm) {
 
 async fn a_key_starts_one_job_and_a_full_backlog_none(store: &dyn Store) {
     let windows = Windows { max_waiting: 3, ..WINDOWS };
-    let keyed =
-        |digest: &str| NewJob { idempotency: Some(("key".into(), digest.into())), windows, ..new_job(Job::SCAN, "ab") };
+    let keyed = |digest: &str| NewJob {
+        idempotency: Some(("key".into(), digest.into())),
+        windows,
+        ..new_job(JobKind::Scan, "ab")
+    };
     let (first, _) = accept(store, keyed("same")).await;
     assert_eq!(store.submit(keyed("same")).await.unwrap(), Admission::Repeat(first.clone()));
     assert_eq!(store.submit(keyed("other")).await.unwrap(), Admission::Conflict);
     assert_eq!(
-        store.submit(NewJob { windows, ..new_job(Job::SCAN, "ab") }).await.unwrap(),
+        store.submit(NewJob { windows, ..new_job(JobKind::Scan, "ab") }).await.unwrap(),
         Admission::Full { waiting: 2 }
     );
-    let (fitting, _) = accept(store, NewJob { windows, ..new_job(Job::SCAN, "a") }).await;
+    let (fitting, _) = accept(store, NewJob { windows, ..new_job(JobKind::Scan, "a") }).await;
     let (elsewhere, _) = accept(store, NewJob { organisation: "other".into(), ..keyed("same") }).await;
     for id in [first, fitting, elsewhere] {
         store.cancel(&id).await.unwrap();
@@ -158,7 +161,7 @@ async fn a_key_starts_one_job_and_a_full_backlog_none(store: &dyn Store) {
 
 async fn an_expired_lease_passes_on_and_the_late_commit_is_refused(store: &dyn Store) {
     store.sweep().await.unwrap();
-    let (id, tickets) = accept(store, new_job(Job::SCAN, "a")).await;
+    let (id, tickets) = accept(store, new_job(JobKind::Scan, "a")).await;
     let task = &tickets[0].task;
     let frozen = store.claim(task).await.unwrap().unwrap();
     assert!(store.claim(task).await.unwrap().is_none(), "a copy of the message is dropped");
@@ -178,7 +181,7 @@ async fn an_expired_lease_passes_on_and_the_late_commit_is_refused(store: &dyn S
 
 async fn a_waiting_task_is_published_ever_more_rarely(store: &dyn Store) {
     let started = std::time::Instant::now();
-    let (id, tickets) = accept(store, new_job(Job::ANALYZE, "a")).await;
+    let (id, tickets) = accept(store, new_job(JobKind::Analyze, "a")).await;
     assert_eq!((swept(store).await, swept(store).await), (tickets.clone(), tickets.clone()));
     assert!(started.elapsed() > TIMING.republish() * 5 / 2, "the second wait is twice the first");
     store.hasten().await.unwrap();
@@ -188,8 +191,8 @@ async fn a_waiting_task_is_published_ever_more_rarely(store: &dyn Store) {
 
 async fn scans_of_one_organisation_take_turns(store: &dyn Store) {
     let windows = Windows { per_organisation: 1, ..WINDOWS };
-    let (long, mut released) = accept(store, NewJob { windows, ..new_job(Job::SCAN, "aaaaaaaa") }).await;
-    let (short, _) = accept(store, NewJob { windows, ..new_job(Job::SCAN, "a") }).await;
+    let (long, mut released) = accept(store, NewJob { windows, ..new_job(JobKind::Scan, "aaaaaaaa") }).await;
+    let (short, _) = accept(store, NewJob { windows, ..new_job(JobKind::Scan, "a") }).await;
     for _ in 0..3 {
         let claim = store.claim(&released[0].task).await.unwrap().unwrap();
         released = store.finish(&claim.task, claim.token, &DONE).await.unwrap().unwrap();
@@ -208,7 +211,8 @@ async fn a_cap_keeps_the_same_pages_whichever_ends_first(store: &dyn Store) {
     };
     for order in [[0, 1], [1, 0]] {
         let (id, starts) =
-            accept(store, NewJob { pages: vec![link('a'), link('b')], room: Some(5), ..new_job(Job::SCAN, "") }).await;
+            accept(store, NewJob { pages: vec![link('a'), link('b')], room: Some(5), ..new_job(JobKind::Scan, "") })
+                .await;
         let (mut released, mut pages) = (Vec::new(), Vec::new());
         for start in order {
             let claim = store.claim(&starts[start].task).await.unwrap().unwrap();
@@ -232,7 +236,7 @@ async fn a_cap_keeps_the_same_pages_whichever_ends_first(store: &dyn Store) {
 }
 
 async fn writers_of_one_audit_take_turns(store: &dyn Store) {
-    let writer = |audit: &str| NewJob { turn: Some(audit.into()), ..new_job(Job::ARA, "a") };
+    let writer = |audit: &str| NewJob { turn: Some(audit.into()), ..new_job(JobKind::Ara, "a") };
     let (_, first) = accept(store, writer("one")).await;
     let (second, waiting) = accept(store, writer("one")).await;
     let (other, beside) = accept(store, writer("two")).await;
@@ -246,7 +250,7 @@ async fn writers_of_one_audit_take_turns(store: &dyn Store) {
 }
 
 async fn a_note_changes_only_as_expected_and_goes_with_its_job(store: &dyn Store) {
-    let (id, _) = accept(store, new_job(Job::SCAN, "a")).await;
+    let (id, _) = accept(store, new_job(JobKind::Scan, "a")).await;
     let swap = async |expected: Option<&[u8]>, new: &[u8]| {
         store.swap_note("login", expected, Some(new), Keep::WithJob(&id)).await.unwrap()
     };
@@ -259,7 +263,8 @@ async fn a_note_changes_only_as_expected_and_goes_with_its_job(store: &dyn Store
 
 async fn a_job_past_its_lifetime_is_cancelled_and_then_forgotten(store: &dyn Store) {
     let (id, _) =
-        accept(store, NewJob { lifetime: Duration::ZERO, retention: TIMING.tick, ..new_job(Job::SCAN, "abc") }).await;
+        accept(store, NewJob { lifetime: Duration::ZERO, retention: TIMING.tick, ..new_job(JobKind::Scan, "abc") })
+            .await;
     eventually("the job to go", async || store.sweep().await.is_ok() && store.job(&id).await.unwrap().is_none()).await;
     assert_eq!(store.backlog().await.unwrap(), Default::default());
 }
@@ -269,7 +274,7 @@ async fn submit_one(farm: &Farm, format_version: u32) -> String {
     let organisation = "acme".into();
     farm.submit(Submission {
         organisation,
-        kind: Job::ANALYZE,
+        kind: JobKind::Analyze,
         record,
         pages,
         room: None,
@@ -372,7 +377,7 @@ async fn random_histories_end_each_page_exactly_once(store: &dyn Store) {
         for (action, pick, hosts) in steps {
             match action {
                 0..=1 => {
-                    let (id, tickets) = accept(store, new_job(Job::SCAN, &hosts)).await;
+                    let (id, tickets) = accept(store, new_job(JobKind::Scan, &hosts)).await;
                     history.jobs.insert(id, (hosts, Vec::new()));
                     history.tickets.extend(tickets);
                 }

@@ -69,7 +69,7 @@ async fn each_switch_adds_its_own_rules() {
     assert_eq!(issue["remediation"]["any"][0]["data"]["messageKey"], "bgGradient");
 
     let faulty = site.page("/faulty", FAULT);
-    for standard in a11yfarm_proto::contract::STANDARDS {
+    for standard in <a11yfarm_proto::Standard as a11yfarm_proto::VariantNames>::VARIANTS {
         assert_eq!(
             gateway.analyze(json!({ "url": faulty, "standard": standard })).await.rules(),
             ["button-name"],

@@ -1,7 +1,10 @@
 //! What a scan must be to be admitted, and the tasks that it starts with.
 
 use a11yfarm_farm::Lead;
-use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, Page, Result, ScanRequest, Site, Step, Task};
+use a11yfarm_proto::{
+    AnalyzeRequest, Failure, FailureCode, GuidedTest, JobKind, Page, Preset, Result, ScanRequest, Site, Standard, Step,
+    Task,
+};
 use a11yfarm_rgaa::judge::PAGE_VIEWPORT;
 use a11yfarm_site::{Scope, page_key, state::StorageState};
 use prost::Message;
@@ -9,7 +12,7 @@ use url::Url;
 
 use crate::{
     Limits,
-    validate::{self, at_most, ensure, one_of},
+    validate::{self, at_most, ensure, listed_word},
 };
 
 /// A crawl has no end of its own.
@@ -69,7 +72,7 @@ pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Resul
         addresses.iter_mut().try_for_each(|address| validate::address(field, address, limits))?;
     }
     if let Some(kind) = &mut scan.audit_type {
-        *kind = one_of("auditType", kind, &["FULL", "FAST", "COMPLEMENTARY"])?;
+        *kind = listed_word("auditType", kind, &["FULL", "FAST", "COMPLEMENTARY"])?;
         ensure(!finds_pages && copies == 1, "auditType", "takes a list of pages, with no sitemap, crawl or viewports")?;
         at_most("pages", scan.pages.len(), MAX_AUDIT_PAGES, "pages in a pre-audit")?;
     }
@@ -107,9 +110,10 @@ fn check_site(site: &mut Site, limits: &Limits) -> Result<()> {
 /// Verdicts rest on these, so neither a caller nor an organisation changes them.
 pub fn set_for_audit(request: &mut AnalyzeRequest) {
     (request.viewport_width, request.viewport_height) = (Some(PAGE_VIEWPORT.0 as i32), Some(PAGE_VIEWPORT.1 as i32));
-    (request.standard, request.advanced_rules) = (Some("wcag21aa".into()), Some("balanced".into()));
+    request.standard = Some(Standard::Wcag21aa.to_string());
+    request.advanced_rules = Some(Preset::Balanced.to_string());
     (request.needs_review, request.best_practices, request.experimental_rules) = (Some(true), Some(true), Some(true));
-    request.igt_tools = vec!["keyboard".into()];
+    request.igt_tools = vec![GuidedTest::Keyboard.to_string()];
 }
 
 /// A listed page or a sitemap on a crawl's origin is one of its starts too, or the crawl would stop short at it.
@@ -138,7 +142,7 @@ pub fn room(scan: &ScanRequest) -> Option<u32> {
 }
 
 /// What tells a repeated request from another, without anything that a digest could give away.
-pub fn identity(kind: &str, scan: &ScanRequest) -> Vec<u8> {
+pub fn identity(kind: JobKind, scan: &ScanRequest) -> Vec<u8> {
     let mut scan = scan.clone();
     let forget = |steps: &mut [Step]| steps.iter_mut().for_each(|step| *step = step.without_secret());
     scan.pages.iter_mut().for_each(|page| forget(&mut page.before));
@@ -152,5 +156,5 @@ pub fn identity(kind: &str, scan: &ScanRequest) -> Vec<u8> {
         site.login.iter_mut().for_each(|login| forget(&mut login.steps));
         site.storage_state = None;
     }
-    [kind.as_bytes(), &scan.encode_to_vec()].concat()
+    [kind.to_string().as_bytes(), &scan.encode_to_vec()].concat()
 }

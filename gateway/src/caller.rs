@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use a11yfarm_proto::{
-    AnalyzeRequest, FailureCode, Job, JobState, PageResult, Result, ScanRequest, ScreenshotOptions, SubmitJobRequest,
-    WatchJobRequest, submit_job_request::Work,
+    AnalyzeRequest, FailureCode, Job, JobKind, JobState, PageResult, Result, ScanRequest, ScreenshotOptions,
+    SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
 use futures::StreamExt;
 use tokio::time::{Instant, timeout_at};
@@ -96,7 +96,7 @@ impl Call<'_> {
                 return Ok(job);
             }
             // A scan may rightly wait behind other scans.
-            let is_queued = job.state() == JobState::Queued && job.kind != Job::SCAN;
+            let is_queued = job.state() == JobState::Queued && job.kind() != JobKind::Scan;
             queued_since = is_queued.then(|| queued_since.unwrap_or_else(Instant::now));
             on_change(job).await;
         }

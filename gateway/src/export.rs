@@ -7,7 +7,7 @@ use std::{
 };
 
 use a11yfarm_farm::Farm;
-use a11yfarm_proto::{Failure, FailureCode, Job, PageResult, Result, WatchJobRequest};
+use a11yfarm_proto::{Failure, FailureCode, Job, JobKind, PageResult, Result, WatchJobRequest};
 use a11yfarm_report::Gathering;
 use a11yfarm_report::{Format, Report};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -49,7 +49,7 @@ pub async fn each_page(api: &Arc<dyn Api>, job: &Job, mut take: impl FnMut(PageR
 }
 
 pub async fn report(api: &Arc<dyn Api>, job: Job) -> Result<Report> {
-    if job.kind == Job::ARA {
+    if job.kind() == JobKind::Ara {
         return Err(Failure::invalid("jobId", "is a write to Ara, which has no findings"));
     }
     let mut gathering = Gathering::new().map_err(unwritable)?;

@@ -2,11 +2,12 @@
 
 use a11yfarm_farm::Farm;
 use a11yfarm_proto::{
-    FailedPage, Failure, Finding, Job, ListFindingsRequest, ListFindingsResponse, Outcome, Result,
-    contract::{IMPACTS, severity},
+    FailedPage, Failure, Finding, Impact, Job, ListFindingsRequest, ListFindingsResponse, Outcome, PageGaps, Result,
+    one_of,
 };
+use a11yfarm_rules::all_issues;
 
-use crate::validate::{one_of, page_url};
+use crate::validate::page_url;
 
 const DEFAULT_SIZE: u32 = 25;
 const MAX_SIZE: u32 = 500;
@@ -19,28 +20,34 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
         return Err(Failure::invalid("pageSize", format!("must be from 1 to {MAX_SIZE}")));
     }
     let (mut place, mut skip) = read_token(request.page_token())?;
-    let floor = request.impact.as_deref().map(|impact| one_of("impact", impact, IMPACTS)).transpose()?;
+    let floor = request.impact.as_deref().map(|impact| one_of::<Impact>("impact", impact)).transpose()?;
     let url = request.url.as_deref().map(|url| page_url("url", url)).transpose()?;
 
     let mut response = ListFindingsResponse::default();
     let is_full = |response: &ListFindingsResponse| response.findings.len() + response.failed_pages.len() >= size;
     'pages: for outcome in farm.outcomes(job, place, MAX_PAGES_READ).await? {
-        if is_full(&response) {
+        if is_full(&response) || response.pages_with_gaps.len() >= size {
             break;
         }
         let page = outcome.result.clone().unwrap_or_default();
         let is_wanted = url.as_ref().is_none_or(|url| url.as_str() == page.url);
         if is_wanted && page.error.is_some() {
             response.failed_pages.push(FailedPage { url: page.url, error: page.error });
-        } else if is_wanted && page.findings > 0 {
+        } else if is_wanted && (page.findings > 0 || page.gaps != Some(0)) {
             let analysis = farm.result(Outcome { screenshot_key: None, ..outcome }).await?.analysis.unwrap_or_default();
-            for issue in analysis.all_issues().into_iter().skip(skip) {
+            let mut gaps = analysis.gaps.clone();
+            gaps.retain(|gap| request.rule.as_ref().is_none_or(|rule| gap.touches_rule(rule)));
+            // A page whose findings span several answers has its gaps in the first.
+            if skip == 0 && !gaps.is_empty() {
+                response.pages_with_gaps.push(PageGaps { url: page.url.clone(), gaps });
+            }
+            for issue in all_issues(&analysis).into_iter().skip(skip) {
                 if is_full(&response) {
                     break 'pages;
                 }
                 skip += 1;
                 let is_of_rule = request.rule.as_ref().is_none_or(|rule| *rule == issue.rule);
-                if is_of_rule && severity(issue.impact.as_deref()) >= severity(floor.as_deref()) {
+                if is_of_rule && issue.known_impact() >= floor {
                     response.findings.push(Finding { url: page.url.clone(), issue: Some(issue.clone()) });
                 }
             }

@@ -6,6 +6,7 @@
 mod admission;
 mod api;
 mod ara;
+mod ara_calls;
 pub mod auth;
 mod caller;
 mod export;
@@ -27,7 +28,8 @@ mod validate;
 mod watch;
 
 pub use api::Api;
-pub use ara::{Ara, AraService, AraToken, Listener, failure as ara_failure};
+pub use ara::{Ara, AraToken, failure as ara_failure};
+pub use ara_calls::Listener;
 pub use caller::{Call, Caller};
 pub use export::write_report;
 pub use limits::Limits;
@@ -35,6 +37,6 @@ pub use organisation::{DEFAULT_ORGANISATION, ModelSettings, OrganisationSettings
 pub use remote::Remote;
 pub use screenshots::Screenshots;
 pub use server::Gateway;
-pub use service::{Private, Service};
+pub use service::{AraService, Private, Service};
 pub use split::{IsLocal, Split, destination};
-pub use validate::{page_url, preset};
+pub use validate::page_url;

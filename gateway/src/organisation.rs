@@ -2,29 +2,22 @@
 
 use std::{num::NonZeroU32, path::PathBuf};
 
-use a11yfarm_proto::{
-    AnalyzeRequest, Failure, Organisation, Result,
-    contract::{DEFAULT_STANDARD, STANDARDS},
-};
+use a11yfarm_proto::{AnalyzeRequest, Failure, Organisation, Preset, Result, options::ScanOption};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use crate::validate::{one_of, preset};
+use crate::validate::listed_word;
 
 /// Whom the embedded mode and a gateway without credentials serve.
 pub const DEFAULT_ORGANISATION: &str = "default";
 
-const LOCKABLE: &[&str] = &["standard", "needsReview", "bestPractices", "experimentalRules", "advancedRules"];
-
 /// One `[organisations.NAME]` section of the settings file.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase")]
 pub struct OrganisationSettings {
-    standard: Option<String>,
+    #[serde(flatten)]
+    defaults: Defaults,
     axe_core_version: Option<String>,
-    needs_review: bool,
-    best_practices: bool,
-    experimental_rules: bool,
-    advanced_rules: Option<String>,
     advanced_rules_locked: bool,
     locked: Vec<String>,
     allowed_hosts: Vec<String>,
@@ -32,6 +25,33 @@ pub struct OrganisationSettings {
     max_active_pages: Option<NonZeroU32>,
     pub model: Option<ModelSettings>,
     pub ara_token_file: Option<PathBuf>,
+}
+
+/// The section's other keys, each of which must be a lockable option.
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "Map<String, Value>")]
+struct Defaults(AnalyzeRequest);
+
+impl TryFrom<Map<String, Value>> for Defaults {
+    type Error = String;
+
+    fn try_from(keys: Map<String, Value>) -> Result<Self, String> {
+        let mut defaults = AnalyzeRequest::default();
+        for (key, value) in keys {
+            let option = ScanOption::lockable().find(|option| option.name == key).ok_or_else(|| {
+                let options = lockable_names().join(", ");
+                format!(
+                    "`{key}` is not a setting of an organisation (see docs/settings.md). Its scan options are {options}"
+                )
+            })?;
+            option.set(&mut defaults, value).map_err(|failure| failure.message)?;
+        }
+        Ok(Self(defaults))
+    }
+}
+
+fn lockable_names() -> Vec<&'static str> {
+    ScanOption::lockable().map(|option| option.name).collect()
 }
 
 /// An OpenAI-compatible endpoint, for what needs meaning to judge.
@@ -71,20 +91,20 @@ impl OrganisationSettings {
         if self.axe_core_version.as_deref().is_some_and(|version| !is_safe_name(version)) {
             return Err(Failure::invalid(&field("axeCoreVersion"), "must be a version such as 4.10.3"));
         }
-        let locked = self.locked.iter().map(|setting| one_of(&field("locked"), setting, LOCKABLE));
+        let Defaults(mut defaults) = self.defaults;
+        for option in ScanOption::lockable() {
+            option.check(&mut defaults).map_err(|failure| failure.within(&format!("organisations.{name}")))?;
+        }
+        let locked = self.locked.iter().map(|setting| listed_word(&field("locked"), setting, &lockable_names()));
         let locked = locked.chain(self.advanced_rules_locked.then(|| Ok("advancedRules".to_owned())));
         Ok(Organisation {
             name: name.to_owned(),
-            standard: one_of(&field("standard"), self.standard.as_deref().unwrap_or(DEFAULT_STANDARD), STANDARDS)?,
-            advanced_rules: preset(&field("advancedRules"), self.advanced_rules.as_deref().unwrap_or("balanced"))?,
             locked: locked.collect::<Result<_>>()?,
             axe_core_version: self.axe_core_version,
-            needs_review: self.needs_review,
-            best_practices: self.best_practices,
-            experimental_rules: self.experimental_rules,
             allowed_hosts: self.allowed_hosts,
             max_waiting_pages: self.max_waiting_pages.map(NonZeroU32::get),
             max_active_pages: self.max_active_pages.map(NonZeroU32::get),
+            ..Organisation::with_defaults(defaults)
         })
     }
 }
@@ -92,42 +112,64 @@ impl OrganisationSettings {
 /// Fills in what the caller left out and overrules what is locked. Returns a message for each
 /// argument overruled, which is no error.
 pub fn apply(organisation: &Organisation, request: &mut AnalyzeRequest) -> Vec<String> {
-    fn settle<T: PartialEq + Clone + std::fmt::Display>(
-        locks: &[String],
-        name: &str,
-        asked: &mut Option<T>,
-        set: &T,
-    ) -> Option<String> {
-        let is_overruled = locks.iter().any(|lock| lock == name) && asked.as_ref().is_some_and(|asked| asked != set);
-        if is_overruled || asked.is_none() {
-            *asked = Some(set.clone());
+    let (defaults, mut messages) = (organisation.all_defaults(), Vec::new());
+    for option in ScanOption::lockable() {
+        let name = option.name;
+        let is_locked = organisation.locked.iter().any(|lock| lock == name);
+        if option.get(request).is_none() {
+            option.copy(&defaults, request);
+        } else if is_locked && option.in_force(request) != option.in_force(&defaults) {
+            option.copy(&defaults, request);
+            let value = option.get(&defaults).map_or("its default".into(), |value| value.to_string().replace('"', ""));
+            messages.push(format!("The argument {name} was ignored: the organisation locks it to {value}."));
         }
-        is_overruled.then(|| format!("The argument {name} was ignored: the organisation locks it to {set}."))
     }
-    let locks = &organisation.locked;
-    [
-        settle(locks, "standard", &mut request.standard, &organisation.standard),
-        settle(locks, "needsReview", &mut request.needs_review, &organisation.needs_review),
-        settle(locks, "bestPractices", &mut request.best_practices, &organisation.best_practices),
-        settle(locks, "experimentalRules", &mut request.experimental_rules, &organisation.experimental_rules),
-        settle(locks, "advancedRules", &mut request.advanced_rules, &organisation.advanced_rules),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    messages
 }
 
 /// Settles the preset of the Advanced Rules, short of a lock, and says what will have decided it.
 pub fn preset_source(
     organisation: &Organisation,
-    variable: Option<&String>,
+    variable: Option<Preset>,
     request: &mut AnalyzeRequest,
 ) -> &'static str {
     let source = if request.advanced_rules.is_some() { "tool_arg" } else { "env_var" };
-    request.advanced_rules = request.advanced_rules.take().or(variable.cloned());
+    request.advanced_rules = request.advanced_rules.take().or(variable.map(|preset| preset.to_string()));
     match request.advanced_rules {
         None => "org_default",
         Some(_) if organisation.locked.iter().any(|lock| lock == "advancedRules") => "org_policy_locked",
         Some(_) => source,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use a11yfarm_proto::options::Takes;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_lockable_option_has_a_default_that_only_a_lock_enforces() {
+        for option in ScanOption::lockable() {
+            let (set, asked) =
+                match (option.words.as_ref().map(|words| words.listed), option.flag.as_ref().map(|flag| flag.takes)) {
+                    (Some(words), _) => (json!(words[0]), json!(words[1])),
+                    (None, Some(Takes::One(_))) => (json!("a"), json!("b")),
+                    (None, Some(Takes::Several(_) | Takes::List(_))) => (json!(["a"]), json!(["b"])),
+                    _ => (json!(true), json!(false)),
+                };
+            let settled = |locked: &[&str], asked: Option<&Value>| {
+                let settings = json!({ option.name: set, "locked": locked });
+                let organisation = OrganisationSettings::deserialize(settings).unwrap().into_organisation("a").unwrap();
+                let mut request = AnalyzeRequest::default();
+                asked.into_iter().for_each(|asked| option.set(&mut request, asked.clone()).unwrap());
+                let messages = apply(&organisation, &mut request);
+                (option.get(&request).unwrap(), messages.len())
+            };
+            assert_eq!(settled(&[], None), (set.clone(), 0), "{}", option.name);
+            assert_eq!(settled(&[], Some(&asked)), (asked.clone(), 0), "{}", option.name);
+            assert_eq!(settled(&[option.name], Some(&asked)), (set.clone(), 1), "{}", option.name);
+        }
     }
 }

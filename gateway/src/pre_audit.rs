@@ -19,10 +19,10 @@ use image::ImageFormat;
 use serde_json::json;
 
 use crate::{
-    Call, Caller,
-    ara::{Listener, failure},
+    Call, Caller, Listener,
+    ara::failure,
     export::{aside, each_page},
-    validate::{ensure, one_of},
+    validate::ensure,
 };
 
 /// Around a cropped element, in CSS pixels.
@@ -49,8 +49,8 @@ pub struct Delivered {
 }
 
 pub fn locale(given: Option<&str>) -> Result<Locale> {
-    let language = given.map_or("fr", |tag| tag.split(['-', '_']).next().unwrap_or(tag));
-    Ok(if one_of("locale", language, &["fr", "en"])? == "fr" { Locale::Fr } else { Locale::En })
+    let locale = given.map_or(Some(Locale::default()), Locale::of_tag);
+    locale.ok_or_else(|| Failure::invalid("locale", "must be one of fr, en"))
 }
 
 pub(crate) fn edit_id(field: &str, given: Option<&str>) -> Result<Option<EditId>> {

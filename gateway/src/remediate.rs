@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use a11yfarm_proto::Locale;
 use a11yfarm_proto::{
-    Fix, FixError, Mended, RemediateRequest, RemediateResponse, Result, contract::MAX_ISSUES_TO_MEND,
+    Fix, FixError, Locale, Mended, RemediateRequest, RemediateResponse, Result, contract::MAX_ISSUES_TO_MEND,
 };
 
 use crate::validate::{at_most, ensure};
@@ -12,8 +11,7 @@ use crate::validate::{at_most, ensure};
 pub fn remediate(request: RemediateRequest) -> Result<RemediateResponse> {
     ensure(!request.issues.is_empty(), "issues", format!("takes 1 to {MAX_ISSUES_TO_MEND} findings"))?;
     at_most("issues", request.issues.len(), MAX_ISSUES_TO_MEND, "findings")?;
-    let is_french = request.locale().trim().to_lowercase().split(['-', '_']).next() == Some("fr");
-    let (language, mut ids) = (if is_french { Locale::Fr } else { Locale::En }, HashSet::new());
+    let (language, mut ids) = (Locale::or_english(request.locale.as_deref()), HashSet::new());
     let mended = request.issues.into_iter().enumerate().map(|(index, issue)| {
         ensure(
             ids.insert(issue.id.clone()),

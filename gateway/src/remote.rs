@@ -107,7 +107,9 @@ impl Remote {
                 ),
             };
             match events.message().await.map_err(Failure::from) {
-                Ok(Some(event)) => return Ok(event),
+                Ok(Some(event)) => {
+                    return Ok(JobEvent { page: event.page.map(PageResult::with_implied_gaps), ..event });
+                }
                 Err(failure) if failure.code() != FailureCode::Unavailable => return Err(failure),
                 Err(failure) if broken_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE_LIMIT => {
                     return Err(failure);
@@ -151,7 +153,8 @@ impl Api for Remote {
     }
 
     async fn result(&self, id: &str) -> Result<PageResult> {
-        self.call(OUTAGE_LIMIT, about(id), async |mut client, request| client.get_result(request).await).await
+        let result = self.call(OUTAGE_LIMIT, about(id), async |mut client, request| client.get_result(request).await);
+        result.await.map(PageResult::with_implied_gaps)
     }
 
     async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {

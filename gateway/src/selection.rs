@@ -3,7 +3,7 @@
 use a11yfarm_farm::{Farm, decode};
 use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, GuidedElement, Result, Selection};
 
-use crate::validate::ensure;
+use crate::validate::{self, ensure};
 
 /// Closes the selection, and gives the request that reaches its page again, with the elements to test.
 pub async fn resume(
@@ -15,8 +15,7 @@ pub async fn resume(
         let advice = "This selection is unknown, was resumed already, or waited over 5 minutes. Call again with interactive: true.";
         FailureCode::SessionExpired.because(advice).in_field("sessionID")
     };
-    let is_alone = matches!(&call.igt_tools[..], [test] if test.trim().eq_ignore_ascii_case("interactive-elements"));
-    ensure(is_alone, "sessionID", r#"needs igtTools: ["interactive-elements"]"#)?;
+    validate::selection("sessionID", call)?;
     let mut note = farm.note(organisation, &format!("selection:{}", call.session_id()));
     let Selection { request, candidates, .. } =
         decode(&note.read().await?.ok_or_else(expired)?, |it: &Selection| it.format_version)?;

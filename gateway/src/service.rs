@@ -1,18 +1,26 @@
 //! The service layer: validates requests, applies an organisation's settings and admits jobs.
 
-use std::{collections::BTreeMap, mem::take, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeMap,
+    mem::take,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
+use a11yfarm_ara::Client;
 use a11yfarm_farm::{Farm, Submission, store::Windows};
 use a11yfarm_proto::{
-    AnalyzeRequest, AraWork, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, JobState, ListFindingsRequest,
-    ListFindingsResponse, Model, Organisation, Page, PageResult, Policy, Result, ScanRequest, SubmitJobRequest, Task,
-    WatchJobRequest, submit_job_request::Work,
+    AnalyzeRequest, AraWork, FORMAT_VERSION, Failure, FailureCode, Job, JobKind, JobRecord, JobState,
+    ListFindingsRequest, ListFindingsResponse, Model, Organisation, Page, PageResult, Policy, Preset, Result,
+    ScanRequest, SubmitJobRequest, Task, WatchJobRequest, submit_job_request::Work,
 };
+use a11yfarm_rgaa::Official;
 use async_trait::async_trait;
 use prost::Message;
 
 use crate::{
-    Api, AraService, Limits, OrganisationSettings,
+    Api, Limits, OrganisationSettings,
     admission::{self, past_limit},
     api::Events,
     findings, organisation, selection, validate, watch,
@@ -28,7 +36,7 @@ pub struct Service {
     pub allowed_hosts: Vec<String>,
     pub browser_timeout_ms: Option<u32>,
     /// `AXE_ADVANCED_RULES`.
-    pub advanced_rules: Option<String>,
+    pub advanced_rules: Option<Preset>,
     /// By organisation.
     pub private: BTreeMap<String, Private>,
     pub ara: AraService,
@@ -39,6 +47,27 @@ pub struct Service {
 pub struct Private {
     pub model: Option<Model>,
     pub ara_token_file: Option<PathBuf>,
+}
+
+/// What all callers of a process share of Ara.
+pub struct AraService {
+    /// With no credentials.
+    pub client: Client,
+    rgaa_dir: PathBuf,
+    official: OnceLock<Official>,
+}
+
+impl AraService {
+    pub fn new(client: Client, rgaa_dir: PathBuf) -> Self {
+        Self { client, rgaa_dir, official: OnceLock::new() }
+    }
+
+    /// Looked for until it is there, so that `setup` needs no restart.
+    pub(crate) fn official(&self) -> Option<&Official> {
+        self.official
+            .get()
+            .or_else(|| Official::load(&self.rgaa_dir).ok().map(|text| self.official.get_or_init(|| text)))
+    }
 }
 
 /// The service as one organisation sees it.
@@ -67,7 +96,7 @@ impl Service {
         let max_waiting = own_limit.unwrap_or(self.limits.max_waiting_pages.get());
         let submission = Submission {
             organisation: organisation.to_owned(),
-            kind: Job::ARA,
+            kind: JobKind::Ara,
             record: JobRecord { format_version: FORMAT_VERSION, ara: Some(work), ..JobRecord::default() },
             pages: vec![Task { page: Some(Page::default()), ..Task::default() }.into()],
             room: None,
@@ -105,7 +134,7 @@ impl Session {
 
     fn record(&self, scan: ScanRequest, transient: bool) -> JobRecord {
         let (service, mut request) = (&self.service, scan.options.unwrap_or_default());
-        let source = organisation::preset_source(&self.organisation, service.advanced_rules.as_ref(), &mut request);
+        let source = organisation::preset_source(&self.organisation, service.advanced_rules, &mut request);
         let is_audit = scan.audit_type.is_some();
         let policy = Policy {
             messages: organisation::apply(&self.organisation, &mut request),
@@ -155,13 +184,13 @@ impl Api for Session {
         let (kind, mut scan, selected) = match request.work {
             Some(Work::Analyze(call)) if call.session_id.is_some() => {
                 let (request, selected) = selection::resume(self.farm(), &self.organisation.name, &call).await?;
-                (Job::ANALYZE, as_scan(request, limits)?, selected)
+                (JobKind::Analyze, as_scan(request, limits)?, selected)
             }
-            Some(Work::Analyze(request)) => (Job::ANALYZE, as_scan(*request, limits)?, Vec::new()),
+            Some(Work::Analyze(request)) => (JobKind::Analyze, as_scan(*request, limits)?, Vec::new()),
             Some(Work::Scan(mut scan)) => {
                 let max_waiting = self.windows(&scan).max_waiting;
                 admission::check(&mut scan, limits, max_waiting)?;
-                (Job::SCAN, *scan, Vec::new())
+                (JobKind::Scan, *scan, Vec::new())
             }
             None => return Err(Failure::invalid("work", "give analyze or scan")),
         };
@@ -180,7 +209,7 @@ impl Api for Session {
         submission.record.policy.get_or_insert_default().selected = selected;
         let pages = submission.pages.len();
         let job_id = self.farm().submit(submission).await?;
-        tracing::info!(job_id, kind, pages, organisation = self.organisation.name, "accepted");
+        tracing::info!(job_id, %kind, pages, organisation = self.organisation.name, "accepted");
         Ok(job_id)
     }
 
@@ -198,7 +227,7 @@ impl Api for Session {
 
     async fn result(&self, id: &str) -> Result<PageResult> {
         let job = self.job(id).await?;
-        if job.kind == Job::SCAN {
+        if job.kind() == JobKind::Scan {
             return Err(Failure::invalid("jobId", "is a scan: watch it or list its findings"));
         }
         match self.farm().outcomes(&job, 0, 1).await?.pop() {

@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use a11yfarm_proto::{
-    AnalyzeRequest, Cookie, Failure, FailureCode, HttpAuth, Page, Result, Step, contract::*, keys::Chord,
+    Action, AnalyzeRequest, Cookie, ElementState, Failure, FailureCode, GuidedTest, HttpAuth, Page, Result, Step,
+    contract::*, keys::Chord, one_of, options::OPTIONS,
 };
 use http::{HeaderName, HeaderValue};
 use url::Url;
@@ -25,8 +26,8 @@ pub fn at_most(field: &str, count: usize, limit: usize, noun: &str) -> Result<()
     ensure(count <= limit, field, format!("takes at most {limit} {noun}, not {count}"))
 }
 
-/// The known word, whatever the case and the spaces around `given`.
-pub fn one_of(field: &str, given: &str, known: &[&str]) -> Result<String> {
+/// For a list that has no type: the known word, whatever the case and the spaces around `given`.
+pub fn listed_word(field: &str, given: &str, known: &[&str]) -> Result<String> {
     let found = known.iter().find(|word| word.eq_ignore_ascii_case(given.trim()));
     found
         .map(|word| (*word).to_owned())
@@ -34,12 +35,7 @@ pub fn one_of(field: &str, given: &str, known: &[&str]) -> Result<String> {
 }
 
 fn optional_word(field: &str, given: &mut Option<String>, known: &[&str]) -> Result<()> {
-    given.iter_mut().try_for_each(|word| one_of(field, word, known).map(|known| *word = known))
-}
-
-pub fn preset(field: &str, given: &str) -> Result<String> {
-    let aliases = [("90%", "precise"), ("70%", "balanced"), ("50%", "thorough")];
-    one_of(field, aliases.iter().find(|(alias, _)| *alias == given.trim()).map_or(given, |(_, name)| name), PRESETS)
+    given.iter_mut().try_for_each(|word| listed_word(field, word, known).map(|known| *word = known))
 }
 
 /// Reads an address as people type it: `localhost:3000` means `http://localhost:3000/`.
@@ -129,9 +125,7 @@ pub fn options(request: &mut AnalyzeRequest) -> Result<()> {
         let is_absolute = screenshot.save_to.as_ref().is_none_or(|path| Path::new(path).is_absolute());
         ensure(is_absolute, "screenshot.saveTo", "must be an absolute path")?;
     }
-    optional_word("standard", &mut request.standard, STANDARDS)?;
-    request.advanced_rules =
-        request.advanced_rules.as_deref().map(|given| preset("advancedRules", given)).transpose()?;
+    OPTIONS.iter().try_for_each(|option| option.check(request))?;
     request.locale = request.locale.as_deref().map(|tag| tag.trim().to_owned());
     guided_tests(request)
 }
@@ -151,14 +145,15 @@ fn path(field: &str, segments: &[String]) -> Result<()> {
 
 fn step(at: &str, step: &mut Step) -> Result<()> {
     let field = |name| format!("{at}.{name}");
-    step.action = one_of(&field("action"), &step.action, ACTIONS)?;
-    let (required, optional): (&[_], &[_]) = match step.action.as_str() {
-        "wait" => (&["ms"], &[]),
-        "press" => (&["key"], &["selector"]),
-        "fill" | "select" => (&["selector", "value"], &[]),
-        "waitFor" => (&["selector"], &["state"]),
-        "check" => (&["selector"], &["checked"]),
-        _ => (&["selector"], &[]),
+    let action: Action = one_of(&field("action"), &step.action)?;
+    step.action = action.to_string();
+    let (required, optional): (&[_], &[_]) = match action {
+        Action::Wait => (&["ms"], &[]),
+        Action::Press => (&["key"], &["selector"]),
+        Action::Fill | Action::Select => (&["selector", "value"], &[]),
+        Action::WaitFor => (&["selector"], &["state"]),
+        Action::Check => (&["selector"], &["checked"]),
+        Action::Click | Action::Hover | Action::Focus => (&["selector"], &[]),
     };
     for (name, is_given) in [
         ("selector", !step.selector.is_empty()),
@@ -169,15 +164,17 @@ fn step(at: &str, step: &mut Step) -> Result<()> {
         ("checked", step.checked.is_some()),
     ] {
         let is_required = required.contains(&name);
-        ensure(is_given || !is_required, &field(name), format!("is required for {}", step.action))?;
+        ensure(is_given || !is_required, &field(name), format!("is required for {action}"))?;
         ensure(
             !is_given || is_required || optional.contains(&name),
             &field(name),
-            format!("does not apply to {}", step.action),
+            format!("does not apply to {action}"),
         )?;
     }
     path(&field("selector"), &step.selector)?;
-    optional_word(&field("state"), &mut step.state, STATES)?;
+    if let Some(state) = &mut step.state {
+        *state = one_of::<ElementState>(&field("state"), state)?.to_string();
+    }
     ensure((0..=MAX_WAIT_MS).contains(&step.ms()), &field("ms"), format!("must be from 0 to {MAX_WAIT_MS}"))?;
     let is_key = step.key.as_deref().is_none_or(|key| Chord::parse(key).is_some());
     ensure(is_key, &field("key"), "must be one character or a key name such as Enter, Escape, ArrowDown or Shift+Tab")
@@ -216,31 +213,34 @@ fn headers(request: &AnalyzeRequest) -> Result<()> {
 
 fn guided_tests(request: &mut AnalyzeRequest) -> Result<()> {
     for index in 0..request.igt_tools.len() {
-        let test = one_of(&format!("igtTools[{index}]"), &request.igt_tools[index], GUIDED_TESTS)?;
+        let test = one_of::<GuidedTest>(&format!("igtTools[{index}]"), &request.igt_tools[index])?.to_string();
         ensure(!request.igt_tools[..index].contains(&test), "igtTools", format!("lists {test} twice"))?;
         request.igt_tools[index] = test;
     }
-    let has = |test: &str| request.igt_tools.iter().any(|listed| listed == test);
     for (field, segments) in
         [("modalTriggerSelector", &request.modal_trigger_selector), ("modalSelector", &request.modal_selector)]
     {
         path(field, segments)?;
-        ensure(segments.is_empty() || has("modal"), field, "needs modal in igtTools")?;
+        ensure(segments.is_empty() || request.has_test(GuidedTest::Modal), field, "needs modal in igtTools")?;
     }
-    let narrows_a_test = request.include_selectors.is_empty() || has("interactive-elements");
+    let narrows_a_test = request.include_selectors.is_empty() || request.has_test(GuidedTest::InteractiveElements);
     ensure(
         narrows_a_test,
         "includeSelectors",
         "needs interactive-elements in igtTools; to narrow the scan, use selector",
     )?;
     for (field, is_given) in [("interactive", request.interactive()), ("sessionID", request.session_id.is_some())] {
-        ensure(
-            !is_given || request.igt_tools == ["interactive-elements"],
-            field,
-            r#"needs igtTools: ["interactive-elements"]"#,
-        )?;
+        if is_given {
+            selection(field, request)?;
+        }
     }
     ensure(request.selected_ids.is_empty() || request.session_id.is_some(), "selectedIDs", "needs sessionID")
+}
+
+/// Both calls of a selection run that one test.
+pub fn selection(field: &str, request: &AnalyzeRequest) -> Result<()> {
+    let is_alone = request.igt_tools.len() == 1 && request.has_test(GuidedTest::InteractiveElements);
+    ensure(is_alone, field, r#"needs igtTools: ["interactive-elements"]"#)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What was asked for and not measured.
 
-use crate::{Gap, GapKind, UnscannedFrame};
+use crate::{Gap, GapKind, PageResult, UnscannedFrame};
 
 impl GapKind {
     /// The name in JSON, such as `unread_frame`.
@@ -33,5 +33,24 @@ impl Gap {
 
     pub fn touches_rule(&self, rule: &str) -> bool {
         self.rules.is_empty() || self.rules.iter().any(|own| own == rule)
+    }
+}
+
+impl PageResult {
+    /// A result of a release without gaps tells of some in other fields. Each takes the message that it had there.
+    pub fn with_implied_gaps(mut self) -> Self {
+        let was_scanned = self.error.is_none() && self.skipped.is_none() && !self.is_sitemap;
+        let Some(analysis) = self.analysis.as_mut().filter(|analysis| was_scanned && analysis.gaps.is_empty()) else {
+            return self;
+        };
+        let saying = |words: &str| analysis.messages.iter().find(|message| message.contains(words));
+        let implied = [
+            (GapKind::OtherPage, analysis.messages.first().filter(|_| analysis.login_required)),
+            (GapKind::Unsettled, saying("before it settled").filter(|_| !analysis.settled)),
+            (GapKind::FindingsOmitted, saying("limits.maxFindings").filter(|_| analysis.omitted_issues > 0)),
+        ];
+        analysis.gaps.extend(implied.into_iter().filter_map(|(kind, message)| Some(kind.because(message?))));
+        analysis.gaps.extend(analysis.unscanned_frames.iter().map(Gap::unread_frame));
+        self
     }
 }

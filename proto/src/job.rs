@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::{AnalyzeRequest, AnalyzeResponse, Issue, Job, JobEvent, JobState, Page, Route, Screenshot, Step, Viewport};
+use crate::{
+    Action, AnalyzeRequest, AnalyzeResponse, Job, JobEvent, JobState, Page, Route, Screenshot, Step, Viewport,
+};
 
 impl JobState {
     /// The name in JSON, Redis and logs, such as `queued`.
@@ -20,10 +22,6 @@ impl JobState {
 }
 
 impl Job {
-    pub const ANALYZE: &str = "analyze";
-    pub const SCAN: &str = "scan";
-    pub const ARA: &str = "ara";
-
     pub fn ended_pages(&self) -> u32 {
         self.scanned_pages + self.failed_pages + self.skipped_pages
     }
@@ -67,14 +65,13 @@ impl AnalyzeRequest {
 }
 
 impl Step {
-    /// Also before validation has put the action in its usual case.
     pub fn is_fill(&self) -> bool {
-        self.action.trim().eq_ignore_ascii_case("fill")
+        self.kind() == Some(Action::Fill)
     }
 
     /// Whether it does something to the page, rather than wait for it.
     pub fn acts(&self) -> bool {
-        !matches!(self.action.as_str(), "wait" | "waitFor")
+        !matches!(self.kind(), Some(Action::Wait | Action::WaitFor))
     }
 
     pub fn without_secret(&self) -> Self {
@@ -103,32 +100,5 @@ impl Page {
 impl AnalyzeResponse {
     pub fn is_private(&self) -> bool {
         self.applied.as_ref().is_some_and(|applied| applied.is_private)
-    }
-
-    /// The findings of the rules and of the guided tests, each fault once.
-    pub fn all_issues(&self) -> Vec<&Issue> {
-        let mut all: Vec<_> = self.issues.iter().collect();
-        for guided in self.guided_tests.values().flat_map(|test| &test.issues) {
-            let twins = Issue::twins_of(&guided.rule);
-            let is_twin = |issue: &&Issue| {
-                (issue.rule == guided.rule || twins.contains(&issue.rule.as_str()))
-                    && issue.selector == guided.selector
-                    && issue.is_needs_review <= guided.is_needs_review
-            };
-            all.extend((!all.iter().any(is_twin)).then_some(guided));
-        }
-        all
-    }
-}
-
-impl Issue {
-    /// The rules that report the same fault as this rule of a guided test.
-    pub fn twins_of(guided_rule: &str) -> &'static [&'static str] {
-        match guided_rule {
-            "focus-indicator-missing" => &["advanced/css-focus-visible"],
-            "aria-role-missing" => &["advanced/control-markup"],
-            "aria-name-missing-incorrect" => &["button-name", "link-name", "label", "select-name", "aria-dialog-name"],
-            _ => &[],
-        }
     }
 }

@@ -97,17 +97,39 @@ where
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
 }
 
-pub(crate) fn embedded<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    serde_json::from_str::<Value>(json).unwrap_or_default().serialize(serializer)
+/// JSON text that stands for its value.
+pub(crate) mod embedded {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<Value>(json).unwrap_or_default().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+        Value::deserialize(deserializer).map(|value| value.to_string())
+    }
 }
 
-pub(crate) fn failure_code<S: Serializer>(code: &i32, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&FailureCode::try_from(*code).unwrap_or_default().name())
+/// An enum's number that stands for its short name.
+macro_rules! named {
+    ($module:ident, $kind:ty, $prefix:literal) => {
+        pub(crate) mod $module {
+            use super::*;
+
+            pub fn serialize<S: Serializer>(number: &i32, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(&<$kind>::try_from(*number).unwrap_or_default().name())
+            }
+
+            pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i32, D::Error> {
+                let name = format!("{}{}", $prefix, String::deserialize(deserializer)?.to_ascii_uppercase());
+                Ok(<$kind>::from_str_name(&name).unwrap_or_default().into())
+            }
+        }
+    };
 }
 
-pub(crate) fn gap_kind<S: Serializer>(kind: &i32, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&GapKind::try_from(*kind).unwrap_or_default().name())
-}
+named!(failure_code, FailureCode, "FAILURE_CODE_");
+named!(gap_kind, GapKind, "GAP_KIND_");
 
 pub(crate) fn job_state<S: Serializer>(state: &i32, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&JobState::try_from(*state).unwrap_or_default().name())

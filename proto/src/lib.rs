@@ -9,6 +9,7 @@ pub mod json;
 pub mod keys;
 mod locale;
 mod observation;
+pub mod options;
 mod vocabulary;
 
 pub use generated::*;

@@ -4,9 +4,10 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+pub use strum::VariantNames;
+use strum::{Display, EnumString, IntoStaticStr};
 
-use crate::{AnalyzeRequest, Issue, Step};
+use crate::{AnalyzeRequest, Failure, GuidedTestResult, Issue, Job, Result, Step};
 
 /// From the mildest to the worst.
 #[derive(
@@ -108,8 +109,45 @@ pub enum GuidedStatus {
     NeedsSelection,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum JobKind {
+    /// Goes first, and at once.
+    #[default]
+    Analyze,
+    /// Is released a window at a time.
+    Scan,
+    /// Waits for its audit's turn.
+    Ara,
+}
+
 fn word<T: FromStr>(given: &str) -> Option<T> {
     given.trim().parse().ok()
+}
+
+/// Reads an argument, whatever its case and the spaces around it.
+pub fn one_of<T: FromStr + VariantNames>(field: &str, given: &str) -> Result<T> {
+    word(given).ok_or_else(|| Failure::invalid(field, format!("must be one of {}", T::VARIANTS.join(", "))))
+}
+
+impl Impact {
+    pub const WORST_FIRST: [Self; 4] = [Self::Critical, Self::Serious, Self::Moderate, Self::Minor];
+
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+impl Job {
+    pub fn kind(&self) -> JobKind {
+        word(&self.kind).unwrap_or_default()
+    }
+}
+
+impl GuidedTestResult {
+    pub fn status(&self) -> GuidedStatus {
+        word(&self.status).unwrap_or(GuidedStatus::Complete)
+    }
 }
 
 impl Standard {
@@ -169,6 +207,11 @@ impl Issue {
     /// Its impact or, if it needs review, the estimated one.
     pub fn level(&self) -> Impact {
         self.impact.as_ref().or(self.potential_impact.as_ref()).and_then(|name| word(name)).unwrap_or(Impact::Minor)
+    }
+
+    /// None if it needs review.
+    pub fn known_impact(&self) -> Option<Impact> {
+        word(self.impact())
     }
 
     /// For a rule of ours, which of its messages this is.

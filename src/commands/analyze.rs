@@ -2,12 +2,13 @@
 
 use std::{io::Write, path::PathBuf};
 
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, FailureCode, PageResult};
-use a11yfarm_report::Impact;
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, FailureCode, Impact, PageResult};
 use a11yfarm_report::{
     analysis::json::{Analysis, failed},
     analysis::text,
+    words::plain,
 };
+use a11yfarm_rules::all_issues;
 use anyhow::{Result, ensure};
 
 use super::{Exit, example, options::Options, output::unless_reader_left};
@@ -80,10 +81,9 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         (Format::Json, Some(error)) => print_json(&failed(error, &analysis.messages)),
         (Format::Json, None) => print_json(&Analysis::from(&analysis)),
         (Format::Text, None) => text::analysis(&mut anstream::stdout().lock(), &analysis),
-        (Format::Text, Some(_)) => analysis
-            .messages
-            .iter()
-            .try_for_each(|message| writeln!(anstream::stderr(), "note: {}", text::plain(message))),
+        (Format::Text, Some(_)) => {
+            analysis.messages.iter().try_for_each(|message| writeln!(anstream::stderr(), "note: {}", plain(message)))
+        }
     };
     unless_reader_left(written)?;
     error.map_or(Ok(exit(&analysis, arguments.options.threshold())), |failure| Err(failure.into()))
@@ -91,7 +91,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
 
 /// An HTTP error page, or a login form in the page's place, never counts as clean.
 fn exit(analysis: &AnalyzeResponse, threshold: Option<Impact>) -> Exit {
-    let mut impacts = analysis.all_issues().into_iter().filter_map(|issue| Impact::from_name(issue.impact.as_deref()?));
+    let mut impacts = all_issues(analysis).into_iter().filter_map(|issue| issue.known_impact());
     if analysis.http_status() >= 400 || analysis.login_required {
         Exit::NotScanned
     } else if threshold.is_some_and(|threshold| impacts.any(|impact| impact >= threshold)) {

@@ -5,7 +5,7 @@ use std::{io::Write, path::PathBuf};
 use a11yfarm_gateway::pre_audit::{Delivered, Judged, locale};
 use a11yfarm_pre_audit::render;
 use a11yfarm_proto::{FailureCode, NewAudit, PreAuditRequest};
-use a11yfarm_report::analysis::text::plain;
+use a11yfarm_report::words::plain;
 use anstream::eprintln;
 use anyhow::{Result, ensure};
 

@@ -4,7 +4,7 @@ use a11yfarm_browser::find_browser;
 use a11yfarm_farm::Farm;
 use a11yfarm_gateway::{Ara, AraToken, Caller, DEFAULT_ORGANISATION, Screenshots};
 use a11yfarm_proto::AnalyzeRequest;
-use a11yfarm_report::analysis::text::plain;
+use a11yfarm_report::words::plain;
 use a11yfarm_rgaa::{Official, official};
 use anyhow::{Result, bail, ensure};
 use tokio_util::sync::CancellationToken;

@@ -8,7 +8,7 @@ use std::{
 
 use a11yfarm_gateway::page_url;
 use a11yfarm_proto::{AnalyzeRequest, Login, Page, entry, json::from_arguments};
-use a11yfarm_report::analysis::text::plain;
+use a11yfarm_report::words::plain;
 use a11yfarm_site::{list, state::StorageState};
 use anyhow::{Context, Result, anyhow, bail};
 use regex::Regex;

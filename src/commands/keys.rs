@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use a11yfarm_gateway::{DEFAULT_ORGANISATION, auth::keys};
-use a11yfarm_report::analysis::text::plain;
+use a11yfarm_report::words::plain;
 use anyhow::Result;
 use chrono::DateTime;
 

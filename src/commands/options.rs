@@ -2,9 +2,13 @@
 
 use std::path::PathBuf;
 
-use a11yfarm_proto::{AnalyzeRequest, SelectorPath, Step, Viewport};
-use a11yfarm_report::Impact;
+use a11yfarm_proto::{
+    Action, AnalyzeRequest, Impact, SelectorPath, Step, Viewport,
+    options::{Flag, OPTIONS, ScanOption, Takes},
+};
 use anyhow::Result;
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use serde_json::Value;
 
 use super::input;
 
@@ -17,36 +21,11 @@ pub struct Options {
     #[arg(long, default_value = "any", ignore_case = true, value_name = "IMPACT",
         value_parser = ["any", "minor", "moderate", "serious", "critical", "none"])]
     fail_on: String,
-    /// wcag2a to wcag22aaa, en301549, section508, ttv5 or rgaa4 [default: wcag22aa]
-    #[arg(long)]
-    standard: Option<String>,
-    /// Also run the rules that are advice rather than a requirement
-    #[arg(long)]
-    best_practices: bool,
-    /// Also report what a person has to review
-    #[arg(long)]
-    needs_review: bool,
-    /// Also run axe-core's experimental rules
-    #[arg(long)]
-    experimental_rules: bool,
-    /// precise, balanced, thorough or disabled [default: balanced]
-    #[arg(long, value_name = "PRESET")]
-    advanced_rules: Option<String>,
-    /// Guided tests to run: keyboard, interactive-elements, modal
-    #[arg(long, value_name = "TEST", value_delimiter = ',')]
-    igt_tools: Vec<String>,
-    /// The control that opens the dialog of the modal test
-    #[arg(long, value_name = "CSS")]
-    modal_trigger_selector: Vec<String>,
-    /// Language of the findings, such as fr or ja
-    #[arg(long)]
-    locale: Option<String>,
+    #[command(flatten)]
+    declared: Declared,
     /// Such as 375x812; a scan takes several [default: 1000x1080]
     #[arg(long, value_name = "WIDTH[xHEIGHT]", value_delimiter = ',')]
     pub viewport: Vec<Viewport>,
-    /// Scan only this part; repeat it to go through frames and shadow roots
-    #[arg(long, value_name = "CSS")]
-    selector: Vec<String>,
     /// Leave this part out; may be repeated
     #[arg(long, value_name = "CSS")]
     exclude: Vec<String>,
@@ -59,32 +38,101 @@ impl Options {
     /// Its `url` is empty unless `--args` gives one.
     pub fn request(&self) -> Result<AnalyzeRequest> {
         let mut request = input::arguments(self.args.as_deref())?;
-        request.standard = self.standard.clone().or(request.standard);
-        request.advanced_rules = self.advanced_rules.clone().or(request.advanced_rules);
-        request.locale = self.locale.clone().or(request.locale);
-        request.best_practices = self.best_practices.then_some(true).or(request.best_practices);
-        request.needs_review = self.needs_review.then_some(true).or(request.needs_review);
-        request.experimental_rules = self.experimental_rules.then_some(true).or(request.experimental_rules);
+        for (option, value) in &self.declared.0 {
+            option.set(&mut request, value.clone())?;
+        }
         if let [Viewport { width, height }] = self.viewport[..] {
             (request.viewport_width, request.viewport_height) = (Some(width), height);
         }
-        for (given, argument) in [
-            (&self.selector, &mut request.selector),
-            (&self.igt_tools, &mut request.igt_tools),
-            (&self.modal_trigger_selector, &mut request.modal_trigger_selector),
-        ] {
-            if !given.is_empty() {
-                argument.clone_from(given);
-            }
-        }
         request.exclude.extend(self.exclude.iter().map(|css| SelectorPath { segments: vec![css.clone()] }));
-        let wait = |css: &String| Step { action: "waitFor".into(), selector: vec![css.clone()], ..Step::default() };
+        let wait =
+            |css: &String| Step { action: Action::WaitFor.to_string(), selector: vec![css.clone()], ..Step::default() };
         request.before.extend(self.wait_for.iter().map(wait));
         Ok(request)
     }
 
     /// The mildest impact that fails the run, if any does.
     pub fn threshold(&self) -> Option<Impact> {
-        Impact::from_name(&self.fail_on.to_lowercase().replace("any", "minor"))
+        self.fail_on.to_lowercase().replace("any", "minor").parse().ok()
+    }
+}
+
+/// The declared options whose flags were given, with their values.
+struct Declared(Vec<(&'static ScanOption, Value)>);
+
+fn flags() -> impl Iterator<Item = (&'static ScanOption, &'static Flag)> {
+    OPTIONS.iter().filter_map(|option| Some((option, option.flag.as_ref()?)))
+}
+
+fn kebab_case(name: &str) -> String {
+    let mut kebab = String::new();
+    for letter in name.chars() {
+        kebab.extend(letter.is_ascii_uppercase().then_some('-'));
+        kebab.push(letter.to_ascii_lowercase());
+    }
+    kebab
+}
+
+impl clap::Args for Declared {
+    fn augment_args(command: Command) -> Command {
+        command.args(flags().map(|(option, flag)| {
+            // clap keeps names for as long as the process lives.
+            let argument = Arg::new(option.name).long(&*kebab_case(option.name).leak()).help(flag.help);
+            match flag.takes {
+                Takes::Nothing => argument.action(ArgAction::SetTrue),
+                Takes::One(value) => argument.value_name(value),
+                Takes::Several(value) => argument.value_name(value).action(ArgAction::Append),
+                Takes::List(value) => argument.value_name(value).action(ArgAction::Append).value_delimiter(','),
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Declared {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = flags().filter_map(|(option, flag)| {
+            let value = match flag.takes {
+                Takes::Nothing => matches.get_flag(option.name).then_some(Value::Bool(true))?,
+                Takes::One(_) => matches.get_one::<String>(option.name)?.as_str().into(),
+                Takes::Several(_) | Takes::List(_) => matches.get_many::<String>(option.name)?.cloned().collect(),
+            };
+            Some((option, value))
+        });
+        Ok(Self(given.collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|declared| *self = declared)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn each_flag_sets_its_option() {
+        for (option, flag) in flags() {
+            let value = if matches!(flag.takes, Takes::Nothing) { "" } else { "=x" };
+            let line = ["scan".to_owned(), format!("--{}{value}", kebab_case(option.name))];
+            let matches = Options::augment_args(Command::new("scan")).try_get_matches_from(line).unwrap();
+            let request = Options::from_arg_matches(&matches).unwrap().request().unwrap();
+            let set: Vec<_> = OPTIONS.iter().filter(|other| other.get(&request).is_some()).map(|it| it.name).collect();
+            assert_eq!(set, [option.name]);
+        }
+    }
+
+    #[test]
+    fn the_manual_names_each_option() {
+        let manual = [include_str!("../../docs/analyze.md"), include_str!("../../docs/advanced.md")].concat();
+        for option in OPTIONS {
+            assert!(manual.contains(&format!("`{}`", option.name)), "{}", option.name);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{Job, PageResult};
-use a11yfarm_report::analysis::text::plain;
+use a11yfarm_report::words::plain;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 pub struct Progress(ProgressBar);

@@ -12,8 +12,7 @@ use a11yfarm_gateway::{destination, write_report};
 use a11yfarm_proto::{
     FailureCode, Job, Page, PageResult, ScanRequest, Site, SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
-use a11yfarm_report::{Baseline, Format, Report};
-use a11yfarm_report::{Gathering, analysis::text::plain};
+use a11yfarm_report::{Baseline, Format, Gathering, Report, words::plain};
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use futures::{StreamExt, stream::select_all};

@@ -1,14 +1,14 @@
-//! `a11yfarm.toml`.
+//! `a11yfarm.toml`, and the other text files that a user names.
 
 use std::{collections::BTreeMap, path::Path};
 
 use a11yfarm_gateway::{Limits, OrganisationSettings, auth::OAuthSettings};
 use a11yfarm_report::Waiver;
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use toml::Value;
 
-use super::{names, read_text};
+use super::names;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -69,4 +69,15 @@ fn as_text(key: &str, value: &Value) -> Result<String> {
         Value::Table(_) => bail!("{key} takes a value, not a table"),
         other => other.to_string(),
     })
+}
+
+/// A text file as editors save it: UTF-8, or whatever its byte-order mark says.
+pub fn read_text(path: &Path) -> Result<String> {
+    decode(&std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?, path)
+}
+
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!is_damaged, "{} is not UTF-8 text: save it again as UTF-8", path.display());
+    Ok(text.into_owned())
 }

@@ -14,6 +14,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use url::Url;
 
 use file::File;
+pub use file::{decode, read_text};
 use names::Name;
 
 const DEFAULT_FILE: &str = "a11yfarm.toml";
@@ -25,17 +26,6 @@ pub struct Settings {
     pub path: Option<PathBuf>,
     /// The keys of a file that was merely found, and so may not set them.
     ignored: Vec<String>,
-}
-
-/// A text file as editors save it: UTF-8, or whatever its byte-order mark says.
-pub fn read_text(path: &Path) -> Result<String> {
-    decode(&std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?, path)
-}
-
-pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
-    ensure!(!is_damaged, "{} is not UTF-8 text: save it again as UTF-8", path.display());
-    Ok(text.into_owned())
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use a11yfarm_proto::FailureCode;
+use a11yfarm_proto::{FailureCode, JobKind};
 use prometheus_client::{
     metrics::{
         counter::Counter,
@@ -35,8 +35,8 @@ impl Metrics {
         registry.register("failures", "Failed attempts, by name", self.failures.clone());
     }
 
-    pub(crate) fn record(&self, kind: &str, duration: Duration, failure: Option<FailureCode>) {
-        self.durations.get_or_create(&[("kind", kind.to_owned())]).observe(duration.as_secs_f64());
+    pub(crate) fn record(&self, kind: JobKind, duration: Duration, failure: Option<FailureCode>) {
+        self.durations.get_or_create(&[("kind", kind.to_string())]).observe(duration.as_secs_f64());
         match failure {
             Some(code) => self.failures.get_or_create(&[("code", code.name())]).inc(),
             None => self.scanned.inc(),

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use a11yfarm_browser::Tab;
 use a11yfarm_farm::store::Keep;
 use a11yfarm_proto::{
-    AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, Job, LoginState, PageResult, Result, Selection,
-    contract::SELECTION_LIFETIME,
+    AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result,
+    Selection, contract::SELECTION_LIFETIME,
 };
 use a11yfarm_scan::{Landing, Link, Within};
 use a11yfarm_site::secret::hides_part;
@@ -16,7 +16,7 @@ use crate::{Ended, Run, gate::Refusal};
 
 impl Run<'_> {
     pub(crate) async fn scan_page(&self) -> Result<Ended> {
-        if self.attempt.kind() != Job::SCAN {
+        if self.attempt.kind() != JobKind::Scan {
             let (tab, policy) = (self.tab().await?, &self.work.policy);
             let (mut result, _) =
                 self.worker.scanner.scan(&tab, &self.work.request, policy, &Within::default(), self.on_phase).await;
@@ -87,7 +87,7 @@ impl Run<'_> {
     /// Keeps what the second call of a selection needs, whichever worker takes it.
     async fn open_selection(&self, result: &mut PageResult) -> Result<()> {
         let mut tests = result.analysis.iter_mut().flat_map(|analysis| analysis.guided_tests.values_mut());
-        let Some(test) = tests.find(|test| test.status == "needs_selection") else { return Ok(()) };
+        let Some(test) = tests.find(|test| test.status() == GuidedStatus::NeedsSelection) else { return Ok(()) };
         let request = Some(self.work.request.clone());
         let selection = Selection { format_version: FORMAT_VERSION, request, candidates: test.elements.clone() };
         let mut note = self.note("selection");

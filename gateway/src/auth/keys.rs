@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use a11yfarm_farm::store::Store;
-use a11yfarm_proto::{ApiKey, FORMAT_VERSION, Failure, Result};
+use a11yfarm_proto::{ApiKey, FORMAT_VERSION, Failure, FailureCode, Result};
 use chrono::Utc;
 use ring::{
     digest::{SHA256, digest},
     rand::{SystemRandom, generate},
 };
 
-use super::refused;
 use crate::check_organisation_name;
 
 pub(super) const PREFIX: &str = "a11y_";
@@ -73,4 +72,10 @@ pub(super) async fn organisation(store: &dyn Store, key: &str) -> Result<String>
         "active" => Ok(record.organisation),
         state => Err(refused(&format!("The API key is {state}"))),
     }
+}
+
+pub(super) fn refused(reason: &str) -> Failure {
+    FailureCode::Unauthenticated.because(format!(
+        "{reason}. Send a valid one as `Authorization: Bearer ...`, or set AXE_API_KEY or AXE_ACCESS_TOKEN."
+    ))
 }

@@ -9,9 +9,10 @@ use std::sync::{
 };
 
 use a11yfarm_farm::store::Store;
-use a11yfarm_proto::{Failure, FailureCode, Result};
+use a11yfarm_proto::{Failure, Result};
 use http::{HeaderMap, header::AUTHORIZATION};
 
+use keys::refused;
 pub use tokens::{Issuer, OAuthSettings};
 
 use crate::DEFAULT_ORGANISATION;
@@ -21,12 +22,6 @@ pub struct Authenticator {
     pub(crate) issuer: Option<Issuer>,
     /// Never set again once cleared, so losing the store's data opens nothing.
     is_open: AtomicBool,
-}
-
-fn refused(reason: &str) -> Failure {
-    FailureCode::Unauthenticated.because(format!(
-        "{reason}. Send a valid one as `Authorization: Bearer ...`, or set AXE_API_KEY or AXE_ACCESS_TOKEN."
-    ))
 }
 
 /// Behind a reverse proxy, anyone's call comes from loopback.

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::{sync::Mutex, time::Instant};
 
-use super::refused;
+use super::keys::refused;
 use crate::check_organisation_name;
 
 const KEYS_MAX_AGE: Duration = Duration::from_secs(10 * 60);

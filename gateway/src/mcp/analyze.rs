@@ -6,7 +6,10 @@ use a11yfarm_proto::{AnalyzeRequest, Result};
 use rmcp::model::{CallToolResponse, CreateTaskResult};
 use tokio::time::timeout;
 
-use super::{Context, progress::Progress, reply, tasks};
+use super::{
+    progress::{Context, Progress},
+    reply, tasks,
+};
 use crate::Caller;
 
 /// Most pages end well within this, and spare their client the polling.

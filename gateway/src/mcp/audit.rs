@@ -5,6 +5,7 @@ use a11yfarm_proto::{
     Failure, FailureCode, Login, NewAudit, PreAuditRequest, Result,
     entry::{self, PageForm},
     json::{from_arguments, or_default},
+    options::Tools,
 };
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use schemars::JsonSchema;
@@ -21,8 +22,6 @@ use crate::{
     Caller,
     pre_audit::{edit_id, locale},
 };
-
-pub const OPTIONS: &[&str] = &["before", "cookies", "headers", "httpAuth"];
 
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -104,7 +103,7 @@ enum PageName {
 }
 
 pub async fn pre_audit(caller: &Caller, mut arguments: JsonObject, progress: &Progress<'_>) -> Result<CallToolResult> {
-    let options = Some(take_options(&mut arguments, OPTIONS)?);
+    let options = Some(take_options(&mut arguments, Tools::PreAudits)?);
     let given: PreAudit = from_arguments(arguments.into())?;
     let request = PreAuditRequest {
         pages: entry::pages("pages", given.pages)?,

@@ -11,21 +11,18 @@ mod tools;
 
 use a11yfarm_proto::{Failure, FailureCode, JobRequest, json::from_arguments};
 use rmcp::{
-    ErrorData, RoleServer, ServerHandler, ServiceExt,
+    ErrorData, ServerHandler, ServiceExt,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, CancelTaskParams, ContentBlock, GetTaskParams,
         GetTaskResult, Implementation, JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
         ServerConfig, Tool, UpdateTaskParams,
     },
-    service::RequestContext,
 };
 use serde_json::{Value, json};
 
 use crate::{Caller, remediate::remediate};
-use progress::Progress;
+use progress::{Context, Progress};
 pub use tools::ToolSet;
-
-type Context = RequestContext<RoleServer>;
 
 #[derive(Clone)]
 pub struct Mcp {

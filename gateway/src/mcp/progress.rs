@@ -3,10 +3,11 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use a11yfarm_proto::Job;
-use rmcp::model::ProgressNotificationParam;
+use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 
-use super::Context;
 use crate::Listener;
+
+pub type Context = RequestContext<RoleServer>;
 
 pub struct Progress<'a> {
     context: &'a Context,

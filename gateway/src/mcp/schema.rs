@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use a11yfarm_proto::options::{OPTIONS, Tools};
 use rmcp::model::{JsonObject, Tool};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde_json::Value;
@@ -13,10 +14,21 @@ pub fn tool<Input: JsonSchema, Output: JsonSchema>(name: &'static str, title: &s
         .with_raw_output_schema(schema::<Output>(SchemaSettings::draft2020_12().for_serialize()))
 }
 
-/// Adds these arguments of `analyze` to a tool's own.
-pub fn with_options(mut tool: Tool, analyze: &Tool, names: &[&str]) -> Tool {
+/// Gives each option of `analyze` that takes one of a few words their list.
+pub fn with_words(mut analyze: Tool) -> Tool {
+    let arguments = &mut Arc::make_mut(&mut analyze.input_schema)["properties"];
+    for option in OPTIONS {
+        if let Some(words) = option.words.as_ref().filter(|words| !words.has_aliases) {
+            arguments[option.name]["enum"] = words.listed.into();
+        }
+    }
+    analyze
+}
+
+/// Adds to a tool's own arguments those that it shares with `analyze`.
+pub fn with_options(mut tool: Tool, analyze: &Tool, tools: Tools) -> Tool {
     let own = &mut Arc::make_mut(&mut tool.input_schema)["properties"];
-    names.iter().for_each(|name| own[name] = analyze.input_schema["properties"][name].clone());
+    tools.shared_arguments().for_each(|name| own[name] = analyze.input_schema["properties"][name].clone());
     tool
 }
 

@@ -7,6 +7,7 @@ use a11yfarm_proto::{
     AnalyzeRequest, Failure, Job, Login, Result, ScanRequest, Site,
     entry::{self, PageForm, ViewportForm},
     json::{from_arguments, or_default},
+    options::Tools,
 };
 use a11yfarm_report::{Digest, is_report};
 use rmcp::model::JsonObject;
@@ -24,23 +25,6 @@ use crate::{
 
 /// Clients commonly give up on a call after a minute.
 pub const PATIENCE: Duration = Duration::from_secs(30);
-pub const OPTIONS: &[&str] = &[
-    "standard",
-    "advancedRules",
-    "bestPractices",
-    "needsReview",
-    "experimentalRules",
-    "igtTools",
-    "locale",
-    "selector",
-    "exclude",
-    "before",
-    "cookies",
-    "headers",
-    "httpAuth",
-    "viewportWidth",
-    "viewportHeight",
-];
 
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -128,13 +112,13 @@ pub enum Exported {
 }
 
 /// Takes out of a tool's arguments those that it shares with `analyze`.
-pub fn take_options(arguments: &mut JsonObject, names: &[&str]) -> Result<AnalyzeRequest> {
-    let taken = names.iter().filter_map(|name| arguments.remove_entry(*name));
+pub fn take_options(arguments: &mut JsonObject, tools: Tools) -> Result<AnalyzeRequest> {
+    let taken = tools.shared_arguments().filter_map(|name| arguments.remove_entry(name));
     from_arguments(taken.chain([("url".to_owned(), "".into())]).collect())
 }
 
 pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progress<'_>) -> Result<Scanned> {
-    let options = Some(take_options(&mut arguments, OPTIONS)?);
+    let options = Some(take_options(&mut arguments, Tools::Scans)?);
     let given: ScanSite = from_arguments(arguments.into())?;
     ensure(
         !given.urls.is_empty() || given.sitemap.is_some() || given.crawl.is_some(),

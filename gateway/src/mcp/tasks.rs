@@ -1,6 +1,6 @@
 //! The tasks extension. A task is a job, so it lives in the store and any gateway can answer for it.
 
-use a11yfarm_proto::{Failure, FailureCode, Job, JobState, Result};
+use a11yfarm_proto::{Failure, FailureCode, Job, JobKind, JobState, Result};
 use rmcp::{
     ErrorData,
     model::{DetailedTask, GetTaskResult, Task, TaskPayload, TaskStatus},
@@ -24,7 +24,8 @@ pub async fn get(api: &dyn Api, id: &str) -> Result<GetTaskResult> {
         JobState::Cancelled => TaskPayload::Cancelled,
         // A page that failed is a tool result with `isError`, not a failed task.
         JobState::Succeeded | JobState::Failed => {
-            let result = if job.kind == Job::ANALYZE { reply::page(api.result(id).await?) } else { reply::json(&job) };
+            let result =
+                if job.kind() == JobKind::Analyze { reply::page(api.result(id).await?) } else { reply::json(&job) };
             TaskPayload::Completed { result: rmcp::model::object(json!(result)) }
         }
         _ => TaskPayload::Working,

@@ -2,11 +2,12 @@
 
 use std::{fmt, sync::Arc, time::Duration};
 
+use async_trait::async_trait;
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 use url::Url;
 
-use crate::{Account, Error, ErrorKind, Result, Token};
+use crate::{Error, ErrorKind, Result, Token};
 
 pub const DEFAULT_BASE_URL: &str = "https://ara.numerique.gouv.fr/api";
 /// For a whole request. A worker that takes over a batch waits this long, so that no earlier write is in flight.
@@ -22,7 +23,16 @@ pub enum Credentials {
     Anonymous,
     /// One caller's token on a farm. It is never refreshed.
     Fixed(Token),
-    Account(Account),
+    Account(Arc<dyn TokenSource>),
+}
+
+/// What keeps a token fresh, with calls of its own.
+#[async_trait]
+pub trait TokenSource: fmt::Debug + Send + Sync {
+    async fn token(&self) -> Result<Option<Token>>;
+
+    /// Ara has refused it.
+    async fn distrust(&self, token: Token);
 }
 
 /// Cheap to clone. No request is ever repeated here.

@@ -2,10 +2,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::EditId;
-
 /// Stands for the edit id in text that is logged or stored.
 const HIDDEN_ID: &str = "/audits/{edit}";
+
+pub(crate) fn is_id_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
+}
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -63,13 +65,13 @@ impl Error {
         let mut message = parts.next().unwrap_or_default().to_owned();
         for part in parts {
             message += HIDDEN_ID;
-            message += part.strip_prefix("{edit}").unwrap_or(part).trim_start_matches(crate::ids::is_id_char);
+            message += part.strip_prefix("{edit}").unwrap_or(part).trim_start_matches(is_id_char);
         }
         Self { message, ..self.clone() }
     }
 
-    pub(crate) fn unredacted(&self, id: &EditId) -> Self {
-        Self { message: self.message.replace(HIDDEN_ID, &format!("/audits/{}", id.expose())), ..self.clone() }
+    pub(crate) fn unredacted(&self, edit_id: &str) -> Self {
+        Self { message: self.message.replace(HIDDEN_ID, &format!("/audits/{edit_id}")), ..self.clone() }
     }
 
     pub(crate) fn with_status(self, status: u16) -> Self {

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, error::is_id_char};
 
 /// Ara's ids have 21 characters; the slack is for later versions.
 const MAX_LENGTH: usize = 64;
@@ -35,10 +35,6 @@ impl fmt::Debug for EditId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("EditId(..)")
     }
-}
-
-pub(crate) fn is_id_char(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '_' | '-')
 }
 
 enum Pasted<'a> {

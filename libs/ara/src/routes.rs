@@ -129,7 +129,7 @@ impl Client {
             )));
         }
         // Ara percent-decodes the name, which then becomes part of an address.
-        let name = file_name.replace(|c| !crate::ids::is_id_char(c) && c != '.', "-");
+        let name = file_name.replace(|c| !crate::error::is_id_char(c) && c != '.', "-");
         let name = if name.trim_matches('.').is_empty() { "image".to_owned() } else { name };
         let part = multipart::Part::bytes(content).file_name(name).mime_str(media_type);
         let part = part.map_err(|_| Error::invalid(format!("{media_type:?} is not a media type such as image/png")))?;

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{
-    AnalyzeRequest, AnalyzeResponse, AraWork, FORMAT_VERSION, Failure, FailureCode, Job, JobRecord, Outcome,
-    PageResult, Policy, Result, Site, Task,
+    AnalyzeRequest, AraWork, FORMAT_VERSION, Failure, FailureCode, JobKind, JobRecord, Outcome, PageResult, Policy,
+    Result, Site, Task,
 };
 use prost::Message;
 use tokio::{
@@ -14,6 +14,7 @@ use tokio::{
 
 use crate::{
     Farm, Lead, decode,
+    jobs::lose_screenshot,
     store::{Claim, Ending, Verdict},
     timing::MAX_ATTEMPTS,
 };
@@ -58,7 +59,9 @@ impl Farm {
             Work { request, policy, task, site: record.site.unwrap_or_default(), ara: record.ara, alone: claim.alone };
         let attempt = Attempt { farm: self.clone(), claim, page_name: page.name, transient: record.transient };
         match opened {
-            Err(failure) if failure == crate::too_new() => _ = attempt.requeue(self.timing.lease(), true, false).await,
+            Err(failure) if failure == crate::record::too_new() => {
+                _ = attempt.requeue(self.timing.lease(), true, false).await
+            }
             Err(failure) => {
                 _ = attempt.commit(PageResult { error: Some(failure), ..PageResult::default() }, vec![]).await
             }
@@ -103,13 +106,13 @@ impl Attempt {
         self.claim.attempt
     }
 
-    pub fn kind(&self) -> &str {
-        &self.claim.kind
+    pub fn kind(&self) -> JobKind {
+        self.claim.kind
     }
 
     /// Renews the lease and passes on `phase`. Returns once the task is cancelled or another worker's.
     pub async fn hold(&self, mut phase: watch::Receiver<String>) {
-        let (tick, is_watched) = (self.farm.timing.tick, self.kind() != Job::SCAN);
+        let (tick, is_watched) = (self.farm.timing.tick, self.kind() != JobKind::Scan);
         loop {
             if !is_watched || timeout(tick, phase.changed()).await.is_ok_and(|changed| changed.is_err()) {
                 sleep(tick).await;
@@ -137,6 +140,7 @@ impl Attempt {
         (result.index, result.name) = (self.claim.index, self.page_name.clone());
         if let Some(analysis) = &mut result.analysis {
             analysis.job_id = self.claim.job.clone();
+            result.gaps = Some(analysis.gaps.len() as u32);
         }
         let is_retried = |result: &PageResult| {
             let failure = result.error.as_ref().filter(|_| self.claim.attempt < MAX_ATTEMPTS)?;
@@ -193,7 +197,7 @@ impl Attempt {
             }
         }
         // Without its picture a scan's page is tried again, so its findings still go to the artifacts.
-        if (is_down && self.kind() != Job::SCAN) || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES) {
+        if (is_down && self.kind() != JobKind::Scan) || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES) {
             return;
         }
         let uploaded = self.upload("result.pb", outcome.encode_to_vec()).await;
@@ -201,7 +205,7 @@ impl Attempt {
         match uploaded {
             Ok(key) => (outcome.result_key, result.analysis) = (Some(key), None),
             // One page's findings fit in the store; those of a whole scan would not.
-            Err(_) if self.kind() == Job::ANALYZE => {}
+            Err(_) if self.kind() == JobKind::Analyze => {}
             Err(failure) => (result.error, result.analysis, result.findings) = (Some(failure), None, 0),
         }
     }
@@ -216,9 +220,4 @@ impl Attempt {
         let stored = self.farm.artifacts.put(&key, bytes).await;
         stored.inspect_err(|error| tracing::warn!(%error, "artifact not stored")).map(|()| key)
     }
-}
-
-pub(crate) fn lose_screenshot(analysis: &mut AnalyzeResponse, failure: &Failure) {
-    analysis.screenshot = None;
-    analysis.messages.push(format!("Screenshot capture failed: {}", failure.message));
 }

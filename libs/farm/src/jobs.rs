@@ -4,7 +4,8 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{
-    Failure, FailureCode, Job, JobRecord, JobState, Outcome, Page, PageResult, Result, Task, Viewport,
+    AnalyzeResponse, Failure, FailureCode, Job, JobKind, JobRecord, JobState, Outcome, Page, PageResult, Result, Task,
+    Viewport,
 };
 use prost::Message;
 use ring::digest::{SHA256, digest};
@@ -52,9 +53,7 @@ impl Lead {
 
 pub struct Submission {
     pub organisation: String,
-    /// `Job::ANALYZE` goes first and at once; `Job::SCAN` is released a window at a time;
-    /// `Job::ARA` waits for its audit's turn.
-    pub kind: &'static str,
+    pub kind: JobKind,
     pub record: JobRecord,
     pub pages: Vec<Lead>,
     /// Set if its pages may find more: the most that it takes.
@@ -169,11 +168,11 @@ impl Farm {
             Some(key) => decode(&self.artifacts.get(key).await?, |outcome: &Outcome| outcome.format_version)?.result,
             None => outcome.result,
         };
-        let mut result = result.unwrap_or_default();
+        let mut result = result.unwrap_or_default().with_implied_gaps();
         if let (Some(key), Some(analysis)) = (&outcome.screenshot_key, &mut result.analysis) {
             match self.artifacts.get(key).await {
                 Ok(image) => analysis.screenshot.get_or_insert_default().data = image,
-                Err(failure) => crate::attempt::lose_screenshot(analysis, &failure),
+                Err(failure) => lose_screenshot(analysis, &failure),
             }
         }
         Ok(result)
@@ -182,4 +181,9 @@ impl Farm {
 
 fn not_found() -> Failure {
     FailureCode::JobNotFound.because("There is no such job. It may have expired: submit it again.")
+}
+
+pub(crate) fn lose_screenshot(analysis: &mut AnalyzeResponse, failure: &Failure) {
+    analysis.screenshot = None;
+    analysis.messages.push(format!("Screenshot capture failed: {}", failure.message));
 }

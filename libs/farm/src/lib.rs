@@ -10,6 +10,7 @@ mod attempt;
 mod jobs;
 mod notes;
 pub mod queue;
+mod record;
 mod seal;
 mod services;
 pub mod store;
@@ -19,12 +20,13 @@ mod wake;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
-use a11yfarm_proto::{FORMAT_VERSION, FailureCode, Result};
+use a11yfarm_proto::{FailureCode, Result};
 use tokio::time::timeout;
 
 pub use attempt::{Attempt, Work};
 pub use jobs::{Lead, Submission, hash};
 pub use notes::Note;
+pub use record::decode;
 pub use seal::Seal;
 pub use services::{Services, root_cause};
 pub use wake::Changes;
@@ -94,22 +96,4 @@ impl Farm {
 async fn checked<T>(name: &'static str, check: impl Future<Output = Result<T>>) -> (&'static str, Result<()>) {
     let silent = |_| Err(FailureCode::Unavailable.because(format!("The {name} service does not answer.")));
     (name, timeout(CHECK_LIMIT, check).await.unwrap_or_else(silent).map(drop))
-}
-
-/// Decodes a stored record, unless a later release wrote it in a form that this one would misread.
-pub fn decode<T: prost::Message + Default>(bytes: &[u8], format_version: fn(&T) -> u32) -> Result<T> {
-    match T::decode(bytes) {
-        Ok(record) if format_version(&record) <= FORMAT_VERSION => Ok(record),
-        Ok(_) => Err(too_new()),
-        Err(error) => Err(FailureCode::Internal.because(format!("A stored record is damaged: {error}."))),
-    }
-}
-
-fn too_new() -> a11yfarm_proto::Failure {
-    FailureCode::Unavailable.because("This record was written by a newer a11yfarm. Upgrade this process.")
-}
-
-/// Our locks guard plain data that stays valid if a holder panics.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

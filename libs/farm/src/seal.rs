@@ -50,7 +50,7 @@ impl Seal {
 
     pub(crate) fn open(&self, organisation: &str, sealed: &[u8]) -> Result<Vec<u8>> {
         if sealed.first().is_some_and(|format| *format > FORMAT) {
-            return Err(crate::too_new());
+            return Err(crate::record::too_new());
         }
         let open = || {
             let (name, rest) = sealed.strip_prefix(&[FORMAT])?.split_first_chunk::<4>()?;

@@ -4,8 +4,6 @@ use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use tokio::{sync::watch, time::timeout};
 
-use crate::lock;
-
 #[derive(Default)]
 pub struct Wakers(Mutex<HashMap<String, watch::Sender<()>>>);
 
@@ -34,4 +32,9 @@ impl Changes {
     pub async fn next(&mut self) {
         let _ = timeout(self.tick, self.wake.changed()).await;
     }
+}
+
+/// Our locks guard plain data that stays valid if a holder panics.
+pub fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,5 +1,6 @@
 //! Words that reports and Ara's items share, in French and English.
 
+pub use a11yfarm_report::words::one_line;
 use a11yfarm_rgaa::{AuditType, Impact, Locale, Status};
 use ring::digest::{SHA256, digest};
 
@@ -76,16 +77,6 @@ pub fn fact_in_french(key: &str) -> Option<&'static str> {
 
 pub fn selector(path: &[String]) -> String {
     path.join(" >>> ")
-}
-
-/// Text from a page, on one line and without the characters that would command or reorder a terminal.
-pub fn one_line(text: &str, max_characters: usize) -> String {
-    let is_command = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let line = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ").replace(is_command, "\u{fffd}");
-    match line.char_indices().nth(max_characters) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
 }
 
 /// The first hexadecimal digits of a SHA-256.

@@ -6,6 +6,7 @@ use std::{
     io::{self, BufReader, Read},
 };
 
+use a11yfarm_proto::Versions;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{
     Deserialize, Deserializer,
@@ -14,10 +15,10 @@ use serde::{
 use serde_json::error::Category;
 
 use crate::{
-    Earlier, EarlierPage, FORMAT_VERSION, Options, Versions,
+    Earlier, EarlierPage, FORMAT_VERSION, Options,
     identity::{Address, Identity},
     spool::{Slot, Spool},
-    words::{clip, plain},
+    words::one_line,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -175,7 +176,7 @@ fn refusal(error: serde_json::Error) -> BaselineError {
         Category::Data if text.contains("\"@{") || text.contains("System.Object[]") => {
             "ConvertTo-Json flattened it; give that -Depth 100".into()
         }
-        Category::Data => clip(&plain(&text), 200),
+        Category::Data => one_line(&text, 200),
     })
 }
 

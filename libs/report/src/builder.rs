@@ -5,15 +5,17 @@ use std::{
     io,
 };
 
+use a11yfarm_proto::Versions;
 use chrono::{DateTime, SecondsFormat, Utc};
 
 use crate::{
-    Baseline, Change, Changes, Counts, Failure, Issue, Options, Page, Report, Skipped, Status, Summary, Versions,
-    Viewport, Waiver, WaiverUse,
+    Baseline, Change, Changes, Counts, Finding, Options, Page, Report, Skipped, Status, Summary, Viewport, Waiver,
+    WaiverUse,
     compare::Comparison,
     identity::{Address, Identity},
     report::{Fault, Group, GroupKey, PageLine, Picture, Standing},
     spool::{Slot, Spool},
+    words::notes,
 };
 
 /// What is known of the scan as a whole.
@@ -52,23 +54,21 @@ impl<K: Ord> Builder<K> {
 
     /// A page with an `error` has failed, and whatever was found on it is dropped.
     pub fn add(&mut self, key: K, mut page: Page) -> io::Result<()> {
-        if page.error.is_some() || page.status == Status::Failed {
+        if page.error.is_some() {
             page.status = Status::Failed;
-            page.error.get_or_insert_with(|| Failure { code: "unknown".into(), ..Failure::default() });
-            page.data.clear();
+            (page.data, page.gaps) = Default::default();
         }
+        let named: BTreeSet<_> = page.gaps.iter().flat_map(|gap| &gap.rules).collect();
+        page.incomplete = named.into_iter().cloned().collect();
         if page.page_url.is_empty() {
             page.page_url.clone_from(&page.url);
         }
-        // A page may come from a report that was judged before.
-        (page.fixed, page.unchecked) = Default::default();
-        for issue in &mut page.data {
-            (issue.baseline, issue.waiver) = (None, None);
-            issue.rect.take_if(|rect| !(rect.x + rect.y + rect.width + rect.height).is_finite());
+        for finding in &mut page.data {
+            finding.issue.rect.take_if(|rect| !(rect.x + rect.y + rect.width + rect.height).is_finite());
         }
         let picture = match page.screenshot.take().filter(|_| page.data.iter().any(|issue| issue.rect.is_some())) {
             Some(shot) => {
-                Some(Picture { slot: self.pictures.put_bytes(&shot.jpeg)?, width: shot.width, height: shot.height })
+                Some(Picture { slot: self.pictures.put_bytes(&shot.data)?, width: shot.width, height: shot.height })
             }
             None => None,
         };
@@ -160,16 +160,18 @@ impl Report {
         }
         *(if page.error.is_some() { &mut self.summary.failed } else { &mut self.summary.scanned }) += 1;
         self.summary.omitted += page.omitted_issues as usize;
-        for message in page.messages.iter().collect::<BTreeSet<_>>() {
+        self.summary.with_gaps += usize::from(!page.gaps.is_empty());
+        for message in notes(&page.messages, &page.gaps).collect::<BTreeSet<_>>() {
             self.notes.entry(message.clone()).or_default().push(self.pages.len() as u32);
         }
         let slot = self.spool.put(&page)?;
-        let Page { url, name, title, viewport, error, .. } = page;
-        self.pages.push(PageLine { url, name, title, viewport, error, counts, open, slot, picture });
+        let Page { url, name, title, viewport, error, gaps, .. } = page;
+        let gaps = gaps.into_iter().map(|gap| (gap.kind(), gap.message)).collect();
+        self.pages.push(PageLine { url, name, title, viewport, error, gaps, counts, open, slot, picture });
         Ok(())
     }
 
-    fn count(&mut self, standing: Standing, issue: &Issue) {
+    fn count(&mut self, standing: Standing, issue: &Finding) {
         let summary = &mut self.summary;
         summary.findings += usize::from(!issue.is_needs_review);
         match standing {
@@ -185,10 +187,10 @@ impl Report {
     }
 
     /// Enters an issue of the page that is being taken.
-    fn group(&mut self, standing: Standing, issue: &Issue) -> io::Result<()> {
+    fn group(&mut self, standing: Standing, issue: &Finding) -> io::Result<()> {
         let page = self.pages.len() as u32;
         let group = self.groups.entry(GroupKey::new(standing, issue)).or_insert_with(|| Group {
-            rule: issue.clone(),
+            rule: issue.issue.clone(),
             findings: 0,
             pages: 0,
             last_page: None,

@@ -6,15 +6,19 @@ use std::{
     io,
 };
 
+use a11yfarm_proto::Versions;
+use a11yfarm_rules::overlaps;
+
 use crate::{
-    Baseline, Change, Earlier, EarlierPage, Options, Page, Status, Versions,
+    Baseline, Change, Earlier, EarlierPage, Finding, Options, Page, Status,
     baseline::Entry,
+    coverage::{Coverage, may_hide},
     identity::{Address, Identity},
 };
 
 pub struct Comparison<'a> {
     baseline: &'a Baseline,
-    options: &'a Options,
+    coverage: Coverage<'a>,
     /// For a host of this scan that the baseline lacks, the host that it stands for.
     stand_ins: HashMap<String, &'a str>,
     compared: HashSet<usize>,
@@ -24,7 +28,8 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// `pages` are the host and identity of each page of this scan, in order.
     pub fn new(baseline: &'a Baseline, options: &'a Options, pages: &[(String, Identity)]) -> Self {
-        Self { baseline, options, stand_ins: stand_ins(baseline, pages), compared: HashSet::new(), unchecked: 0 }
+        let coverage = Coverage::new(&baseline.options, options);
+        Self { baseline, coverage, stand_ins: stand_ins(baseline, pages), compared: HashSet::new(), unchecked: 0 }
     }
 
     /// Call it once waivers are applied.
@@ -48,22 +53,16 @@ impl<'a> Comparison<'a> {
         let now: HashSet<_> = page.data.iter().map(|issue| (&issue.rule, &issue.fingerprint)).collect();
         // A page that was never opened does not say which part of it was meant.
         let same_part = same_viewport && (earlier.selector == page.selector || page.status == Status::Failed);
-        let whole = is_whole(page) && is_same_document(page, &earlier);
+        let was_seen = page.status == Status::Scanned && is_same_document(page, &earlier);
         let is_still_there = |old: &Earlier| {
-            let twins = a11yfarm_proto::Issue::twins_of(&old.rule);
-            now.contains(&(&old.rule, &old.fingerprint))
-                || page.data.iter().any(|issue| twins.contains(&issue.rule.as_str()) && issue.selector == old.selector)
+            let is_same_fault = |issue: &Finding| issue.selector == old.selector && overlaps(&old.rule, &issue.rule);
+            now.contains(&(&old.rule, &old.fingerprint)) || page.data.iter().any(is_same_fault)
         };
         let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
         for old in gone {
-            // A frame's selector may have changed too, so any frame that went unscanned may be this finding's.
-            let in_lost_frame = old.selector.len() > 1 && !page.unscanned_frames.is_empty();
-            let is_incomplete = |name: &str| page.incomplete.iter().any(|incomplete| incomplete == name);
-            let in_lost_stage = is_incomplete(&old.rule) || tests_of(&old.rule).any(is_incomplete);
-            if !same_part || !was_looked_for(old, &self.baseline.options, self.options) {
+            if !same_part || !self.coverage.looked_for(old) {
                 self.unchecked += 1;
-            } else if whole && !in_lost_frame && !in_lost_stage && was_tested(old, &self.baseline.options, self.options)
-            {
+            } else if was_seen && self.coverage.tested(old) && !page.gaps.iter().any(|gap| may_hide(gap, old)) {
                 page.fixed.push(old.clone());
             } else {
                 self.unchecked += 1;
@@ -111,7 +110,7 @@ impl<'a> Comparison<'a> {
     pub fn unreached(&self) -> impl Iterator<Item = io::Result<EarlierPage>> {
         self.absent().filter(|entry| entry.findings > 0).map(|entry| {
             let mut page: EarlierPage = self.baseline.pages.spool.get(entry.slot)?;
-            page.data.retain(|old| old.counts() && was_looked_for(old, &self.baseline.options, self.options));
+            page.data.retain(|old| old.counts() && self.coverage.looked_for(old));
             if let Some((host, _)) = self.stand_ins.iter().find(|(_, earlier)| **earlier == entry.host) {
                 page.url = page.url.replacen(&entry.host, host, 1);
             }
@@ -124,19 +123,10 @@ impl<'a> Comparison<'a> {
         if self.compared.is_empty() {
             messages.push("No page of this scan is in the baseline, so every finding is new.".into());
         }
-        let (before, now) = (&self.baseline.options, self.options);
-        let differences = [
-            ("standard", before.standard != now.standard),
-            ("advancedRules", before.advanced_rules != now.advanced_rules),
-            ("bestPractices", before.best_practices != now.best_practices),
-            ("experimentalRules", before.experimental_rules != now.experimental_rules),
-            ("selector", before.selector != now.selector),
-            ("exclude", before.exclude != now.exclude),
-            ("igtTools", before.igt_tools.iter().any(|test| !now.igt_tools.contains(test))),
-        ];
-        let recorded = if self.baseline.from_analyze { &differences[..2] } else { &differences };
-        let names: Vec<_> = recorded.iter().filter(|(_, differs)| *differs).map(|(name, _)| *name).collect();
-        if !names.is_empty() && !before.standard.is_empty() {
+        let mut names: Vec<_> = self.coverage.changed_options().collect();
+        // `analyze` records no other.
+        names.retain(|name| !self.baseline.from_analyze || ["standard", "advancedRules"].contains(name));
+        if !names.is_empty() && !self.baseline.options.standard.is_empty() {
             messages.push(format!(
                 "The baseline was made with other options ({}): what was not looked for this time is not counted as \
                  fixed.",
@@ -155,109 +145,12 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl Earlier {
-    pub(crate) fn counts(&self) -> bool {
-        !self.is_needs_review && self.waiver.is_none()
-    }
-}
-
-fn is_whole(page: &Page) -> bool {
-    page.status == Status::Scanned && page.settled && page.omitted_issues == 0
-}
-
 /// A redirect to a login form, or an error page whose status is allowed, mends nothing.
 fn is_same_document(page: &Page, earlier: &EarlierPage) -> bool {
     let path = |url: &str| Address::of(url).path.trim_end_matches('/').to_owned();
     let is_error = |status: Option<u32>| status.is_some_and(|status| status >= 400);
     earlier.page_url.as_ref().is_none_or(|url| path(url) == path(&page.page_url))
         && is_error(earlier.http_status) == is_error(page.http_status)
-}
-
-fn was_looked_for(old: &Earlier, before: &Options, now: &Options) -> bool {
-    let has_tag = |name: &str| old.tags.iter().any(|tag| tag == name);
-    let reach = |options: &Options| {
-        ["precise", "balanced", "thorough"].iter().position(|name| Some(*name) == options.advanced_rules.as_deref())
-    };
-    let is_guided = tests_of(&old.rule).next().is_some();
-    let in_scope = (now.selector.is_empty() || now.selector == before.selector)
-        && now.exclude.iter().all(|part| before.exclude.contains(part));
-    let in_standard = match now.standard.as_str() {
-        _ if old.is_best_practice => now.best_practices,
-        standard if standard == before.standard => true,
-        "en301549" => has_tag("EN-301-549"),
-        "section508" => has_tag("section508"),
-        "ttv5" => has_tag("TTv5"),
-        "rgaa4" => has_tag("RGAAv4"),
-        standard => wcag(standard).is_some_and(|(version, level)| {
-            old.tags.iter().filter_map(|tag| wcag(tag)).any(|tag| tag.0 <= version && tag.1 <= level)
-        }),
-    };
-    in_scope
-        && in_standard
-        && (!has_tag("experimental") || now.experimental_rules)
-        && (!old.is_advanced || is_guided || reach(now).is_some() && reach(now) >= reach(before))
-}
-
-/// The guided tests, which have no preset, and the rules that each can report.
-const GUIDED: &[(&str, &[&str])] = &[
-    (
-        "keyboard",
-        &[
-            "keyboard-inaccessible",
-            "keyboard-trap",
-            "focus-indicator-missing",
-            "focus-on-hidden-item",
-            "focus-changes-context",
-            "contrast-link-infocus-4.5-1",
-            "aria-role-missing",
-        ],
-    ),
-    ("interactive-elements", &["aria-role-missing", "aria-name-missing-incorrect", "aria-state-missing-incorrect"]),
-    (
-        "modal",
-        &[
-            "custom-dialog",
-            "aria-name-missing-incorrect",
-            "focus-modal-none",
-            "focus-modal-moves-outside",
-            "modal-not-dismissible",
-            "focus-modal-not-restored",
-        ],
-    ),
-];
-const MODEL_RULE: &str = "advanced/image-alt-mismatch";
-
-fn tests_of(rule: &str) -> impl Iterator<Item = &'static str> {
-    GUIDED.iter().filter(move |(_, rules)| rules.contains(&rule)).map(|(test, _)| *test)
-}
-
-/// Whether each guided test that may have found it ran again, aimed in the same way, and so did a model.
-fn was_tested(old: &Earlier, before: &Options, now: &Options) -> bool {
-    let has = |options: &Options, test: &str| options.igt_tools.iter().any(|listed| listed == test);
-    // The baseline may only have handed the finding on, or be too old to name its tests.
-    let is_known = tests_of(&old.rule).any(|test| has(before, test));
-    let ran_again = |test: &str| {
-        let is_aimed_alike = match test {
-            "modal" => {
-                (&now.modal_trigger_selector, &now.modal_selector)
-                    == (&before.modal_trigger_selector, &before.modal_selector)
-            }
-            "interactive-elements" => {
-                now.include_selectors.is_empty() || now.include_selectors == before.include_selectors
-            }
-            _ => true,
-        };
-        has(now, test) && is_aimed_alike
-    };
-    tests_of(&old.rule).filter(|test| !is_known || has(before, test)).all(ran_again)
-        && (old.rule != MODEL_RULE || now.model.is_some())
-}
-
-/// The version and level in a name such as wcag21aa.
-pub fn wcag(name: &str) -> Option<(usize, usize)> {
-    let version = name.trim_end_matches('a');
-    let level = name.len() - version.len();
-    Some((["wcag2", "wcag21", "wcag22"].iter().position(|known| *known == version)?, level)).filter(|_| level > 0)
 }
 
 /// Pairs each host that only this scan has with one that only the baseline has: the one with the most pages in

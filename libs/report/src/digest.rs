@@ -1,16 +1,18 @@
 //! A scan in a few KB, whatever its size, for an agent.
 
+use a11yfarm_proto::Impact;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    Counts, Impact, Report, Summary,
+    Counts, Report, Summary,
     report::Standing,
     words::{clip, plain},
 };
 
 const RULES: usize = 10;
 const PAGES: usize = 5;
+const GAPS: usize = 3;
 const TEXT_BYTES: usize = 200;
 
 #[derive(Serialize, JsonSchema, Debug)]
@@ -24,6 +26,8 @@ pub struct Digest {
     pub worst_pages: Vec<PageCount>,
     /// The first few; summary.failed counts all.
     pub failed_pages: Vec<FailedPage>,
+    /// The first few; summary.withGaps counts all, and list_findings gives each gap whole.
+    pub pages_with_gaps: Vec<PageGaps>,
     pub messages: Vec<String>,
 }
 
@@ -55,6 +59,13 @@ pub struct FailedPage {
     pub error: String,
 }
 
+#[derive(Serialize, JsonSchema, Debug)]
+pub struct PageGaps {
+    pub url: String,
+    /// The first few, each as its kind and its message.
+    pub gaps: Vec<String>,
+}
+
 fn brief(text: &str) -> String {
     let text = plain(text);
     clip(&text, text[..text.floor_char_boundary(TEXT_BYTES)].chars().count())
@@ -78,7 +89,11 @@ impl Report {
             findings: line.open,
         });
         let failed = self.failures().take(PAGES);
-        let failed = failed.map(|(line, error)| FailedPage { url: brief(&line.url), error: brief(&error.sentence()) });
+        let failed = failed.map(|(line, error)| FailedPage { url: brief(&line.url), error: brief(&error.to_string()) });
+        let with_gaps = self.partly_scanned().take(PAGES).map(|line| {
+            let gaps = line.gaps.iter().take(GAPS).map(|(kind, text)| brief(&format!("{}: {text}", kind.name())));
+            PageGaps { url: brief(&line.url), gaps: gaps.collect() }
+        });
         let warnings = self.warnings();
         let more = (warnings.len() > PAGES).then(|| format!("The report has {} more.", warnings.len() - PAGES));
         Digest {
@@ -87,6 +102,7 @@ impl Report {
             more_rules: self.groups(Standing::Open).count().saturating_sub(RULES),
             worst_pages: worst.collect(),
             failed_pages: failed.collect(),
+            pages_with_gaps: with_gaps.collect(),
             messages: warnings.iter().take(PAGES).map(|message| brief(message)).chain(more).collect(),
         }
     }

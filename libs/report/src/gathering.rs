@@ -5,16 +5,17 @@ use std::{
     io,
 };
 
-use crate as report;
-use crate::{Baseline, Builder, Impact, Report, Waiver};
-use a11yfarm_proto::{AnalyzeResponse, Failure, Issue, Job, JobState, Onward, PageResult, contract::DEFAULT_VIEWPORT};
+use a11yfarm_proto::{AnalyzeResponse, Failure, Job, JobState, Onward, PageResult, Versions};
+use a11yfarm_rules::all_issues;
 use chrono::{DateTime, Utc};
 use url::Url;
+
+use crate::{Baseline, Builder, Options, Page, Report, Scan, Viewport, Waiver};
 
 pub struct Gathering {
     builder: Builder<u64>,
     /// Those of the first page in order, whichever ended first.
-    settings: Option<(u64, report::Options, report::Versions)>,
+    settings: Option<(u64, Options, Versions)>,
     messages: BTreeSet<String>,
     added: usize,
     is_private: bool,
@@ -69,7 +70,7 @@ impl Gathering {
             return Ok(());
         }
         if analysis.applied.is_some() && self.settings.as_ref().is_none_or(|(first, ..)| place < *first) {
-            self.settings = Some((place, options(&analysis), versions(&analysis)));
+            self.settings = Some((place, Options::of(&analysis), analysis.versions.clone().unwrap_or_default()));
         }
         self.added += 1;
         self.builder.add(place, page(result.url, result.name, analysis, result.error))
@@ -86,7 +87,7 @@ impl Gathering {
         let started_at = jobs.first().and_then(|job| DateTime::parse_from_rfc3339(&job.created_at).ok());
         let (options, versions) = self.settings.map(|(_, options, versions)| (options, versions)).unzip();
         let pages = jobs.iter().map(|job| (job.total_pages - job.skipped_pages) as usize).sum();
-        self.builder.finish(report::Scan {
+        self.builder.finish(Scan {
             started_at: started_at.map_or_else(Utc::now, |date| date.to_utc()),
             // With no page opened, this report hands on the baseline's findings under the options that found them.
             options: options.or_else(|| baseline.map(|baseline| baseline.options().clone())).unwrap_or_default(),
@@ -110,97 +111,27 @@ fn cap_notice(cap: &str) -> &'static str {
     }
 }
 
-fn options(analysis: &AnalyzeResponse) -> report::Options {
-    let applied = analysis.applied.clone().unwrap_or_default();
-    report::Options {
-        standard: analysis.standard.clone(),
-        best_practices: applied.best_practices,
-        needs_review: applied.needs_review,
-        experimental_rules: applied.experimental_rules,
-        advanced_rules: analysis.advanced_rules.as_ref().map(|preset| preset.value.clone()),
-        // Each page says which part of it was scanned.
-        selector: Vec::new(),
-        exclude: applied.exclude.into_iter().map(|path| path.segments).collect(),
-        locale: applied.locale,
-        igt_tools: applied.igt_tools,
-        modal_trigger_selector: applied.modal_trigger_selector,
-        modal_selector: applied.modal_selector,
-        include_selectors: applied.include_selectors,
-        model: applied.model,
-    }
-}
-
-fn versions(analysis: &AnalyzeResponse) -> report::Versions {
-    let versions = analysis.versions.clone().unwrap_or_default();
-    report::Versions { a11yfarm: versions.a11yfarm, axe_core: versions.axe_core, browser: versions.browser }
-}
-
-fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Failure>) -> report::Page {
+fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Failure>) -> Page {
     let given = |text: String| Some(text).filter(|text| !text.is_empty());
-    let data = analysis.all_issues().into_iter().cloned().map(issue).collect();
+    let data = all_issues(&analysis).into_iter().map(|issue| issue.clone().into()).collect();
     let applied = analysis.applied.unwrap_or_default();
-    let (width, height) = (applied.viewport_width, applied.viewport_height);
-    let frames = analysis.unscanned_frames.into_iter();
-    report::Page {
-        page_url: given(analysis.page_url)
-            .or(error.as_ref().and_then(|error| error.url.clone()))
-            .unwrap_or(url.clone()),
+    let viewport = Viewport { width: applied.viewport_width, height: applied.viewport_height };
+    Page {
+        page_url: given(analysis.page_url).or(error.as_ref().and_then(|error| error.url.clone())).unwrap_or_default(),
         name: given(name),
         title: given(analysis.title),
-        viewport: (width > 0 && (width as i32, height as i32) != DEFAULT_VIEWPORT)
-            .then_some(report::Viewport { width, height }),
+        viewport: (viewport.width > 0 && viewport != Viewport::DEFAULT).then_some(viewport),
         selector: applied.selector,
-        error: error.map(|error| report::Failure {
-            code: error.code().name(),
-            message: error.message,
-            step: error.step,
-            url: error.url,
-            field: error.field,
-            retry_after_seconds: error.retry_after_seconds,
-        }),
         messages: analysis.messages,
         http_status: analysis.http_status,
         settled: analysis.settled,
-        unscanned_frames: frames
-            .map(|frame| report::UnscannedFrame { selector: frame.selector, url: frame.url, reason: frame.reason })
-            .collect(),
+        unscanned_frames: analysis.unscanned_frames,
         omitted_issues: analysis.omitted_issues,
-        incomplete: analysis.incomplete,
-        screenshot: analysis.screenshot.map(|image| report::Screenshot {
-            jpeg: image.data,
-            width: image.width,
-            height: image.height,
-        }),
+        gaps: analysis.gaps,
+        screenshot: analysis.screenshot,
         url,
         data,
-        ..report::Page::default()
-    }
-}
-
-fn issue(issue: Issue) -> report::Issue {
-    report::Issue {
-        impact: issue.impact.as_deref().and_then(Impact::from_name),
-        potential_impact: issue.potential_impact.as_deref().and_then(Impact::from_name),
-        remediation: serde_json::value::to_raw_value(&issue.remediation).ok(),
-        rect: issue.rect.map(|rect| report::Rect { x: rect.x, y: rect.y, width: rect.width, height: rect.height }),
-        rule: issue.rule,
-        description: issue.description,
-        help_text: issue.help_text,
-        help_url: issue.help_url,
-        tags: issue.tags,
-        source: issue.source,
-        summary: issue.summary,
-        selector: issue.selector,
-        is_advanced: issue.is_advanced,
-        is_needs_review: issue.is_needs_review,
-        is_best_practice: issue.is_best_practice,
-        is_manual: issue.is_manual,
-        created_at: issue.created_at,
-        fingerprint: issue.fingerprint,
-        act_ids: issue.act_ids,
-        rgaa_tests: issue.rgaa_tests,
-        confidence: issue.confidence,
-        baseline: None,
-        waiver: None,
+        error,
+        ..Page::default()
     }
 }

@@ -5,9 +5,6 @@ use url::{Position, Url};
 
 use crate::Viewport;
 
-/// The viewport of a page that names none.
-const DEFAULT_VIEWPORT: Viewport = Viewport { width: 1000, height: 1080 };
-
 pub struct Address {
     /// With the port, unless that is the scheme's own.
     pub host: String,
@@ -47,7 +44,7 @@ impl Identity {
             // A token changes from one scan to the next.
             route: secret::redacted(&Address::of(url).route),
             name: name.clone().filter(|name| !name.is_empty()),
-            viewport: viewport.filter(|viewport| *viewport != DEFAULT_VIEWPORT),
+            viewport: viewport.filter(|viewport| *viewport != Viewport::DEFAULT),
         }
     }
 }

@@ -11,9 +11,9 @@ use quick_xml::{
 };
 
 use crate::{
-    Issue, Page, Report,
+    Finding, Page, Report,
     report::Standing,
-    words::{clip, counted, legible, plain},
+    words::{clip, counted, legible, notes, path, plain},
 };
 
 struct Suite {
@@ -81,15 +81,20 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn page_suite(name: String, page: Page) -> Suite {
-    let mut rules: BTreeMap<_, Vec<&Issue>> = BTreeMap::new();
+    let mut rules: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
     for issue in &page.data {
         rules.entry((Standing::of(issue), &issue.rule)).or_default().push(issue);
     }
     // Always there, so that a test's history survives its mending.
     let mut cases = vec![match &page.error {
-        Some(error) => Case::new("page is scanned", "error", &error.code, &error.message, error.sentence()),
+        Some(error) => Case::new("page is scanned", "error", &error.code().name(), &error.message, error.to_string()),
         None => Case { name: "page is scanned".into(), outcome: None },
     }];
+    for gap in &page.gaps {
+        let place = if gap.selector.is_empty() { String::new() } else { format!(" in {}", path(&gap.selector)) };
+        let rules = if gap.rules.is_empty() { "Every rule".into() } else { gap.rules.join(", ") };
+        cases.push(Case::new(&format!("{}{place} (gap)", gap.kind().name()), "skipped", "", &gap.message, rules));
+    }
     for ((standing, rule), issues) in rules {
         let (element, suffix) = match standing {
             Standing::Open => ("failure", ""),
@@ -102,11 +107,11 @@ fn page_suite(name: String, page: Page) -> Suite {
         let mut details = format!("{}\n{}\n", page.url, first.help_url);
         for issue in &issues {
             let why = issue.waiver.as_ref().unwrap_or(&issue.summary);
-            details += &format!("\n{}\n{}\n{why}\n", issue.path(), clip(&issue.source, 500));
+            details += &format!("\n{}\n{}\n{why}\n", path(&issue.selector), clip(&issue.source, 500));
         }
         cases.push(Case::new(&format!("{rule}{suffix}"), element, first.level().name(), &message, details));
     }
-    Suite { name, cases, notes: page.messages }
+    Suite { name, cases, notes: notes(&page.messages, &page.gaps).cloned().collect() }
 }
 
 /// What belongs to no scanned page.

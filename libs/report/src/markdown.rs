@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
+use a11yfarm_proto::Impact;
+
 use crate::{
-    Impact, Issue, Report,
+    Finding, Report,
     report::{Group, Standing},
-    words::{clip, counted, plain, web_link},
+    words::{one_line, path, web_link},
 };
 
 /// In bytes, so that it holds however characters are counted. GitHub takes 65,536.
@@ -41,9 +43,14 @@ fn render(report: &Report, faults: usize) -> io::Result<String> {
     let counts = Impact::WORST_FIRST.map(|impact| summary.by_impact.of(impact).to_string());
     text += &format!("| Critical | Serious | Moderate | Minor |\n|--:|--:|--:|--:|\n| {} |\n", counts.join(" | "));
 
-    let failures = report.failures().map(|(line, error)| pair(&report.short_label(line), &error.sentence()));
+    let failures = report.failures().map(|(line, error)| pair(&report.short_label(line), &error.to_string()));
     let notes = report.notes.iter().map(|(note, places)| format!("{} {}", code(note), pages(report, places)));
     let mut cut = list(&mut text, "Not scanned", failures);
+    let gaps = report.partly_scanned().map(|line| {
+        let messages: Vec<_> = line.gaps.iter().map(|(_, message)| code(message)).collect();
+        format!("{}: {}", code(&report.short_label(line)), messages.join(" "))
+    });
+    cut |= list(&mut text, "Partly scanned", gaps);
     cut |= list(&mut text, "Notes", report.warnings().iter().map(|warning| code(warning)).chain(notes));
 
     let sections = [
@@ -93,19 +100,18 @@ fn heading(group: &Group, standing: Standing) -> String {
         Some(url) => format!("[{}](<{url}>)", code(&rule.rule)),
         None => code(&rule.rule),
     };
-    let (elements, pages) = (counted(group.faults.len(), "element"), counted(group.pages, "page"));
-    format!("- **{label}** {name}: {} ({elements} on {pages})\n", prose(&rule.help_text))
+    format!("- **{label}** {name}: {} ({})\n", prose(&rule.help_text), group.extent())
 }
 
 /// Says whether elements were left out.
 fn elements(report: &Report, text: &mut String, group: &Group, limit: usize) -> io::Result<bool> {
     for place in group.widest_first().into_iter().take(limit) {
         let fault = &group.faults[place];
-        let issue: Issue = report.spool.get(fault.sample)?;
-        *text += &format!("  - {} {}\n", code(&issue.path()), pages(report, &fault.pages));
+        let issue: Finding = report.spool.get(fault.sample)?;
+        *text += &format!("  - {} {}\n", code(&path(&issue.selector)), pages(report, &fault.pages));
         *text += &match &issue.waiver {
             Some(reason) => format!("    - {}\n", prose(reason)),
-            None => format!("    - {}\n", code(&clip(&plain(&issue.source), 160))),
+            None => format!("    - {}\n", code(&one_line(&issue.source, 160))),
         };
     }
     Ok(more(text, "  ", group.faults.len().saturating_sub(limit)))
@@ -126,7 +132,7 @@ fn pair(subject: &str, what: &str) -> String {
 }
 
 fn code(text: &str) -> String {
-    let text = clip(&plain(text), 300);
+    let text = one_line(text, 300);
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let (fence, space) = ("`".repeat(longest + 1), if longest > 0 || text.is_empty() { " " } else { "" });
     format!("{fence}{space}{text}{space}{fence}")
@@ -134,7 +140,7 @@ fn code(text: &str) -> String {
 
 /// As it is if nothing in it could mean anything to Markdown or to a forge, else as code.
 fn prose(text: &str) -> String {
-    let text = clip(&plain(text), 300);
+    let text = one_line(text, 300);
     let is_inert = text.starts_with(char::is_alphabetic)
         && text.chars().all(|character| !character.is_ascii_punctuation() || ",.;'\"()-".contains(character))
         && !text.to_lowercase().contains("www.");

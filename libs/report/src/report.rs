@@ -4,63 +4,18 @@ use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap},
     hash::{DefaultHasher, Hash, Hasher},
-    io::{self, BufWriter, Write},
-    str::FromStr,
+    io,
 };
 
+use a11yfarm_proto::{Failure, GapKind, Impact, Issue};
 use percent_encoding::percent_decode_str;
 
 use crate::{
-    Change, Counts, FORMAT_VERSION, Failure, Impact, Issue, Page, Skipped, Summary, Viewport, WaiverUse, html,
+    Change, Counts, Finding, Page, Skipped, Summary, Viewport, WaiverUse,
     identity::Address,
-    junit, markdown, sarif,
-    spool::{Slot, Spool, ascii_json},
-    summary::Document,
-    text,
+    spool::{Slot, Spool},
+    words::counted,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// With ANSI styles, which the caller's stream removes where they do not belong.
-    Text,
-    Json,
-    Sarif,
-    Junit,
-    Markdown,
-    Html,
-}
-
-impl Format {
-    pub const ALL: [Self; 6] = [Self::Text, Self::Json, Self::Sarif, Self::Junit, Self::Markdown, Self::Html];
-
-    pub fn name(self) -> &'static str {
-        ["text", "json", "sarif", "junit", "markdown", "html"][self as usize]
-    }
-
-    pub fn extension(self) -> &'static str {
-        ["txt", "json", "sarif", "xml", "md", "html"][self as usize]
-    }
-
-    pub fn media_type(self) -> &'static str {
-        match self {
-            Self::Text => "text/plain; charset=utf-8",
-            Self::Json => "application/json",
-            Self::Sarif => "application/sarif+json",
-            Self::Junit => "application/xml",
-            Self::Markdown => "text/markdown; charset=utf-8",
-            Self::Html => "text/html; charset=utf-8",
-        }
-    }
-}
-
-impl FromStr for Format {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let format = Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
-        format.ok_or_else(|| format!("{name:?} is not a format: use {}", Self::ALL.map(Self::name).join(", ")))
-    }
-}
 
 pub struct Report {
     pub(crate) summary: Summary,
@@ -73,7 +28,7 @@ pub struct Report {
     /// Each an [`crate::EarlierPage`].
     pub(crate) unreached: Vec<Slot>,
     pub(crate) groups: BTreeMap<GroupKey, Group>,
-    /// Each message of a page, with the pages that have it.
+    /// Each message of a page that is not a gap's, with the pages that have it.
     pub(crate) notes: BTreeMap<String, Vec<u32>>,
     pub(crate) spool: Spool,
     pub(crate) pictures: Spool,
@@ -85,6 +40,8 @@ pub(crate) struct PageLine {
     pub title: Option<String>,
     pub viewport: Option<Viewport>,
     pub error: Option<Failure>,
+    /// The kind and the message of each.
+    pub gaps: Vec<(GapKind, String)>,
     /// Open and known findings.
     pub counts: Counts,
     pub open: Counts,
@@ -110,11 +67,11 @@ pub(crate) enum Standing {
 }
 
 impl Standing {
-    pub fn of(issue: &Issue) -> Self {
-        match issue {
-            Issue { waiver: Some(_), .. } => Self::Waived,
-            Issue { is_needs_review: true, .. } => Self::Review,
-            Issue { baseline: Some(Change::Known), .. } => Self::Known,
+    pub fn of(finding: &Finding) -> Self {
+        match finding {
+            Finding { waiver: Some(_), .. } => Self::Waived,
+            _ if finding.is_needs_review => Self::Review,
+            Finding { baseline: Some(Change::Known), .. } => Self::Known,
             _ => Self::Open,
         }
     }
@@ -143,6 +100,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// Such as "2 elements on 5 pages".
+    pub fn extent(&self) -> String {
+        format!("{} on {}", counted(self.faults.len(), "element"), counted(self.pages, "page"))
+    }
+
     /// Places in `faults`, beginning with the one whose fix mends the most pages.
     pub fn widest_first(&self) -> Vec<usize> {
         let mut places: Vec<_> = (0..self.faults.len()).collect();
@@ -161,7 +123,7 @@ pub(crate) struct Fault {
 impl Fault {
     /// A fingerprint ignores ids and classes, so alone it would make one fault of `#city` here and `#email` there.
     /// Those that hold a digit may be generated, and are still ignored.
-    pub fn key(issue: &Issue) -> u64 {
+    pub fn key(issue: &Finding) -> u64 {
         let mut hasher = DefaultHasher::new();
         (&issue.fingerprint, &issue.waiver).hash(&mut hasher);
         let words = issue.source.split(|character: char| character == '"' || character.is_whitespace());
@@ -190,48 +152,6 @@ impl Report {
         self.pages.iter().map(|line| self.spool.get(line.slot))
     }
 
-    pub fn write(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
-        let out = &mut BufWriter::with_capacity(1 << 16, out);
-        match format {
-            Format::Text => text::write(self, out),
-            Format::Json => self.json(out),
-            Format::Sarif => sarif::write(self, out),
-            Format::Junit => junit::write(self, out),
-            Format::Markdown => markdown::write(self, out),
-            Format::Html => html::write(self, out),
-        }?;
-        out.flush()
-    }
-
-    fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { summary, messages, skipped, waivers, .. } = self;
-        let document = Document {
-            format_version: FORMAT_VERSION,
-            summary,
-            messages,
-            skipped,
-            waivers,
-            pages: &[],
-            unreached: &[],
-        };
-        let head = ascii_json(&document)?;
-        out.write_all(&head[..head.len() - "]}".len()])?;
-        self.json_lines(self.pages.iter().map(|line| line.slot), out)?;
-        if !self.unreached.is_empty() {
-            out.write_all(b"\n],\"unreached\":[")?;
-            self.json_lines(self.unreached.iter().copied(), out)?;
-        }
-        out.write_all(b"\n]}\n")
-    }
-
-    fn json_lines(&self, slots: impl Iterator<Item = Slot>, out: &mut dyn Write) -> io::Result<()> {
-        for (place, slot) in slots.enumerate() {
-            out.write_all(if place == 0 { b"\n" } else { b",\n" })?;
-            out.write_all(&self.spool.bytes(slot)?)?;
-        }
-        Ok(())
-    }
-
     /// Worst impact first, then the rule with the most findings.
     pub(crate) fn groups(&self, standing: Standing) -> impl Iterator<Item = &Group> {
         let mut groups: Vec<_> = self.groups.iter().filter(|(key, _)| key.0 == standing).map(|(_, it)| it).collect();
@@ -248,6 +168,10 @@ impl Report {
 
     pub(crate) fn failures(&self) -> impl Iterator<Item = (&PageLine, &Failure)> {
         self.pages.iter().filter_map(|line| Some((line, line.error.as_ref()?)))
+    }
+
+    pub(crate) fn partly_scanned(&self) -> impl Iterator<Item = &PageLine> {
+        self.pages.iter().filter(|line| !line.gaps.is_empty())
     }
 
     /// The address, and what tells the page from others at that address.

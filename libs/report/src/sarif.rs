@@ -5,15 +5,16 @@ use std::{
     io::{self, Write},
 };
 
+use a11yfarm_proto::{Impact, Issue};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use crate::{
-    Change, Impact, Issue, Report,
+    Change, Finding, Report,
     identity::{Address, Identity},
     report::{GroupKey, PageLine, Standing},
-    words::{clip, plain, web_link},
+    words::{clip, path, plain, web_link},
 };
 
 /// GitHub refuses a run with more.
@@ -104,12 +105,12 @@ fn artifact(report: &Report, url: &str) -> Value {
     json!({ "uri": utf8_percent_encode(path.trim_start_matches('/'), IN_PATH).to_string() })
 }
 
-fn result(report: &Report, line: &PageLine, issue: &Issue, rule_index: usize) -> Value {
+fn result(report: &Report, line: &PageLine, issue: &Finding, rule_index: usize) -> Value {
     let Identity { route, name, viewport } = Identity::new(&line.url, &line.name, line.viewport);
     let host = (report.hosts.len() > 1).then(|| Address::of(&line.url).host);
     let named = json!([host, route, name, viewport, issue.rule, issue.fingerprint]).to_string();
     let hash = hex::encode(&digest(&SHA256, named.as_bytes()).as_ref()[..16]);
-    let text = format!("{}: {} on {}. {}", issue.help_text, issue.path(), report.label(line), issue.summary);
+    let text = format!("{}: {} on {}. {}", issue.help_text, path(&issue.selector), report.label(line), issue.summary);
     let mut result = json!({
         "ruleId": issue.rule,
         "ruleIndex": rule_index,
@@ -122,7 +123,7 @@ fn result(report: &Report, line: &PageLine, issue: &Issue, rule_index: usize) ->
                 // A rendered element has no line, but GitHub needs one.
                 "region": { "startLine": 1, "snippet": { "text": clip(&issue.source, 1000) } },
             },
-            "logicalLocations": [{ "fullyQualifiedName": issue.path(), "kind": "element" }],
+            "logicalLocations": [{ "fullyQualifiedName": path(&issue.selector), "kind": "element" }],
         }],
         "webRequest": { "target": line.url },
         // GitHub reads only the first.
@@ -144,7 +145,14 @@ fn notifications(report: &Report, left_out: usize) -> Vec<Value> {
         json!({ "level": level, "message": message(&text), "locations": [location] })
     };
     let failed = report.failures().map(|(line, error)| {
-        about("error", &line.url, format!("{} was not scanned: {}", report.label(line), error.sentence()))
+        about("error", &line.url, format!("{} was not scanned: {}", report.label(line), error.to_string()))
+    });
+    let gaps = report.partly_scanned().flat_map(|line| line.gaps.iter().map(move |gap| (line, gap)));
+    let gaps = gaps.map(|(line, (kind, text))| {
+        let mut notification =
+            about("warning", &line.url, format!("{} was partly scanned: {text}", report.label(line)));
+        notification["descriptor"] = json!({ "id": kind.name() });
+        notification
     });
     let skipped =
         report.skipped.iter().map(|it| about("note", &it.url, format!("{} was skipped: {}", it.url, it.reason)));
@@ -161,5 +169,5 @@ fn notifications(report: &Report, left_out: usize) -> Vec<Value> {
         )
     }));
     let warnings = warnings.iter().map(|text| json!({ "level": "warning", "message": message(text) }));
-    warnings.chain(failed).chain(notes).chain(skipped).collect()
+    warnings.chain(failed).chain(gaps).chain(notes).chain(skipped).collect()
 }

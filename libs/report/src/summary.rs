@@ -1,9 +1,10 @@
 //! What the JSON report says of the scan as a whole.
 
+use a11yfarm_proto::{Impact, Versions};
 use schemars::{JsonSchema, generate::SchemaSettings};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{EarlierPage, FORMAT_VERSION, Impact, Page, WaiverUse};
+use crate::{EarlierPage, FORMAT_VERSION, Options, Page, WaiverUse, words::counted};
 
 /// The report of `a11yfarm scan --format json`.
 #[derive(Serialize, JsonSchema)]
@@ -36,6 +37,8 @@ pub struct Summary {
     pub scanned: usize,
     pub failed: usize,
     pub skipped: usize,
+    /// Scanned pages that were not measured whole.
+    pub with_gaps: usize,
     /// Known and waived findings included; those that need review are not.
     pub findings: usize,
     /// The findings that are not waived.
@@ -86,48 +89,36 @@ pub struct Changes {
     pub unchecked: usize,
 }
 
-/// What was looked for. A rule that did not run has fixed nothing.
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default, PartialEq, Eq)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Options {
-    /// The standard that was applied, such as wcag22aa.
-    pub standard: String,
-    pub best_practices: bool,
-    pub needs_review: bool,
-    pub experimental_rules: bool,
-    /// The preset that ran.
-    pub advanced_rules: Option<String>,
-    /// The part of each page that was scanned, if not all of it.
-    pub selector: Vec<String>,
-    /// The parts that were left out.
-    pub exclude: Vec<Vec<String>>,
-    /// The language of the findings. French also makes the HTML report French.
-    pub locale: Option<String>,
-    /// The guided tests, and what aimed them.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub igt_tools: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub modal_trigger_selector: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub modal_selector: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub include_selectors: Vec<String>,
-    /// The model that judged text alternatives.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub model: Option<String>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default, PartialEq, Eq)]
-#[serde(rename_all = "camelCase")]
-pub struct Versions {
-    pub a11yfarm: String,
-    pub axe_core: String,
-    pub browser: String,
-}
-
 /// An address that is not a page, such as a PDF. It is not a failure.
 #[derive(Serialize, JsonSchema, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Skipped {
     pub url: String,
     pub reason: String,
+}
+
+impl Summary {
+    /// Such as "3 of 4 pages scanned, 1 failed, 7 findings."
+    pub(crate) fn sentence(&self) -> String {
+        let (pages, findings) = (counted(self.pages, "page"), counted(self.findings, "finding"));
+        let mut text = format!("{} of {pages} scanned, {} failed, {findings}", self.scanned, self.failed);
+        if self.waived > 0 {
+            text += &format!(" ({} waived)", self.waived);
+        }
+        let rest = [(self.omitted, "more not kept"), (self.needs_review, "to review"), (self.skipped, "skipped")];
+        for (count, what) in rest.into_iter().filter(|(count, _)| *count > 0) {
+            text += &format!(", {count} {what}");
+        }
+        if self.with_gaps > 0 {
+            text += &format!(", {} with gaps", counted(self.with_gaps, "page"));
+        }
+        text + if self.partial { ". The scan is partial." } else { "." }
+    }
+}
+
+impl Changes {
+    pub(crate) fn sentence(&self) -> String {
+        let Self { new, known, fixed, unchecked } = self;
+        let unchecked = if *unchecked > 0 { format!(", {unchecked} not checked") } else { String::new() };
+        format!("Since the baseline: {new} new, {known} known, {fixed} fixed{unchecked}.")
+    }
 }

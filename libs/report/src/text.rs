@@ -2,22 +2,13 @@
 
 use std::io::{self, Write};
 
-use anstyle::{AnsiColor, Style};
-
 use crate::{
-    Impact, Issue, Report,
+    Finding, Report,
     report::{Group, Standing},
-    words::{clip, counted, plain},
+    terminal::{self, BOLD, DIM, GREEN, RED, YELLOW},
+    words::plain,
 };
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const CYAN: Style = AnsiColor::Cyan.on_default();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
-
-const MAX_SOURCE_CHARACTERS: usize = 160;
 const MAX_PAGES: usize = 20;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -48,74 +39,69 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
 
     for (line, error) in report.failures() {
-        writeln!(out, "{RED}Not scanned:{RED:#} {}\n  {}", plain(&report.label(line)), plain(&error.sentence()))?;
+        writeln!(out, "{RED}Not scanned:{RED:#} {}\n  {}", plain(&report.label(line)), plain(&error.to_string()))?;
     }
+    gaps(report, out)?;
     for skipped in &report.skipped {
         writeln!(out, "{DIM}Skipped: {} ({}){DIM:#}", plain(&skipped.url), plain(&skipped.reason))?;
     }
     for (message, places) in &report.notes {
-        writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(message))?;
+        terminal::note(out, message)?;
         pages(report, out, places)?;
     }
     for warning in report.warnings() {
-        writeln!(out, "{YELLOW}note{YELLOW:#} {}", plain(&warning))?;
+        terminal::note(out, &warning)?;
     }
     if let Some(changes) = &summary.baseline {
         let style = if changes.new > 0 { RED } else { GREEN };
         writeln!(out, "{style}{}{style:#}", changes.sentence())?;
     }
     if summary.findings == 0 && summary.scanned > 0 && summary.failed == 0 && !summary.partial {
-        writeln!(out, "{GREEN}No findings{GREEN:#}. Automatic rules see only part of what can be wrong.")?;
+        terminal::no_findings(out, summary.with_gaps > 0, "")?;
     }
     writeln!(out, "{BOLD}{}{BOLD:#}", summary.sentence())
 }
 
 fn heading(out: &mut dyn Write, standing: Standing, group: &Group) -> io::Result<()> {
-    let impact = group.rule.level();
-    let (label, style) = match standing {
-        Standing::Open => (impact.name(), if impact >= Impact::Serious { RED } else { YELLOW }),
-        Standing::Review => ("needs review", CYAN),
+    let label = match standing {
+        Standing::Open | Standing::Review => terminal::label(&group.rule),
         Standing::Fixed => ("fixed", GREEN),
-        Standing::Known | Standing::Waived => (impact.name(), DIM),
+        Standing::Known | Standing::Waived => (group.rule.level().name(), DIM),
     };
-    let advice = if group.rule.is_best_practice { ", best practice" } else { "" };
-    let (rule, help) = (plain(&group.rule.rule), plain(&group.rule.help_text));
-    let (elements, pages) = (counted(group.faults.len(), "element"), counted(group.pages, "page"));
-    writeln!(out, "{style}{label}{style:#} {BOLD}{rule}{BOLD:#}: {help} ({elements} on {pages}{advice})")
+    terminal::rule(out, label, &group.rule, &group.extent())
 }
 
 fn faults(report: &Report, out: &mut dyn Write, standing: Standing, group: &Group) -> io::Result<()> {
     let is_to_do = matches!(standing, Standing::Open | Standing::Review);
     if is_to_do {
-        writeln!(out, "  {DIM}{}{DIM:#}", plain(&group.rule.help_url))?;
+        terminal::aside(out, "  ", &group.rule.help_url)?;
     }
     let faults: Vec<_> = group.widest_first().into_iter().map(|place| &group.faults[place]).collect();
     for together in faults.chunk_by(|a, b| a.pages == b.pages) {
         pages(report, out, &together[0].pages)?;
-        let mut issues = together.iter().map(|fault| report.spool.get::<Issue>(fault.sample)).peekable();
-        while let Some(issue) = issues.next().transpose()? {
-            writeln!(out, "    {CYAN}{}{CYAN:#}", plain(&issue.path()))?;
-            if let Some(reason) = &issue.waiver {
-                writeln!(out, "      {DIM}{}{DIM:#}", plain(reason))?;
-            }
-            if !is_to_do {
-                continue;
-            }
-            writeln!(out, "      {}", clip(&plain(&issue.source), MAX_SOURCE_CHARACTERS))?;
-            // Elements that fail in the same way share one explanation.
-            if !matches!(issues.peek(), Some(Ok(next)) if next.summary == issue.summary) {
-                for line in issue.summary.lines().filter(|line| !line.trim().is_empty()) {
-                    writeln!(
-                        out,
-                        "      {DIM}{}{}{DIM:#}",
-                        if line.starts_with(' ') { "- " } else { "" },
-                        plain(line)
-                    )?;
-                }
+        let mut findings = together.iter().map(|fault| report.spool.get::<Finding>(fault.sample)).peekable();
+        while let Some(finding) = findings.next().transpose()? {
+            if is_to_do {
+                let next = findings.peek().and_then(|next| next.as_deref().ok());
+                terminal::element(out, "    ", &finding, next)?;
+            } else {
+                terminal::selector(out, "    ", &finding)?;
+                finding.waiver.iter().try_for_each(|reason| terminal::aside(out, "      ", reason))?;
             }
         }
     }
     writeln!(out)
+}
+
+fn gaps(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for line in report.partly_scanned().take(MAX_PAGES) {
+        writeln!(out, "{YELLOW}Partly scanned:{YELLOW:#} {}", plain(&report.label(line)))?;
+        line.gaps.iter().try_for_each(|(_, message)| terminal::gap(out, "  ", message))?;
+    }
+    if let more @ 1.. = report.summary.with_gaps.saturating_sub(MAX_PAGES) {
+        writeln!(out, "{YELLOW}Partly scanned:{YELLOW:#} {more} more, which the JSON and HTML reports list")?;
+    }
+    Ok(())
 }
 
 fn pages(report: &Report, out: &mut dyn Write, places: &[u32]) -> io::Result<()> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::{Issue, Page, identity::Address};
+use crate::{Finding, Page, identity::Address, words::path};
 
 /// Covers the findings that match all that it gives of rule, element and page.
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq, Eq)]
@@ -107,10 +107,10 @@ impl WaiverUse {
             .any(|form| glob.matches(form) || glob.matches(&percent_decode_str(form).decode_utf8_lossy()))
     }
 
-    fn covers_issue(&self, issue: &Issue) -> bool {
+    fn covers_issue(&self, issue: &Finding) -> bool {
         let Waiver { rule, element, .. } = &self.waiver;
         rule.as_ref().is_none_or(|rule| rule.eq_ignore_ascii_case(&issue.rule))
-            && element.as_ref().is_none_or(|element| *element == issue.fingerprint || *element == issue.path())
+            && element.as_ref().is_none_or(|element| *element == issue.fingerprint || *element == path(&issue.selector))
     }
 
     /// What it covers, as the settings file has it.

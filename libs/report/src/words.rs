@@ -1,12 +1,18 @@
 //! Wording that the formats share.
 
+use a11yfarm_proto::Gap;
 use url::Url;
-
-use crate::{Changes, Failure, Summary};
 
 /// Text from a page, on one line and without the characters that would command or reorder a terminal.
 pub fn plain(text: &str) -> String {
-    legible(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+    // No-break spaces stay, for French.
+    let is_blank = |character: char| character.is_ascii_whitespace() || matches!(character, '\u{2028}' | '\u{2029}');
+    legible(&text.split(is_blank).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "))
+}
+
+/// As `plain`, cut at this many characters.
+pub fn one_line(text: &str, characters: usize) -> String {
+    clip(&plain(text), characters)
 }
 
 /// As `plain`, but keeps lines and indentation. What is left is legal in XML and HTML.
@@ -35,32 +41,11 @@ pub fn web_link(address: &str) -> Option<String> {
     Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).map(String::from)
 }
 
-impl Failure {
-    pub(crate) fn sentence(&self) -> String {
-        format!("{}: {}", self.code, self.message)
-    }
+pub(crate) fn path(selector: &[String]) -> String {
+    selector.join(" >> ")
 }
 
-impl Summary {
-    /// Such as "3 of 4 pages scanned, 1 failed, 7 findings."
-    pub(crate) fn sentence(&self) -> String {
-        let (pages, findings) = (counted(self.pages, "page"), counted(self.findings, "finding"));
-        let mut text = format!("{} of {pages} scanned, {} failed, {findings}", self.scanned, self.failed);
-        if self.waived > 0 {
-            text += &format!(" ({} waived)", self.waived);
-        }
-        let rest = [(self.omitted, "more not kept"), (self.needs_review, "to review"), (self.skipped, "skipped")];
-        for (count, what) in rest.into_iter().filter(|(count, _)| *count > 0) {
-            text += &format!(", {count} {what}");
-        }
-        text + if self.partial { ". The scan is partial." } else { "." }
-    }
-}
-
-impl Changes {
-    pub(crate) fn sentence(&self) -> String {
-        let Self { new, known, fixed, unchecked } = self;
-        let unchecked = if *unchecked > 0 { format!(", {unchecked} not checked") } else { String::new() };
-        format!("Since the baseline: {new} new, {known} known, {fixed} fixed{unchecked}.")
-    }
+/// A page's messages repeat those of its gaps, which every format shows in a place of their own.
+pub(crate) fn notes<'a>(messages: &'a [String], gaps: &[Gap]) -> impl Iterator<Item = &'a String> {
+    messages.iter().filter(|message| gaps.iter().all(|gap| gap.message != **message))
 }

@@ -1,4 +1,6 @@
-use a11yfarm_report::{UnscannedFrame, Viewport};
+use a11yfarm_proto::options::{Bearing, ScanOption};
+use a11yfarm_report::Viewport;
+use a11yfarm_rules::{Kind, catalogue};
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -33,8 +35,8 @@ fn a_page_that_was_not_seen_whole_fixes_nothing() {
     for (case, now) in [
         ("failed", failed("/")),
         ("absent", page("/other", [])),
-        ("unsettled", Page { settled: false, ..clean() }),
-        ("cut short", Page { omitted_issues: 1, ..clean() }),
+        ("unsettled", with_gap(GapKind::Unsettled.because(""), clean())),
+        ("cut short", with_gap(GapKind::FindingsOmitted.because("").in_rules(["image-alt"]), clean())),
         ("sent to a login", Page { page_url: "https://site.example/login".into(), ..clean() }),
         ("an allowed error", Page { http_status: Some(404), ..clean() }),
         ("one part", Page { selector: vec!["main".into()], ..clean() }),
@@ -46,11 +48,47 @@ fn a_page_that_was_not_seen_whole_fixes_nothing() {
 }
 
 #[test]
-fn a_frame_that_was_not_scanned_fixes_nothing_inside_frames() {
-    let framed = Issue { selector: vec!["iframe".into(), "#a".into()], ..image("a") };
-    let before = report([page("/", [framed, image("b")])]);
-    let now = Page { unscanned_frames: vec![UnscannedFrame::default()], ..page("/", []) };
-    assert_eq!(changes(&since(&before, [now])), [0, 0, 1, 1]);
+fn a_gap_holds_back_only_the_findings_of_its_rules_and_its_place() {
+    let framed = Issue { selector: vec!["iframe".into(), "#framed".into()], ..image("framed") };
+    let before = report([page("/", [framed, image("top"), issue("label", "city")])]);
+    let at = |kind: GapKind, selector: &str| kind.because("").within(&[selector.into()]);
+    for (gap, held) in [
+        (GapKind::BudgetReached.because("").in_rules(["label"]), vec!["#city"]),
+        (GapKind::BudgetReached.because("").in_rules(["link-name"]), vec![]),
+        (at(GapKind::UnreadFrame, "#renamed-since"), vec!["#framed"]),
+        (at(GapKind::UnreadFrame, "#top"), vec!["#framed"]),
+        (at(GapKind::Failed, "iframe").in_rules(["image-alt"]), vec!["#framed"]),
+        (at(GapKind::Failed, "iframe").in_rules(["label"]), vec![]),
+        (at(GapKind::NotOperated, "#top"), vec!["#top"]),
+        (at(GapKind::NotOperated, "#other"), vec![]),
+    ] {
+        let now = since(&before, [with_gap(gap.clone(), page("/", []))]).pages().next().unwrap().unwrap();
+        let unchecked: Vec<_> = now.unchecked.iter().filter_map(|old| old.selector.last()).collect();
+        assert_eq!(unchecked, held, "{gap:?}");
+        assert_eq!(now.fixed.len(), 3 - held.len());
+    }
+}
+
+#[test]
+fn a_fault_that_another_rule_now_reports_is_not_fixed() {
+    let before = report([page("/", [issue("advanced/placeholder-label", "city")])]);
+    assert_eq!(changes(&since(&before, [page("/", [issue("label", "city")])])), [1, 0, 0, 0]);
+}
+
+#[test]
+fn an_option_that_is_turned_off_fixes_nothing_that_it_bears_on() {
+    for option in ScanOption::recorded() {
+        let (tag, expected) = match option.bearing {
+            Bearing::AnyFinding => ("", [0, 0, 0, 2]),
+            Bearing::RulesTagged(tag) => (tag, [0, 0, 1, 1]),
+            _ => continue,
+        };
+        let options = serde_json::from_value(json!({ "standard": "wcag22aa", option.name: true })).unwrap();
+        let tagged = Issue { tags: vec![tag.into()], ..image("tagged") };
+        let now = since(&report_with(Scan { options, ..scan() }, [page("/", [tagged, image("a")])]), [page("/", [])]);
+        assert_eq!(changes(&now), expected, "{}", option.name);
+        assert!(now.warnings()[0].contains(&format!("other options ({})", option.name)));
+    }
 }
 
 #[test]
@@ -170,8 +208,7 @@ proptest! {
 
 #[test]
 fn a_guided_finding_is_fixed_only_by_a_run_of_its_test() {
-    let catalogue = include_str!("../../scan/src/rules/guided.toml");
-    let rules: Vec<_> = catalogue.lines().filter_map(|line| line.strip_prefix("id = \"")?.strip_suffix('"')).collect();
+    let rules: Vec<_> = catalogue().iter().filter(|rule| rule.kind() == Kind::Guided).map(|rule| &*rule.id).collect();
     let tested = || {
         let igt_tools = ["keyboard", "interactive-elements", "modal"].map(String::from).into();
         Scan { options: Options { igt_tools, ..scan().options }, ..scan() }
@@ -181,6 +218,6 @@ fn a_guided_finding_is_fixed_only_by_a_run_of_its_test() {
     let baseline = saved(&before);
     let again = |now| changes(&report_with(Scan { baseline: Some(&baseline), ..tested() }, [now]));
     assert_eq!(again(page("/", [])), [0, 0, rules.len(), 0]);
-    let incomplete = tested().options.igt_tools;
-    assert_eq!(again(Page { incomplete, ..page("/", []) }), [0, 0, 0, rules.len()]);
+    let ended = GapKind::EndedEarly.because("").in_rules(rules.iter().copied());
+    assert_eq!(again(with_gap(ended, page("/", []))), [0, 0, 0, rules.len()]);
 }

@@ -25,6 +25,7 @@ fn filled_with(text: &str) -> Report {
         name: Some(own()),
         title: Some(own()),
         messages: vec![own()],
+        gaps: vec![GapKind::Failed.because(format!("x{text}")).in_rules(["other", text]).within(&[format!("x{text}")])],
         ..page(&format!("/?{text}"), issues)
     };
     let baseline = saved(&report([sample(vec![fault("known"), fault("fixed")])]));
@@ -33,7 +34,7 @@ fn filled_with(text: &str) -> Report {
     let mut builder = Builder::new().unwrap();
     let unknown = Issue { rule: own(), is_needs_review: true, ..fault("review") };
     builder.add(0, sample(vec![fault("new"), fault("known"), fault("waived"), unknown])).unwrap();
-    let error = Some(Failure { code: own(), message: own(), ..Failure::default() });
+    let error = Some(FailureCode::Internal.because(text));
     builder.add(1, Page { error, ..page(&format!("javascript:{text}"), []) }).unwrap();
     builder.skip(format!("javascript:{text}"), text);
     builder.finish(Scan { baseline: Some(&baseline), waivers: &waivers, messages: vec![own()], ..scan() }).unwrap()

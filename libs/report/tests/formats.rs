@@ -6,7 +6,7 @@ use serde_json::json;
 use super::*;
 
 fn site() -> Vec<Page> {
-    let critical = Issue { impact: Some(Impact::Critical), ..issue("label", "city") };
+    let critical = Issue { impact: Some(Impact::Critical.to_string()), ..issue("label", "city") };
     vec![
         page("/", [image("logo"), doubt("chart")]),
         page("/about", [image("photo"), image("logo")]),
@@ -30,7 +30,7 @@ fn the_summary_counts_findings_apart_from_doubts_and_failures() {
     let counts = ["pages", "scanned", "failed", "findings", "needsReview"].map(|name| &json["summary"][name]);
     assert_eq!(counts, [5, 4, 1, 5, 1]);
     assert_eq!(json["summary"]["byImpact"], json!({ "critical": 1, "serious": 4, "moderate": 0, "minor": 0 }));
-    assert_eq!([&json["pages"][4]["status"], &json["pages"][4]["error"]["code"]], ["failed", "timeout"]);
+    assert_eq!([&json["pages"][4]["status"], &json["pages"][4]["error"]["code"]], ["failed", "page_timeout"]);
 }
 
 #[test]
@@ -111,7 +111,8 @@ fn each_format_is_known_for_a_report_of_ours_and_other_files_are_not() {
     };
     let faulty = report([page("/", [image("a"), doubt("b")]), failed("/down")]);
     let (clean, mended) = (report([page("/", [])]), since(&faulty, [page("/", [])]));
-    for report in [&faulty, &clean, &mended, &report([failed("/")]), &report([page("/", [doubt("b")])])] {
+    let partly = report([with_gap(GapKind::Unsettled.because("It moved."), page("/", []))]);
+    for report in [&faulty, &clean, &mended, &partly, &report([failed("/")]), &report([page("/", [doubt("b")])])] {
         for format in [Format::Text, Format::Json, Format::Sarif, Format::Junit, Format::Markdown, Format::Html] {
             assert!(is_report(&written(report, format)), "{}", written(report, format));
         }

@@ -1,4 +1,4 @@
-use a11yfarm_report::{Rect, Screenshot};
+use a11yfarm_proto::{Rect, Screenshot};
 use serde_json::json;
 
 use super::*;
@@ -6,7 +6,7 @@ use super::*;
 fn pictured(path: &str, bytes: usize, faults: &[(&str, f64)]) -> Page {
     let place =
         |&(id, y): &(&str, f64)| Issue { rect: Some(Rect { x: 10.0, y, width: 30.0, height: 40.0 }), ..image(id) };
-    let screenshot = Some(Screenshot { jpeg: vec![0; bytes], width: 1000, height: 800 });
+    let screenshot = Some(Screenshot { data: vec![0; bytes], width: 1000, height: 800, ..Screenshot::default() });
     Page { screenshot, ..page(path, faults.iter().map(place)) }
 }
 

@@ -3,10 +3,12 @@
 mod baselines;
 mod escaping;
 mod formats;
+mod gaps;
 mod html;
 mod waivers;
 
-use a11yfarm_report::{Baseline, Builder, Failure, Format, Impact, Issue, Options, Page, Report, Scan};
+use a11yfarm_proto::{FailureCode, Gap, GapKind, Impact, Issue};
+use a11yfarm_report::{Baseline, Builder, Format, Options, Page, Report, Scan};
 use serde_json::Value;
 
 /// A serious fault of the element with this id.
@@ -18,7 +20,7 @@ fn issue(rule: &str, id: &str) -> Issue {
         tags: vec!["wcag2a".into(), "wcag111".into()],
         source: format!("<img id=\"{id}\" src=\"{id}.png\">"),
         selector: vec![format!("#{id}")],
-        impact: Some(Impact::Serious),
+        impact: Some(Impact::Serious.to_string()),
         fingerprint: format!("{rule}-{id}"),
         ..Issue::default()
     }
@@ -29,18 +31,27 @@ fn image(id: &str) -> Issue {
 }
 
 fn doubt(id: &str) -> Issue {
-    Issue { is_needs_review: true, impact: None, potential_impact: Some(Impact::Serious), ..image(id) }
+    Issue { is_needs_review: true, impact: None, potential_impact: Some(Impact::Serious.to_string()), ..image(id) }
 }
 
 /// A path alone is on site.example.
 fn page(address: &str, issues: impl IntoIterator<Item = Issue>) -> Page {
     let url = if address.starts_with('/') { format!("https://site.example{address}") } else { address.into() };
-    Page { url, data: issues.into_iter().collect(), settled: true, http_status: Some(200), ..Page::default() }
+    Page {
+        url,
+        data: issues.into_iter().map(Into::into).collect(),
+        settled: true,
+        http_status: Some(200),
+        ..Page::default()
+    }
 }
 
 fn failed(address: &str) -> Page {
-    let error = Failure { code: "timeout".into(), message: "it never loaded".into(), ..Failure::default() };
-    Page { error: Some(error), ..page(address, []) }
+    Page { error: Some(FailureCode::PageTimeout.because("it never loaded")), ..page(address, []) }
+}
+
+fn with_gap(gap: Gap, page: Page) -> Page {
+    Page { messages: vec![gap.message.clone()], gaps: vec![gap], ..page }
 }
 
 fn scan<'a>() -> Scan<'a> {

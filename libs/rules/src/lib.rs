@@ -7,6 +7,7 @@ pub mod colour;
 mod draft;
 mod folder;
 mod markup;
+mod overlap;
 mod parse;
 mod repairs;
 pub mod rgaa;
@@ -17,6 +18,7 @@ use a11yfarm_proto::Locale;
 
 pub use advice::{Advice, advice, rules};
 pub use catalogue::{Kind, Rule, Stage, act_ids_of_axe_rule, catalogue, rule, success_criterion};
+pub use overlap::{all_issues, overlaps};
 
 /// The longest `element_html` and `details` accepted, each.
 pub const MAX_INPUT_BYTES: usize = 64 * 1024;

@@ -108,7 +108,7 @@ mod tests {
     fn every_rule_is_described_once_in_both_languages() {
         for rule in &CATALOGUE.rules {
             assert_eq!(CATALOGUE.rules.iter().filter(|other| other.id == rule.id).count(), 1, "{}", rule.id);
-            assert!(a11yfarm_proto::contract::IMPACTS.contains(&rule.impact.as_str()), "{}", rule.id);
+            assert!(rule.impact.parse::<a11yfarm_proto::Impact>().is_ok(), "{}", rule.id);
             for text in rule.messages.values().chain([&rule.description, &rule.help]) {
                 assert_eq!(text.en.matches('{').count(), text.fr.matches('{').count(), "{}", text.en);
             }

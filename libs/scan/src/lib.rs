@@ -108,6 +108,6 @@ fn finish(mut result: PageResult, observation: Option<Observation>, redactor: &R
         redactor.observation(&mut observation);
         analysis.observation = serde_json::to_string(&survey::finish(observation, analysis)).unwrap_or_default();
     }
-    result.findings = u32::try_from(analysis.all_issues().len()).unwrap_or(u32::MAX);
+    result.findings = u32::try_from(a11yfarm_rules::all_issues(analysis).len()).unwrap_or(u32::MAX);
     result
 }

@@ -89,22 +89,12 @@ impl<'a> Visit<'a> {
                 source: policy.advanced_rules_source.clone(),
             }),
             applied: Some(Applied {
-                best_practices: request.best_practices(),
-                needs_review: request.needs_review(),
-                experimental_rules: request.experimental_rules(),
-                locale: request.locale.clone(),
-                selector: request.selector.clone(),
-                exclude: request.exclude.clone(),
                 viewport_width: width.unsigned_abs(),
                 viewport_height: height.unsigned_abs(),
                 audit_type: policy.audit_type.clone(),
-                route: None,
                 is_private: within.login.is_some() || holds_secret(request),
-                igt_tools: request.igt_tools.clone(),
-                modal_trigger_selector: request.modal_trigger_selector.clone(),
-                modal_selector: request.modal_selector.clone(),
-                include_selectors: request.include_selectors.clone(),
                 model: policy.model.as_ref().map(|model| model.name.clone()),
+                ..Applied::of(request)
             }),
             is_resumed: !policy.selected.is_empty(),
             ..Default::default()

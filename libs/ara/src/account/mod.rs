@@ -10,12 +10,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use async_trait::async_trait;
 use chrono::Utc;
 use tokio::sync::Mutex;
 
 use self::file::Saved;
 pub use self::status::{AccountStatus, Logout, Source};
-use crate::{Client, Credentials, Error, ErrorKind, Result, Token};
+use crate::{Client, Credentials, Error, ErrorKind, Result, Token, client::TokenSource};
 
 /// Timers stop while a laptop sleeps, so the clock is read at least this often.
 const CHECK_EVERY: Duration = Duration::from_secs(60);
@@ -73,6 +74,17 @@ impl fmt::Debug for Account {
     }
 }
 
+#[async_trait]
+impl TokenSource for Account {
+    async fn token(&self) -> Result<Option<Token>> {
+        Account::token(self).await
+    }
+
+    async fn distrust(&self, token: Token) {
+        self.0.memory.lock().await.distrusted = Some(token);
+    }
+}
+
 impl Account {
     /// An account on the instance of `client`, whose own credentials play no part.
     pub fn new(client: &Client, settings: AccountSettings) -> Result<Self> {
@@ -90,7 +102,7 @@ impl Account {
 
     /// A client that acts as this account.
     pub fn client(&self) -> Client {
-        self.0.client.with_credentials(Credentials::Account(self.clone()))
+        self.0.client.with_credentials(Credentials::Account(Arc::new(self.clone())))
     }
 
     pub fn base_url(&self) -> &str {
@@ -161,10 +173,6 @@ impl Account {
         let token = self.0.client.sign_in(username, password).await?;
         self.save(&token)?;
         Ok(token)
-    }
-
-    pub(crate) async fn distrust(&self, token: Token) {
-        self.0.memory.lock().await.distrusted = Some(token);
     }
 
     /// The first token in order of precedence that can be used, or else the first there is.

@@ -95,7 +95,7 @@ impl BatchOutcome {
     /// The answer of `update_audit_results`.
     pub fn answer(&self, id: &EditId) -> Result<Value> {
         if let Some(error) = self.error() {
-            return Err(error.unredacted(id));
+            return Err(error.unredacted(id.expose()));
         }
         let Self { saved, total, .. } = self;
         let message = match self.failures.len() {
@@ -105,7 +105,7 @@ impl BatchOutcome {
         let mut answer = json!({ "message": message, "requetes": self.requests, "scissions": self.splits });
         if !self.failures.is_empty() {
             let failures = self.failures.iter().map(|Failure { page_id, criterion, status, error }| {
-                let error = error.unredacted(id).to_string();
+                let error = error.unredacted(id.expose()).to_string();
                 json!({ "pageId": page_id, "critere": criterion, "status": status, "erreur": error })
             });
             answer["echecs"] = failures.collect();

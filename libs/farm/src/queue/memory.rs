@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::{Delivery, Lane, Queue, Ticket};
-use crate::lock;
+use crate::wake::lock;
 
 #[derive(Default)]
 pub struct Memory {

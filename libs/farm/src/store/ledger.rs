@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use a11yfarm_proto::{Job, JobState};
+use a11yfarm_proto::{Job, JobKind, JobState};
 use tokio::time::Instant;
 
 use super::{Admission, Backlog, Claim, Ending, NewJob, Verdict, Windows, frontier::Frontier, timestamp};
@@ -77,7 +77,7 @@ impl Ledger {
         let (frontier, now) = (Frontier::new(pages, room, windows.per_host), timestamp(unix_ms()));
         let status = Job {
             job_id: id.clone(),
-            kind: kind.to_owned(),
+            kind: kind.to_string(),
             state: JobState::Queued.into(),
             total_pages: frontier.total,
             caps_reached: frontier.caps_reached.iter().map(|cap| (*cap).to_owned()).collect(),
@@ -89,7 +89,7 @@ impl Ledger {
         let job =
             LiveJob { organisation, status, outcomes, retention, lifetime, record, windows, created, frontier, turn };
         self.jobs.insert(id.clone(), job);
-        if kind == Job::SCAN {
+        if kind == JobKind::Scan {
             self.turns.entry(owner.clone()).or_default().push_back(id);
             self.release_scans(&owner);
         } else if let Some(line) = line {
@@ -112,7 +112,7 @@ impl Ledger {
             job: task.job.clone(),
             index: task.index,
             organisation: job.organisation.clone(),
-            kind: job.status.kind.clone(),
+            kind: job.status.kind(),
             token: task.token,
             attempt: task.attempts,
             alone: task.alone,
@@ -158,7 +158,7 @@ impl Ledger {
         job.status.total_pages = job.frontier.total;
         job.status.caps_reached = job.frontier.caps_reached.iter().map(|cap| (*cap).to_owned()).collect();
         if job.status.ended_pages() == job.status.total_pages {
-            let has_failed = verdict == Verdict::Failed && job.status.kind != Job::SCAN;
+            let has_failed = verdict == Verdict::Failed && job.status.kind() != JobKind::Scan;
             return self.end_job(&job_id, if has_failed { JobState::Failed } else { JobState::Succeeded });
         }
         let organisation = job.organisation.clone();
@@ -251,7 +251,7 @@ impl Ledger {
         }
         self.touch(&job, |job| {
             job.retries += u32::from(!is_free);
-            if job.kind != Job::SCAN {
+            if job.kind() != JobKind::Scan {
                 (job.state, job.phase) = (JobState::Queued.into(), String::new());
             }
         });

@@ -16,7 +16,11 @@ use super::{
     ledger::{Ledger, LiveJob, unix_ms},
     saved::Saved,
 };
-use crate::{lock, queue::Ticket, timing::Timing, wake::Wakers};
+use crate::{
+    queue::Ticket,
+    timing::Timing,
+    wake::{Wakers, lock},
+};
 
 /// Looking for expired jobs reads every file, so it happens once in this many ticks.
 const TICKS_BETWEEN_EXPIRIES: u32 = 60;

@@ -8,7 +8,7 @@ pub(crate) mod saved;
 
 use std::time::Duration;
 
-use a11yfarm_proto::{ApiKey, Job, Result};
+use a11yfarm_proto::{ApiKey, Job, JobKind, Result};
 use async_trait::async_trait;
 use chrono::{DateTime, SecondsFormat};
 
@@ -49,7 +49,7 @@ pub enum Keep<'a> {
 pub struct NewJob {
     pub id: String,
     pub organisation: String,
-    pub kind: &'static str,
+    pub kind: JobKind,
     /// Sealed.
     pub record: Vec<u8>,
     pub pages: Vec<Candidate>,
@@ -82,7 +82,7 @@ pub struct Claim {
     pub job: String,
     pub index: u32,
     pub organisation: String,
-    pub kind: String,
+    pub kind: JobKind,
     /// The fencing token: only the latest claim's word counts.
     pub token: u32,
     pub attempt: u32,

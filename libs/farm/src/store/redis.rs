@@ -134,7 +134,8 @@ impl Store for Redis {
         self.check_room(&job).await?;
         let (key, digest) = job.idempotency.unwrap_or_default();
         let super::Windows { per_job, per_host, per_organisation, max_waiting } = job.windows;
-        let mut step = self.step("submit", (&job.id, &job.organisation, job.kind, &job.record, key, digest));
+        let mut step =
+            self.step("submit", (&job.id, &job.organisation, job.kind.to_string(), &job.record, key, digest));
         step.arg((per_job, per_host, per_organisation, max_waiting, ms(job.lifetime), ms(job.retention)));
         step.arg((job.room.map(|room| room.to_string()).unwrap_or_default(), job.turn.unwrap_or_default()));
         add_candidates(&mut step, &job.pages);
@@ -148,13 +149,13 @@ impl Store for Redis {
     }
 
     async fn claim(&self, task: &str) -> Result<Option<Claim>> {
-        let claimed: Option<_> = self.run(self.step("claim", task)).await?;
+        let claimed: Option<(_, _, _, String, _, _, _, _, _)> = self.run(self.step("claim", task)).await?;
         Ok(claimed.map(|(job, index, organisation, kind, token, attempt, alone, record, page)| Claim {
             task: task.to_owned(),
             job,
             index,
             organisation,
-            kind,
+            kind: kind.parse().unwrap_or_default(),
             token,
             attempt,
             alone,

@@ -1,23 +1,25 @@
 //! One file that needs no script and no network.
 
+use std::collections::BTreeSet;
+
+use a11yfarm_report::shell::{Shell, link, site};
 use a11yfarm_rgaa::judge::{Item, PageAudit, Question, Verdict};
 use a11yfarm_rgaa::{Criterion, Locale, Status, catalogue, credit};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
+use url::Url;
 
-use super::{programs, progress, status_on, subtitle, title};
+use super::parts::{programs, progress, status_on, subtitle, title};
 use crate::{
     Counts, PreAudit,
     pre_audit::{FaultGroup, page_name},
     words,
 };
 
-const STYLE: &str = include_str!("report.css");
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// For one fault or question on one page. The JSON report has the rest.
 const MAX_ITEMS: usize = 25;
 const MAX_MARKUP_CHARACTERS: usize = 500;
 
-pub fn report(audit: &PreAudit, locale: Locale) -> Markup {
+pub fn report(audit: &PreAudit, locale: Locale) -> String {
     let sections = [
         ("pages", locale.pick("Pages", "Pages"), pages(audit, locale)),
         ("grid", locale.pick("Critères par page", "Criteria by page"), grid(audit, locale)),
@@ -26,32 +28,25 @@ pub fn report(audit: &PreAudit, locale: Locale) -> Markup {
         ("settled", locale.pick("Motifs des verdicts", "Reasons for the verdicts"), reasons(audit, locale)),
     ];
     let sections = &sections[..if audit.pages.is_empty() { 1 } else { sections.len() }];
-    html! {
-        (DOCTYPE)
-        html lang=(locale.as_str()) {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (title(locale)) " – " (subtitle(audit, locale)) }
-                style { (PreEscaped(STYLE)) }
-            }
-            body {
-                header {
-                    h1 { (title(locale)) }
-                    p.quiet { (subtitle(audit, locale)) }
-                    nav aria-label=(locale.pick("Sommaire", "Contents")) {
-                        ul { @for (id, name, _) in sections { li { a href={ "#" (id) } { (name) } } } }
-                    }
-                }
-                main {
-                    (overview(audit, locale))
-                    @for (id, name, content) in sections { section { h2 id=(id) { (name) } (content) } }
-                }
-                footer.quiet { p { (credit(locale)) } p { (programs(audit)) } }
-            }
+    let urls = audit.pages.iter().map(|page| &page.url).chain(audit.unscanned.iter().map(|page| &page.url));
+    let hosts: BTreeSet<_> = urls.filter_map(|url| Some(Url::parse(url).ok()?.host_str()?.to_owned())).collect();
+    let shell = Shell {
+        locale,
+        title: (&title(locale), &site(&hosts)),
+        facts: html! { li { (subtitle(audit, locale)) } },
+        skip_to: ("pages", locale.pick("Aller aux pages", "Skip to the pages")),
+        footer: html! { p { (credit(locale)) } p { (programs(audit)) } },
+        style: include_str!("report.css"),
+        script: None,
+    };
+    let main = html! {
+        .overview.card { (overview(audit, locale)) }
+        nav aria-label=(locale.pick("Sommaire", "Contents")) {
+            ul { @for (id, name, _) in sections { li { a href={ "#" (id) } { (name) } } } }
         }
-    }
+        @for (id, name, content) in sections { section { h2 id=(id) { (name) } (content) } }
+    };
+    shell.start(main) + &shell.end()
 }
 
 fn overview(audit: &PreAudit, locale: Locale) -> Markup {
@@ -72,18 +67,13 @@ fn overview(audit: &PreAudit, locale: Locale) -> Markup {
             "This pre-audit is automatic, and describes each page in the state in which it was scanned. It does not \
              replace an audit and cannot support an accessibility statement.",
         )) }
-        @for message in &audit.messages { p.note { (message) } }
+        @for message in &audit.messages { p.caution { (message) } }
     }
 }
 
 /// Wide tables scroll on their own, which the keyboard must be able to do too.
 fn scrolling(label: &str, rows: Markup) -> Markup {
-    html! { div.scroll role="region" aria-label=(label) tabindex="0" { table { caption.unseen { (label) } (rows) } } }
-}
-
-fn address(url: &str) -> Markup {
-    let is_web = url.starts_with("http://") || url.starts_with("https://");
-    html! { @if is_web { a.address href=(url) rel="noreferrer" { (url) } } @else { span.address { (url) } } }
+    html! { div.scroll.card role="region" aria-label=(label) tabindex="0" { table { caption.unseen { (label) } (rows) } } }
 }
 
 fn label(number: usize, page: &PageAudit) -> Markup {
@@ -99,8 +89,8 @@ fn pages(audit: &PreAudit, locale: Locale) -> Markup {
         tbody { @for (number, page) in audit.numbered() { tr {
             th scope="row" {
                 strong { (label(number, page)) }
-                (address(&page.url))
-                @for gap in &page.gaps { p.note { (gap.get(locale)) } }
+                p.address { (link(&page.url, &page.url)) }
+                @for gap in &page.gaps { p.caution { (gap.get(locale)) } }
             }
             @let counts = Counts::of([page]);
             @for status in Status::ALL { td.count { (counts.get(status)) } }
@@ -112,8 +102,8 @@ fn pages(audit: &PreAudit, locale: Locale) -> Markup {
             h3 { (locale.pick("Pages non analysées", "Pages that could not be scanned")) }
             ul { @for page in &audit.unscanned { li {
                 strong { bdi { (page.name) } }
-                (address(&page.url))
-                p.note { (page.message) " (" code { (page.code) } ")" }
+                p.address { (link(&page.url, &page.url)) }
+                p.caution { (page.message) " (" code { (page.code) } ")" }
             } } }
         }
     }
@@ -157,9 +147,9 @@ fn items(items: &[Item], omitted: usize, locale: Locale) -> Markup {
         @if !items.is_empty() {
             ul.items { @for item in items.iter().take(MAX_ITEMS) { li {
                 @if !item.selector.is_empty() { p { code { (words::selector(&item.selector)) } } }
-                @if !item.html.is_empty() { pre { (words::one_line(&item.html, MAX_MARKUP_CHARACTERS)) } }
+                @if !item.html.is_empty() { pre { code { (words::one_line(&item.html, MAX_MARKUP_CHARACTERS)) } } }
                 @if !item.facts.is_empty() {
-                    dl.facts { @for (key, value) in &item.facts { dt { (fact_name(key)) } dd { bdi { (value) } } } }
+                    dl.measures { @for (key, value) in &item.facts { dt { (fact_name(key)) } dd { bdi { (value) } } } }
                 }
             } } }
         }
@@ -185,7 +175,7 @@ fn faults(audit: &PreAudit, locale: Locale) -> Markup {
             article.card id=(anchor(group)) {
                 h3 { (fault.title.get(locale)) }
                 p.quiet {
-                    span class={ "tag " (words::impact(group.impact(), Locale::En)) } { (words::impact(group.impact(), locale)) }
+                    span class={ "badge " (words::impact(group.impact(), Locale::En)) } { (words::impact(group.impact(), locale)) }
                     " Test " (fault.test) ", " (words::counted(group.page_numbers().len(), "page", "page", locale))
                 }
                 p { strong { (locale.pick("Correction", "Fix")) (words::colon(locale)) } " " (fault.fix.get(locale)) }
@@ -218,7 +208,7 @@ fn question(question: &Question, locale: Locale) -> Markup {
 }
 
 fn suspicion(locale: Locale) -> Markup {
-    html! { span.tag.major { (locale.pick("défaut soupçonné", "fault suspected")) } }
+    html! { span.badge.major { (locale.pick("défaut soupçonné", "fault suspected")) } }
 }
 
 fn open_criterion(number: usize, verdict: &Verdict, locale: Locale) -> Markup {
@@ -252,7 +242,7 @@ fn reasons(audit: &PreAudit, locale: Locale) -> Markup {
             summary { (label(number, page)) ", " (words::counted(Counts::of([page]).settled(), "verdict", "verdict", locale)) }
             dl.reasons { @for verdict in page.criteria.iter().filter(|verdict| verdict.status != Status::NotTested) {
                 div id={ "p" (number) "-" (verdict.id) } {
-                    dt { strong { (verdict.id) } " " span class={ "tag " (verdict.status.short()) } { (words::status(verdict.status, locale)) } }
+                    dt { strong { (verdict.id) } " " span class={ "badge " (verdict.status.short()) } { (words::status(verdict.status, locale)) } }
                     dd { (verdict.reason.get(locale)) }
                     @for group in groups.iter().filter(|it| it.criterion == verdict.id && it.page_numbers().contains(&number)) {
                         dd { a href={ "#" (anchor(group)) } { (group.first().title.get(locale)) } }

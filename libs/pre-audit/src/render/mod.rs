@@ -2,12 +2,12 @@
 
 mod html;
 mod json;
+mod parts;
 mod text;
 
-use a11yfarm_rgaa::judge::PageAudit;
-use a11yfarm_rgaa::{CriterionId, Locale, REVISION, Status};
+use a11yfarm_rgaa::Locale;
 
-use crate::{PreAudit, words};
+use crate::PreAudit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -21,35 +21,6 @@ pub fn render(audit: &PreAudit, format: Format, locale: Locale, colour: bool) ->
     match format {
         Format::Text => text::report(audit, locale, colour),
         Format::Json => format!("{:#}\n", json::report(audit, locale)),
-        Format::Html => html::report(audit, locale).into_string(),
+        Format::Html => html::report(audit, locale),
     }
-}
-
-fn title(locale: Locale) -> String {
-    locale.pick(format!("Pré-audit RGAA {REVISION}"), format!("RGAA {REVISION} pre-audit"))
-}
-
-fn subtitle(audit: &PreAudit, locale: Locale) -> String {
-    let pages = words::counted(audit.pages.len(), "page", "page", locale);
-    let day = audit.date.split('T').next().unwrap_or_default();
-    format!("{pages}, {}, {day}", words::audit_type(audit.audit_type, locale))
-}
-
-fn progress(audit: &PreAudit, locale: Locale) -> String {
-    let counts = audit.counts();
-    let (settled, total) = (counts.settled(), counts.settled() + counts.not_tested);
-    let progress = locale.pick(
-        format!("Résultats établis par la mesure\u{a0}: {settled} sur {total}."),
-        format!("Results settled by measurement: {settled} of {total}."),
-    );
-    format!("{progress} {}", words::rate(audit.compliance_rate(), locale))
-}
-
-fn programs(audit: &PreAudit) -> String {
-    let others = audit.versions.iter().map(|(name, version)| format!("{name} {version}"));
-    words::list([format!("a11yfarm {}", env!("CARGO_PKG_VERSION"))].into_iter().chain(others))
-}
-
-fn status_on(page: &PageAudit, id: CriterionId) -> Status {
-    page.criteria.iter().find(|verdict| verdict.id == id).map_or(Status::NotTested, |verdict| verdict.status)
 }

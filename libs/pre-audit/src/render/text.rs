@@ -1,20 +1,18 @@
 //! For a terminal: the grid, the faults, and last, where the eye falls, the counts.
 
+use a11yfarm_report::{
+    terminal::{BOLD, DIM, GREEN, RED, YELLOW},
+    words::plain,
+};
 use a11yfarm_rgaa::{Impact, Locale, Status, catalogue, credit};
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 
-use super::{programs, progress, status_on, subtitle, title};
+use super::parts::{programs, progress, status_on, subtitle, title};
 use crate::{
     Counts, PreAudit,
     pre_audit::{FaultGroup, page_name},
     words::{self, one_line},
 };
-
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default();
 
 const MAX_ELEMENTS: usize = 3;
 const TITLE_CHARACTERS: usize = 72;
@@ -29,7 +27,7 @@ struct Report<'a> {
 pub fn report(audit: &PreAudit, locale: Locale, colour: bool) -> String {
     let report = Report { audit, locale, colour };
     let heading = format!("{} ({})", report.paint(BOLD, &title(locale)), subtitle(audit, locale));
-    let footer = [credit(locale), &one_line(&programs(audit), usize::MAX)].map(|line| report.paint(DIM, line));
+    let footer = [credit(locale), &plain(&programs(audit))].map(|line| report.paint(DIM, line));
     let mut blocks = vec![vec![heading]];
     if !audit.pages.is_empty() {
         blocks.push(report.grid());
@@ -96,7 +94,7 @@ impl Report<'_> {
     fn pages(&self) -> Vec<String> {
         let named = |name: &str, url: &str| {
             let name = if name.is_empty() || name == url { String::new() } else { one_line(name, TITLE_CHARACTERS) };
-            format!("{name} {}", one_line(url, usize::MAX)).trim_start().to_owned()
+            format!("{name} {}", plain(url)).trim_start().to_owned()
         };
         let note = self.paint(YELLOW, "note");
         let mut lines = Vec::new();
@@ -105,16 +103,14 @@ impl Report<'_> {
             let counts = Status::ALL.map(|it| self.paint_status(it, &format!("{:>3} {}", counts.get(it), it.short())));
             let label = self.paint(BOLD, &format!("P{number:<2}"));
             lines.push(format!("{label} {}  {}", counts.join(" "), named(page_name(page), &page.url)));
-            lines.extend(
-                page.gaps.iter().map(|gap| format!("    {note} {}", one_line(gap.get(self.locale), usize::MAX))),
-            );
+            lines.extend(page.gaps.iter().map(|gap| format!("    {note} {}", plain(gap.get(self.locale)))));
         }
         for page in &self.audit.unscanned {
             let label = self.paint(RED, self.locale.pick("non analysée", "not scanned"));
-            let cause = one_line(&format!("{} ({})", page.message, page.code), usize::MAX);
+            let cause = plain(&format!("{} ({})", page.message, page.code));
             lines.push(format!("{label} {}\n    {cause}", named(&page.name, &page.url)));
         }
-        lines.extend(self.audit.messages.iter().map(|message| format!("{note} {}", one_line(message, usize::MAX))));
+        lines.extend(self.audit.messages.iter().map(|message| format!("{note} {}", plain(message))));
         lines
     }
 

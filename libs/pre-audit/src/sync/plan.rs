@@ -1,6 +1,6 @@
 //! What a run would do to each result of an audit, given its record and what Ara holds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use a11yfarm_ara::{Audit, Client, CriterionResult, EditId, Error, Page, Result};
 use a11yfarm_proto::Route;
@@ -13,16 +13,12 @@ use super::{
     filing::{self, Filing, Source},
     merge::{Decision, View, Wanted, decide},
     reading::{DIGEST_DIGITS, Reading},
-    record::{Record, Sight},
+    record::{Key, Record, Sight, Stored},
     sample,
     screenshots::Uploads,
     wording::{self, Draft},
 };
 use crate::words;
-
-/// A page's id and a criterion.
-pub type Key = (u64, CriterionId);
-pub type Stored = HashMap<Key, CriterionResult>;
 
 pub async fn read_results(client: &Client, id: &EditId) -> Result<Stored> {
     let results = client.results(id).await.map_err(|error| error.redacted())?;

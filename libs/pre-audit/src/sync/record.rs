@@ -1,18 +1,18 @@
 //! The record of an audit: how each page is reached, and what we wrote. Everything in Ara is public, its notes too, so
 //! the record stays on our side. It holds no edit id, no secret and no text of a page.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use a11yfarm_ara::{Audit, CriterionResult, Error, Page, Result};
 use a11yfarm_proto::Route;
 use a11yfarm_rgaa::{CriterionId, Status};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    plan::{Key, Stored},
-    reading::Reading,
-    sample::public_address,
-};
+use super::{reading::Reading, sample::public_address};
+
+/// A page's id and a criterion.
+pub type Key = (u64, CriterionId);
+pub type Stored = HashMap<Key, CriterionResult>;
 
 const FORMAT_VERSION: u32 = 1;
 

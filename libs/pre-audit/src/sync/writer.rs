@@ -15,8 +15,9 @@ use async_trait::async_trait;
 use super::{
     Failure, Outcome, Records, Request, Screenshot, VERSION,
     marks::Adoption,
-    plan::{Key, Plan, State, Step, Stored, plan, read_results},
+    plan::{Plan, State, Step, plan, read_results},
     reading::Reading,
+    record::{Key, Stored},
     screenshots::Uploads,
 };
 

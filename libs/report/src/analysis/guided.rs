@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_proto::{GuidedElement, GuidedTestResult, Issue};
+use a11yfarm_proto::{Gap, GuidedElement, GuidedStatus, GuidedTestResult, Issue};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,13 +12,17 @@ pub enum GuidedTest<'a> {
     Complete {
         issues: Vec<GuidedIssue<'a>>,
         /// What was examined.
-        igt_elements: Vec<Examined<'a>>,
+        igt_elements: &'a [GuidedElement],
         /// Why the results are partial.
         #[serde(skip_serializing_if = "Option::is_none")]
         terminated_reason: Option<&'a str>,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        gaps: &'a [Gap],
     },
     Error {
         error: &'a str,
+        #[serde(skip_serializing_if = "<[_]>::is_empty")]
+        gaps: &'a [Gap],
     },
     /// Call again within 5 minutes with url, igtTools, sessionID and the chosen vnodeIds as selectedIDs.
     NeedsSelection {
@@ -29,6 +33,7 @@ pub enum GuidedTest<'a> {
     },
 }
 
+// An `Issue`, under the names that Deque's guided tests give its fields.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GuidedIssue<'a> {
@@ -47,19 +52,6 @@ pub struct GuidedIssue<'a> {
     rgaa_tests: &'a [String],
     is_needs_review: bool,
     confidence: Option<f64>,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct Examined<'a> {
-    vnode_id: i32,
-    selector: &'a [String],
-    tag_name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    role: Option<&'a str>,
-    accessible_name: &'a str,
-    states: &'a BTreeMap<String, String>,
-    analysis_failed: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -89,10 +81,10 @@ pub struct Group<'a> {
 
 impl<'a> GuidedTest<'a> {
     pub fn new(name: &'a str, test: &'a GuidedTestResult) -> Self {
-        let elements = &test.elements;
-        match test.status.as_str() {
-            "error" => Self::Error { error: &test.error },
-            "needs_selection" => Self::NeedsSelection {
+        let (elements, gaps) = (&test.elements, &test.gaps);
+        match test.status() {
+            GuidedStatus::Error => Self::Error { error: &test.error, gaps },
+            GuidedStatus::NeedsSelection => Self::NeedsSelection {
                 session_id: test.session_id(),
                 candidates: elements.iter().map(candidate).collect(),
                 component_groups: Groups {
@@ -100,10 +92,11 @@ impl<'a> GuidedTest<'a> {
                     role: groups(elements, |element| format!("role-{}", element.role.as_deref().unwrap_or("none"))),
                 },
             },
-            _ => Self::Complete {
+            GuidedStatus::Complete => Self::Complete {
                 issues: test.issues.iter().map(|found| issue(name, found)).collect(),
-                igt_elements: elements.iter().map(examined).collect(),
+                igt_elements: elements,
                 terminated_reason: test.terminated_reason.as_deref(),
+                gaps,
             },
         }
     }
@@ -124,19 +117,6 @@ fn issue<'a>(test: &'a str, issue: &'a Issue) -> GuidedIssue<'a> {
         rgaa_tests: &issue.rgaa_tests,
         is_needs_review: issue.is_needs_review,
         confidence: issue.confidence,
-    }
-}
-
-fn examined(element: &GuidedElement) -> Examined<'_> {
-    let GuidedElement { vnode_id, selector, tag_name, role, accessible_name, states, analysis_failed, .. } = element;
-    Examined {
-        vnode_id: *vnode_id,
-        selector,
-        tag_name,
-        role: role.as_deref(),
-        accessible_name,
-        states,
-        analysis_failed: *analysis_failed,
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_proto::{AdvancedRules, AnalyzeResponse, Failure, FailureCode, Issue, Timings, UnscannedFrame, Versions};
+use a11yfarm_proto::{
+    AdvancedRules, AnalyzeResponse, Failure, FailureCode, Gap, Issue, Timings, UnscannedFrame, Versions,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -28,6 +30,8 @@ pub struct Analysis<'a> {
     unscanned_frames: &'a [UnscannedFrame],
     /// Findings past the limit for one page.
     omitted_issues: u32,
+    /// What was asked for and not measured: no finding there does not mean no fault.
+    gaps: &'a [Gap],
     standard: &'a str,
     timings: &'a Option<Timings>,
     versions: &'a Option<Versions>,
@@ -62,6 +66,7 @@ impl<'a> From<&'a AnalyzeResponse> for Analysis<'a> {
             settled: response.settled,
             unscanned_frames: &response.unscanned_frames,
             omitted_issues: response.omitted_issues,
+            gaps: &response.gaps,
             standard: &response.standard,
             timings: &response.timings,
             versions: &response.versions,

@@ -1,9 +1,14 @@
-//! Pages that failed or were skipped, and notes. Their messages exist only in English.
+//! Pages that failed, have gaps or were skipped, and notes. Their messages exist only in English.
+
+use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{View, link};
-use crate::words::plain;
+use super::{
+    view::View,
+    wording::{PAGE, gap_name, number},
+};
+use crate::{shell::link, words::plain};
 
 const MAX_ROWS: usize = 200;
 const MAX_PAGES: usize = 10;
@@ -25,10 +30,14 @@ impl List {
 impl View<'_> {
     /// Those that are not empty.
     pub fn lists(&self) -> Vec<List> {
-        let (voice, report) = (self.voice, self.report);
+        let (locale, report) = (self.locale, self.report);
         let row = |subject: Markup, message: &str| html! { p { (subject) } p.quiet lang="en" { (plain(message)) } };
         let failed =
-            report.failures().map(|(line, error)| row(link(&line.url, &report.label(line)), &error.sentence()));
+            report.failures().map(|(line, error)| row(link(&line.url, &report.label(line)), &error.to_string()));
+        let with_gaps = report.partly_scanned().map(|line| {
+            let kinds: BTreeSet<_> = line.gaps.iter().map(|(kind, _)| gap_name(*kind, locale)).collect();
+            html! { p { (link(&line.url, &report.label(line))) } p.quiet { (Vec::from_iter(kinds).join(", ")) } }
+        });
         let skipped = report.skipped.iter().map(|it| row(link(&it.url, &it.url), &it.reason));
         let warnings = report.warnings().into_iter().map(|warning| html! { p lang="en" { (plain(&warning)) } });
         let notes = report.notes.iter().map(|(note, places)| {
@@ -39,20 +48,21 @@ impl View<'_> {
                         @if rank > 0 { ", " }
                         (plain(&report.short_label(&report.pages[*place as usize])))
                     }
-                    @if places.len() > MAX_PAGES { "… (" (voice.count(places.len(), voice.page())) ")" }
+                    @if places.len() > MAX_PAGES { "… (" (PAGE.counted(places.len(), locale)) ")" }
                 }
             }
         });
         let lists = [
-            List::new("failed", voice.say("Not scanned", "Non analysées"), failed),
-            List::new("skipped", voice.say("Skipped", "Ignorées"), skipped),
-            List::new("notes", voice.say("Notes", "Remarques"), warnings.chain(notes)),
+            List::new("failed", locale.pick("Non analysées", "Not scanned"), failed),
+            List::new("gaps", locale.pick("Analysées en partie", "Partly scanned"), with_gaps),
+            List::new("skipped", locale.pick("Ignorées", "Skipped"), skipped),
+            List::new("notes", locale.pick("Remarques", "Notes"), warnings.chain(notes)),
         ];
         lists.into_iter().filter(|list| list.length > 0).collect()
     }
 
     pub fn appendix(&self) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         html! {
             @for list in self.lists() {
                 section aria-labelledby=(list.id) {
@@ -61,9 +71,9 @@ impl View<'_> {
                         @for row in &list.rows { li { div { (row) } } }
                         @if list.length > MAX_ROWS {
                             li {
-                                (voice.number(list.length - MAX_ROWS)) (voice.say(
-                                    " more are in the JSON report.",
+                                (number(list.length - MAX_ROWS, locale)) (locale.pick(
                                     " de plus dans le rapport JSON.",
+                                    " more are in the JSON report.",
                                 ))
                             }
                         }

@@ -5,16 +5,20 @@ use std::{
     io::{self, Write},
 };
 
+use a11yfarm_proto::Impact;
 use a11yfarm_rules::remediate;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 use serde_json::json;
 
-use super::View;
+use super::{
+    view::View,
+    wording::{ELEMENT, FINDING, PAGE, gap_name, impact_name},
+};
 use crate::{
-    Impact, Issue, Page,
+    Finding, Page,
     report::{Fault, GroupKey, Picture, Standing},
-    words::{clip, legible, plain, web_link},
+    words::{clip, legible, one_line, path, plain, web_link},
 };
 
 /// Before base64. The file then stays under the 25 MB that mail takes, unless its findings alone are large.
@@ -47,27 +51,29 @@ struct Details {
 }
 
 pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
-    let (report, voice) = (view.report, view.voice);
+    let (report, locale) = (view.report, view.locale);
     let pictures = choose_pictures(view);
     let mut spots = find_spots(view, &pictures)?;
 
     let words = json!({
-        "finding": voice.finding(),
-        "element": voice.element(),
-        "page": voice.page(),
-        "on": voice.say("on", "sur"),
-        "onPage": voice.say("On", "Sur"),
-        "clean": voice.say("No findings", "Aucune anomalie"),
-        "noPage": voice.say("No page matches.", "Aucune page ne correspond."),
-        "impacts": BTreeMap::from(Impact::WORST_FIRST.map(|impact| (impact.name(), voice.impact(impact)))),
+        "finding": FINDING.forms(locale),
+        "element": ELEMENT.forms(locale),
+        "page": PAGE.forms(locale),
+        "on": locale.pick("sur", "on"),
+        "onPage": locale.pick("Sur", "On"),
+        "clean": locale.pick("Aucune anomalie", "No findings"),
+        "partly": locale.pick("Analyse partielle", "Partly scanned"),
+        "noPage": locale.pick("Aucune page ne correspond.", "No page matches."),
+        "impacts": BTreeMap::from(Impact::WORST_FIRST.map(|impact| (impact.name(), impact_name(impact, locale)))),
     });
     write!(out, r#"<script type="application/json" id="data">{{"words":{words},"pages":"#)?;
     let pages = report.pages.iter().map(|line| {
         Ok(json!({
             "label": plain(&report.short_label(line)),
-            "title": clip(&plain(line.title.as_deref().unwrap_or_default()), 200),
+            "title": one_line(line.title.as_deref().unwrap_or_default(), 200),
             "url": web_link(&line.url),
             "scanned": line.error.is_none(),
+            "gaps": Vec::from_iter(line.gaps.iter().map(|(kind, message)| (gap_name(*kind, locale), plain(message)))),
         }))
     });
     write_list(out, pages)?;
@@ -76,10 +82,10 @@ pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
         let key = GroupKey::new(*standing, &group.rule);
         let elements = group.widest_first().into_iter().enumerate().map(|(rank, place)| {
             let fault = &group.faults[place];
-            let issue: Issue = report.spool.get(fault.sample)?;
+            let issue: Finding = report.spool.get(fault.sample)?;
             let spots = spots.remove(&(key.clone(), place)).unwrap_or_default();
             let details = (rank < MAX_DETAILED).then(|| details(view, *standing, &issue, spots));
-            Ok(Element { selector: clip(&plain(&issue.path()), MAX_CHARACTERS), pages: &fault.pages, details })
+            Ok(Element { selector: one_line(&path(&issue.selector), MAX_CHARACTERS), pages: &fault.pages, details })
         });
         write!(out, "{}", if number == 0 { "" } else { "," })?;
         write_list(out, elements)?;
@@ -104,12 +110,12 @@ fn write_list(out: &mut dyn Write, items: impl Iterator<Item = io::Result<impl S
     write!(out, "]")
 }
 
-fn details(view: &View, standing: Standing, issue: &Issue, spots: Vec<Spot>) -> Details {
+fn details(view: &View, standing: Standing, issue: &Finding, spots: Vec<Spot>) -> Details {
     let shown = |text: &str| clip(&legible(text), MAX_CHARACTERS);
     // A doubt gets no fix: the element may be right as it is. Nor does markup that is too long to show whole.
     let fix = (standing <= Standing::Known && issue.source.chars().count() <= MAX_CHARACTERS).then(|| {
         let details = format!("{}\n{}\n{}", issue.summary, issue.description, issue.help_text);
-        remediate(&issue.rule, &issue.source, &details, view.voice.0).ok()
+        remediate(&issue.rule, &issue.source, &details, view.locale).ok()
     });
     Details {
         fingerprint: plain(&issue.fingerprint),

@@ -2,45 +2,49 @@
 
 use std::collections::BTreeSet;
 
-use a11yfarm_rules::advice;
+use a11yfarm_proto::{Impact, Issue};
+use a11yfarm_rules::{advice, success_criterion};
 use maud::{Markup, html};
 
-use super::{SECTIONS, View, link};
+use super::{
+    view::{SECTIONS, View},
+    wording::{ELEMENT, PAGE, impact_name, number},
+};
 use crate::{
-    Impact, Issue,
     report::{Group, Standing},
+    shell::link,
     words::{plain, web_link},
 };
 
 impl View<'_> {
     pub fn filters(&self) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         let rules: BTreeSet<_> = self.groups.iter().map(|(_, group)| plain(&group.rule.rule)).collect();
         html! {
             form #filters .card role="search" aria-labelledby="filters-title" autocomplete="off" hidden {
-                h2 #filters-title { (voice.say("Filter", "Filtrer")) }
+                h2 #filters-title { (locale.pick("Filtrer", "Filter")) }
                 fieldset {
                     legend { "Impact" }
                     @for impact in Impact::WORST_FIRST {
                         label class=(impact.name()) {
                             input type="checkbox" name="impact" value=(impact.name()) checked;
-                            (voice.impact(impact))
+                            (impact_name(impact, locale))
                         }
                     }
                 }
-                label for="rule" { (voice.say("Rule", "Règle")) }
+                label for="rule" { (locale.pick("Règle", "Rule")) }
                 select #rule {
-                    option value="" { (voice.say("All rules", "Toutes les règles")) }
+                    option value="" { (locale.pick("Toutes les règles", "All rules")) }
                     @for rule in rules { option translate="no" { (rule) } }
                 }
                 label for="page" { "Page" }
                 input #page type="search" list="suggestions" spellcheck="false" aria-describedby="page-hint";
                 datalist #suggestions {}
                 p #page-hint .quiet {
-                    (voice.say("A path, or part of a path or title", "Un chemin, ou une partie du chemin ou du titre"))
+                    (locale.pick("Un chemin, ou une partie du chemin ou du titre", "A path, or part of a path or title"))
                 }
                 p #status role="status" {}
-                button type="reset" { (voice.say("Clear the filters", "Effacer les filtres")) }
+                button type="reset" { (locale.pick("Effacer les filtres", "Clear the filters")) }
             }
         }
     }
@@ -54,78 +58,78 @@ impl View<'_> {
     }
 
     fn heading(&self, standing: Standing) -> &'static str {
-        let voice = self.voice;
+        let locale = self.locale;
         match standing {
             Standing::Open if self.report.summary.baseline.is_some() => {
-                voice.say("New findings", "Nouvelles anomalies")
+                locale.pick("Nouvelles anomalies", "New findings")
             }
-            Standing::Open => voice.say("Findings", "Anomalies"),
-            Standing::Review => voice.say("Needs review", "À vérifier"),
-            Standing::Known => voice.say("Known findings", "Anomalies connues"),
-            Standing::Fixed => voice.say("Fixed", "Corrigées"),
-            Standing::Waived => voice.say("Waived", "Dérogations"),
+            Standing::Open => locale.pick("Anomalies", "Findings"),
+            Standing::Review => locale.pick("À vérifier", "Needs review"),
+            Standing::Known => locale.pick("Anomalies connues", "Known findings"),
+            Standing::Fixed => locale.pick("Corrigées", "Fixed"),
+            Standing::Waived => locale.pick("Dérogations", "Waived"),
         }
     }
 
     fn explanation(&self, standing: Standing) -> &'static str {
-        let voice = self.voice;
+        let locale = self.locale;
         match standing {
-            Standing::Open => voice.say(
-                "Worst first. An element that several pages share is shown once.",
+            Standing::Open => locale.pick(
                 "Les plus graves d’abord. Un élément commun à plusieurs pages n’apparaît qu’une fois.",
+                "Worst first. An element that several pages share is shown once.",
             ),
-            Standing::Review => voice.say(
-                "The rules could not decide: a person must look. These are not counted as findings.",
+            Standing::Review => locale.pick(
                 "Les règles n’ont pas pu trancher\u{a0}: une personne doit vérifier. Ce ne sont pas des anomalies \
                  avérées.",
+                "The rules could not decide: a person must look. These are not counted as findings.",
             ),
             Standing::Known => {
-                voice.say("In the baseline, and still there.", "Présentes dans la référence, et toujours là.")
+                locale.pick("Présentes dans la référence, et toujours là.", "In the baseline, and still there.")
             }
-            Standing::Fixed => voice.say(
-                "In the baseline, looked for again and no longer found.",
+            Standing::Fixed => locale.pick(
                 "Présentes dans la référence, recherchées de nouveau et disparues.",
+                "In the baseline, looked for again and no longer found.",
             ),
-            Standing::Waived => voice.say(
-                "Accepted in the settings file, each with its reason.",
+            Standing::Waived => locale.pick(
                 "Acceptées dans le fichier de réglages, chacune avec son motif.",
+                "Accepted in the settings file, each with its reason.",
             ),
         }
     }
 
     pub fn contents(&self) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         let sections = self.sections().map(|(standing, findings)| (id(standing), self.heading(standing), findings));
         let pages = ("pages", "Pages", self.report.summary.scanned);
         let lists = self.lists().into_iter().map(|list| (list.id, list.title, list.length));
         html! {
-            nav aria-label=(voice.say("Contents", "Sommaire")) { ul {
+            nav aria-label=(locale.pick("Sommaire", "Contents")) { ul {
                 @for (id, title, count) in sections.chain([pages]).chain(lists) {
-                    li { a href={ "#" (id) } { (title) " " span.tally data-tally=(id) { (voice.number(count)) } } }
+                    li { a href={ "#" (id) } { (title) " " span.tally data-tally=(id) { (number(count, locale)) } } }
                 }
             } }
         }
     }
 
     pub fn findings(&self) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         html! {
-            noscript { p.gaps { (voice.say(
-                "Elements, screenshots and filters need JavaScript. Download this file and open it in a browser.",
+            noscript { p.caution { (locale.pick(
                 "Les éléments, les captures et les filtres demandent JavaScript. Téléchargez ce fichier et ouvrez-le dans \
                  un navigateur.",
+                "Elements, screenshots and filters need JavaScript. Download this file and open it in a browser.",
             )) } }
             @for (standing, findings) in self.sections() {
                 section data-standing=(id(standing)) aria-labelledby=(id(standing)) {
                     h2 id=(id(standing)) tabindex="-1" { (self.heading(standing)) }
                     @if findings == 0 {
                         p.card.empty {
-                            (voice.say("None on the pages that were scanned.", "Aucune sur les pages analysées."))
+                            (locale.pick("Aucune sur les pages analysées.", "None on the pages that were scanned."))
                         }
                     } @else {
                         p.quiet { (self.explanation(standing)) }
                         p.card.empty.unmatched hidden {
-                            (voice.say("Nothing here matches the filters.", "Rien ici ne correspond aux filtres."))
+                            (locale.pick("Rien ici ne correspond aux filtres.", "Nothing here matches the filters."))
                         }
                     }
                     @for (_, group) in self.groups.iter().filter(|(it, _)| *it == standing) {
@@ -137,11 +141,11 @@ impl View<'_> {
     }
 
     fn rule(&self, standing: Standing, group: &Group) -> Markup {
-        let (voice, rule) = (self.voice, &group.rule);
+        let (locale, rule) = (self.locale, &group.rule);
         let (tone, label) = match standing {
-            Standing::Review => ("review", voice.say("Review", "À vérifier")),
-            Standing::Fixed => ("fixed", voice.say("Fixed", "Corrigée")),
-            _ => (rule.level().name(), voice.impact(rule.level())),
+            Standing::Review => ("review", locale.pick("À vérifier", "Review")),
+            Standing::Fixed => ("fixed", locale.pick("Corrigée", "Fixed")),
+            _ => (rule.level().name(), impact_name(rule.level(), locale)),
         };
         let title = if rule.help_text.trim().is_empty() { &rule.rule } else { &rule.help_text };
         html! {
@@ -152,30 +156,30 @@ impl View<'_> {
                     span.reach {
                         code translate="no" { (plain(&rule.rule)) } " "
                         span.extent {
-                            (voice.count(group.faults.len(), voice.element()))
-                            (voice.say(" on ", " sur ")) (voice.count(group.pages, voice.page()))
+                            (ELEMENT.counted(group.faults.len(), locale))
+                            (locale.pick(" sur ", " on ")) (PAGE.counted(group.pages, locale))
                         }
                     }
                 }
                 @if standing != Standing::Fixed { (self.guidance(standing, rule)) }
                 ol.elements {}
-                button.more type="button" hidden { (voice.say("Show more elements", "Afficher plus d’éléments")) }
+                button.more type="button" hidden { (locale.pick("Afficher plus d’éléments", "Show more elements")) }
             }
         }
     }
 
     fn guidance(&self, standing: Standing, rule: &Issue) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         html! {
             .guidance {
-                @if let Some(advice) = advice(&rule.rule, voice.0) {
-                    div { h4 { (voice.say("Why it matters", "Pourquoi c’est un problème")) } p { (advice.problem) } }
+                @if let Some(advice) = advice(&rule.rule, locale) {
+                    div { h4 { (locale.pick("Pourquoi c’est un problème", "Why it matters")) } p { (advice.problem) } }
                     div {
                         h4 {
                             @if standing == Standing::Review {
-                                (voice.say("If it is a fault", "Si le défaut est avéré"))
+                                (locale.pick("Si le défaut est avéré", "If it is a fault"))
                             }
-                            @else { (voice.say("How to fix it", "Comment corriger")) }
+                            @else { (locale.pick("Comment corriger", "How to fix it")) }
                         }
                         p { (advice.steps) }
                     }
@@ -183,14 +187,14 @@ impl View<'_> {
                     p { (plain(&rule.description)) }
                 }
                 ul.references {
-                    @for criterion in rule.tags.iter().filter_map(|tag| criterion(tag)) { li { "WCAG " (criterion) } }
+                    @for criterion in rule.tags.iter().filter_map(|tag| success_criterion(tag)) { li { "WCAG " (criterion) } }
                     @if !rule.rgaa_tests.is_empty() { li { "RGAA " (plain(&rule.rgaa_tests.join(", "))) } }
-                    @if rule.is_best_practice { li { (voice.say("Best practice", "Bonne pratique")) } }
+                    @if rule.is_best_practice { li { (locale.pick("Bonne pratique", "Best practice")) } }
                     @if web_link(&rule.help_url).is_some() {
                         li {
-                            (link(&rule.help_url, &format!("{} {}", voice.say(
-                                "More on",
+                            (link(&rule.help_url, &format!("{} {}", locale.pick(
                                 "En savoir plus sur",
+                                "More on",
                             ), rule.rule)))
                         }
                     }
@@ -200,18 +204,18 @@ impl View<'_> {
     }
 
     pub fn pages(&self) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         html! {
             section aria-labelledby="pages" {
                 h2 #pages tabindex="-1" { "Pages" }
-                p.quiet { (voice.say(
-                    "Worst first. Choose a page to see only its findings.",
+                p.quiet { (locale.pick(
                     "Les plus touchées d’abord. Choisissez une page pour ne voir que ses anomalies.",
+                    "Worst first. Choose a page to see only its findings.",
                 )) }
                 .card {
                     ol #page-list .rows {}
                     button #more-pages .more type="button" hidden {
-                        (voice.say("Show more pages", "Afficher plus de pages"))
+                        (locale.pick("Afficher plus de pages", "Show more pages"))
                     }
                 }
             }
@@ -219,41 +223,41 @@ impl View<'_> {
     }
 
     pub fn templates(&self) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         html! {
             template #element { li.element tabindex="-1" {
                 .about {
                     h4 { code.selector translate="no" {} }
                     p.where {}
                     details.shared { summary {} ul {} }
-                    p.reason { strong { (voice.say("Reason: ", "Motif\u{a0}: ")) } span {} }
-                    .source { h5 { (voice.say("Markup", "Code")) } pre { code translate="no" {} } }
-                    .fix { h5 { (voice.say("Suggested fix", "Correction proposée")) } pre { code translate="no" {} } }
-                    details.wrong { summary { (voice.say("What the checks found", "Résultat des contrôles")) } div {} }
+                    p.reason { strong { (locale.pick("Motif\u{a0}: ", "Reason: ")) } span {} }
+                    .source { h5 { (locale.pick("Code", "Markup")) } pre { code translate="no" {} } }
+                    .fix { h5 { (locale.pick("Correction proposée", "Suggested fix")) } pre { code translate="no" {} } }
+                    details.wrong { summary { (locale.pick("Résultat des contrôles", "What the checks found")) } div {} }
                     p.bare.quiet {
-                        (voice.say(
-                            "The JSON report has the details of this element.",
+                        (locale.pick(
                             "Le rapport JSON donne le détail de cet élément.",
+                            "The JSON report has the details of this element.",
                         ))
                     }
-                    p.fingerprint.quiet { (voice.say("Fingerprint ", "Empreinte ")) code translate="no" {} }
+                    p.fingerprint.quiet { (locale.pick("Empreinte ", "Fingerprint ")) code translate="no" {} }
                 }
                 button.shot type="button" aria-haspopup="dialog" {
                     canvas aria-hidden="true" {}
-                    span { (voice.say("See it on the page", "Voir dans la page")) }
+                    span { (locale.pick("Voir dans la page", "See it on the page")) }
                 }
             } }
             template #page-row { li tabindex="-1" {
-                div { button type="button" translate="no" {} p.quiet {} }
+                div { button type="button" translate="no" {} p.quiet {} ul.gaps {} }
                 p.counts {}
             } }
             dialog #viewer aria-labelledby="viewer-title" {
                 .top {
-                    h2 #viewer-title translate="no" { "Page" } button type="button" { (voice.say("Close", "Fermer")) }
+                    h2 #viewer-title translate="no" { "Page" } button type="button" { (locale.pick("Fermer", "Close")) }
                 }
-                .scroller tabindex="0" role="img" aria-label=(voice.say(
-                    "Screenshot of the page, with the element outlined",
+                .scroller tabindex="0" role="img" aria-label=(locale.pick(
                     "Capture de la page, avec l’élément encadré",
+                    "Screenshot of the page, with the element outlined",
                 )) { canvas {} }
             }
         }
@@ -262,10 +266,4 @@ impl View<'_> {
 
 fn id(standing: Standing) -> &'static str {
     ["open", "known", "review", "waived", "fixed"][standing as usize]
-}
-
-/// 1.4.10 for the tag wcag1410.
-fn criterion(tag: &str) -> Option<String> {
-    let digits = tag.strip_prefix("wcag").filter(|it| it.len() >= 3 && it.bytes().all(|it| it.is_ascii_digit()))?;
-    Some(format!("{}.{}.{}", &digits[..1], &digits[1..2], &digits[2..]))
 }

@@ -2,42 +2,30 @@
 
 use std::collections::BTreeSet;
 
+use a11yfarm_proto::{Impact, Standard};
 use maud::{Markup, html};
 
-use super::View;
-use crate::{Changes, Impact, compare::wcag, report::Standing, words::plain};
-
-const MAX_HOSTS: usize = 3;
+use super::{
+    view::View,
+    wording::{ELEMENT, FINDING, PAGE, RULE, impact_name, number},
+};
+use crate::{Changes, report::Standing, words::plain};
 
 impl View<'_> {
-    pub fn title(&self) -> &'static str {
-        self.voice.say("Accessibility report", "Rapport d’accessibilité")
-    }
-
-    pub fn site(&self) -> String {
-        let hosts: Vec<_> = self.report.hosts.iter().take(MAX_HOSTS).map(|host| plain(host)).collect();
-        hosts.join(", ") + if self.report.hosts.len() > MAX_HOSTS { "…" } else { "" }
-    }
-
-    pub fn banner(&self) -> Markup {
-        let (voice, summary) = (self.voice, &self.report.summary);
+    pub fn facts(&self) -> Markup {
+        let (locale, summary) = (self.locale, &self.report.summary);
         html! {
-            header.banner { div {
-                h1 { span.kind { (self.title()) } " " span translate="no" { (self.site()) } }
-                ul.facts {
-                    li { time datetime=(summary.started_at) { (summary.started_at) } }
-                    @if !summary.options.standard.is_empty() { li { (standard(&summary.options.standard)) } }
-                    li {
-                        (voice.say("Pages scanned: ", "Pages analysées\u{a0}: "))
-                        (voice.number(summary.scanned)) (voice.say(" of ", " sur ")) (voice.number(summary.pages))
-                    }
-                }
-            } }
+            li { time datetime=(summary.started_at) { (summary.started_at) } }
+            @if let Ok(applied) = summary.options.standard.parse() { li { (standard(applied)) } }
+            li {
+                (locale.pick("Pages analysées\u{a0}: ", "Pages scanned: "))
+                (number(summary.scanned, locale)) (locale.pick(" sur ", " of ")) (number(summary.pages, locale))
+            }
         }
     }
 
     pub fn overview(&self) -> Markup {
-        let (voice, summary) = (self.voice, &self.report.summary);
+        let (locale, summary) = (self.locale, &self.report.summary);
         let total = summary.by_impact.total();
         let groups = || self.groups.iter().filter(|(standing, _)| *standing <= Standing::Known).map(|(_, it)| it);
         let rules = groups().map(|group| &group.rule.rule).collect::<BTreeSet<_>>().len();
@@ -45,13 +33,13 @@ impl View<'_> {
         let pages = self.report.pages.iter().filter(|line| line.counts.total() > 0).count();
         html! {
             section.overview.card aria-labelledby="overview" {
-                h2 #overview .unseen { (voice.say("Summary", "Synthèse")) }
+                h2 #overview .unseen { (locale.pick("Synthèse", "Summary")) }
                 .headline {
-                    p.total { strong { (voice.number(total)) } " " (voice.inflect(total, voice.finding())) }
+                    p.total { strong { (number(total, locale)) } " " (FINDING.agreed(total, locale)) }
                     @if total > 0 {
                         p.quiet {
-                            (voice.count(rules, voice.rule())) ", " (voice.count(elements, voice.element()))
-                            (voice.say(" on ", " sur ")) (voice.count(pages, voice.page()))
+                            (RULE.counted(rules, locale)) ", " (ELEMENT.counted(elements, locale))
+                            (locale.pick(" sur ", " on ")) (PAGE.counted(pages, locale))
                         }
                     }
                 }
@@ -59,15 +47,15 @@ impl View<'_> {
                     ul.impacts {
                         @for impact in Impact::WORST_FIRST {
                             li class=(impact.name()) {
-                                strong { (voice.number(summary.by_impact.of(impact))) } " "
-                                span { (voice.impact(impact)) }
+                                strong { (number(summary.by_impact.of(impact), locale)) } " "
+                                span { (impact_name(impact, locale)) }
                             }
                         }
                     }
                     (self.bar())
                 }
                 @if let Some(changes) = summary.baseline { (self.changes(changes)) }
-                (self.gaps())
+                (self.cautions())
             }
         }
     }
@@ -86,13 +74,13 @@ impl View<'_> {
     }
 
     fn changes(&self, changes: Changes) -> Markup {
-        let voice = self.voice;
+        let locale = self.locale;
         let agreed = |count: usize, english: &str, french: &str| {
-            voice.say(english.to_owned(), format!("{french}{}", if count > 1 { "s" } else { "" }))
+            locale.pick(format!("{french}{}", if count > 1 { "s" } else { "" }), english.to_owned())
         };
         html! {
             .changes {
-                h3 { (voice.say("Since the baseline", "Depuis la référence")) }
+                h3 { (locale.pick("Depuis la référence", "Since the baseline")) }
                 ul {
                     @for (count, class, english, french) in [
                         (changes.new, "critical", "new", "nouvelle"),
@@ -102,7 +90,7 @@ impl View<'_> {
                     ] {
                         @if count > 0 || english != "not checked" {
                             li class={ "badge " (if count > 0 { class } else { "minor" }) } {
-                                (voice.number(count)) " " (agreed(count, english, french))
+                                (number(count, locale)) " " (agreed(count, english, french))
                             }
                         }
                     }
@@ -112,30 +100,36 @@ impl View<'_> {
     }
 
     /// What keeps the figures from being the whole story.
-    fn gaps(&self) -> Markup {
-        let (voice, summary) = (self.voice, &self.report.summary);
+    fn cautions(&self) -> Markup {
+        let (locale, summary) = (self.locale, &self.report.summary);
         html! {
-            @if summary.partial || summary.failed > 0 || summary.omitted > 0 {
-                ul.gaps {
+            @if summary.partial || summary.failed + summary.with_gaps + summary.omitted > 0 {
+                ul.caution {
                     @if summary.partial {
-                        li { (voice.say(
-                            "This report is partial: the scan ended before every page had.",
+                        li { (locale.pick(
                             "Ce rapport est partiel\u{a0}: l’analyse s’est arrêtée avant la dernière page.",
+                            "This report is partial: the scan ended before every page had.",
                         )) }
                     }
                     @if summary.failed > 0 {
                         li { a href="#failed" {
-                            (voice.say("Not scanned: ", "Échec de l’analyse\u{a0}: "))
-                            (voice.count(summary.failed, voice.page()))
+                            (locale.pick("Échec de l’analyse\u{a0}: ", "Not scanned: "))
+                            (PAGE.counted(summary.failed, locale))
+                        } }
+                    }
+                    @if summary.with_gaps > 0 {
+                        li { a href="#gaps" {
+                            (locale.pick("Analyse partielle\u{a0}: ", "Partly scanned: "))
+                            (PAGE.counted(summary.with_gaps, locale))
                         } }
                     }
                     @if summary.omitted > 0 {
                         li {
-                            (voice.say(
-                                "Past the limit for one page, and not kept: ",
+                            (locale.pick(
                                 "Au-delà de la limite par page\u{a0}: ",
+                                "Past the limit for one page, and not kept: ",
                             ))
-                            (voice.count(summary.omitted, voice.finding()))
+                            (FINDING.counted(summary.omitted, locale))
                         }
                     }
                 }
@@ -145,30 +139,28 @@ impl View<'_> {
 
     pub fn footer(&self) -> Markup {
         html! {
-            footer {
-                p { (self.voice.say(
-                    "Automatic rules see only part of what can be wrong. This report is not a statement of conformity.",
-                    "Les règles automatiques ne voient qu’une partie des défauts. Ce rapport ne vaut pas déclaration de \
-                     conformité.",
-                )) }
-                @if let Some(versions) = &self.report.summary.versions {
-                    p translate="no" {
-                        "a11yfarm " (plain(&versions.a11yfarm)) " · axe-core " (plain(&versions.axe_core))
-                        " · " (plain(&versions.browser))
-                    }
+            p { (self.locale.pick(
+                "Les règles automatiques ne voient qu’une partie des défauts. Ce rapport ne vaut pas déclaration de \
+                 conformité.",
+                "Automatic rules see only part of what can be wrong. This report is not a statement of conformity.",
+            )) }
+            @if let Some(versions) = &self.report.summary.versions {
+                p translate="no" {
+                    "a11yfarm " (plain(&versions.a11yfarm)) " · axe-core " (plain(&versions.axe_core))
+                    " · " (plain(&versions.browser))
                 }
             }
         }
     }
 }
 
-fn standard(name: &str) -> String {
-    match (name, wcag(name)) {
+fn standard(standard: Standard) -> String {
+    match (standard, standard.wcag()) {
         (_, Some((version, level))) => format!("WCAG 2.{version} {}", "A".repeat(level)),
-        ("en301549", _) => "EN 301 549".into(),
-        ("section508", _) => "Section 508".into(),
-        ("ttv5", _) => "Trusted Tester 5".into(),
-        ("rgaa4", _) => "RGAA 4".into(),
-        _ => plain(name),
+        (Standard::En301549, _) => "EN 301 549".into(),
+        (Standard::Section508, _) => "Section 508".into(),
+        (Standard::Ttv5, _) => "Trusted Tester 5".into(),
+        (Standard::Rgaa4, _) => "RGAA 4".into(),
+        (other, _) => other.to_string(),
     }
 }

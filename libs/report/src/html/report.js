@@ -3,7 +3,8 @@
   "use strict";
 
   /** @typedef {[page: number, x: number, y: number, width: number, height: number]} Spot */
-  /** @typedef {{label: string, title: string, url: string | null, scanned: boolean}} Page */
+  /** @typedef {[kind: string, message: string]} Gap */
+  /** @typedef {{label: string, title: string, url: string | null, scanned: boolean, gaps: Gap[]}} Page */
   /** @typedef {[singular: string, plural: string]} Noun */
   /**
    * @typedef {object} Fault
@@ -17,8 +18,8 @@
    * @property {Spot[]} [spots]
    */
   /**
-   * @typedef {Record<"finding" | "element" | "page", Noun> & Record<"on" | "onPage" | "clean" | "noPage", string> &
-   *   {impacts: Record<string, string>}} Words
+   * @typedef {Record<"finding" | "element" | "page", Noun> &
+   *   Record<"on" | "onPage" | "clean" | "partly" | "noPage", string> & {impacts: Record<string, string>}} Words
    */
 
   const IMPACTS = ["critical", "serious", "moderate", "minor"];
@@ -223,6 +224,12 @@
       const text = `${words.impacts[impact]} ${numbers.format(row.counts[rank])}`;
       return row.counts[rank] ? [make("span", text, { className: `badge ${impact}` }), " "] : [];
     });
+    if (row.page.gaps.length) badges.push(make("span", words.partly, { className: "badge moderate" }));
+    else one(".gaps", item).remove();
+    for (const [kind, message] of row.page.gaps) {
+      const line = one(".gaps", item).appendChild(make("li", ""));
+      line.append(make("strong", kind), " ", make("span", message, { lang: "en" }));
+    }
     one(".counts", item).append(...(badges.length ? badges : [make("span", words.clean, { className: "badge" })]));
     return item;
   }

@@ -2,11 +2,13 @@
 
 mod action;
 mod shape;
+mod skip;
 
 use std::collections::HashMap;
 
 use serde::Deserialize;
 pub use shape::{Shape, shape};
+pub use skip::Skip;
 use url::{Origin, Url};
 
 use crate::{
@@ -40,35 +42,6 @@ impl<'a> Link<'a> {
     pub fn bare(url: &'a Url) -> Self {
         Self { url, names: &[], guard: None, download: false, rel: "" }
     }
-}
-
-/// Why a link is not followed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
-pub enum Skip {
-    #[error("not an http or https address")]
-    NotWeb,
-    #[error("on another origin")]
-    OtherOrigin,
-    #[error("longer than 8 KB")]
-    TooLong,
-    #[error("left out by the include and exclude patterns")]
-    OutOfScope,
-    #[error("{0}, not a web page")]
-    NotAPage(&'static str),
-    #[error("looks like a log-out link")]
-    LogsOut,
-    #[error("looks like a link that changes or deletes something")]
-    Destructive,
-    #[error("asks for a confirmation")]
-    Confirms,
-    #[error("is sent with another method than GET")]
-    HasMethod,
-    #[error("marked nofollow")]
-    NoFollow,
-    #[error("forbidden by robots.txt")]
-    Robots,
-    #[error("its path repeats itself, as in an endless chain of relative links")]
-    Repeats,
 }
 
 /// The address to visit: rewritten by any `FROM=TO`, without its anchor. `Robots::default()` allows everything.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Builder, Entry, not_an_address};
+use super::builder::{Builder, Entry, not_an_address};
 use crate::{Error, address::typed, text::NOT_UTF8};
 
 pub fn read(text: &str, list: &mut Builder) -> Result<(), Error> {

@@ -5,9 +5,8 @@
 use url::Url;
 
 use super::{
-    Builder, not_an_address,
+    builder::{Builder, not_an_address, unquoted},
     table::{SEPARATORS, address_rank, declared_separator, rows},
-    unquoted,
 };
 use crate::{
     Error,

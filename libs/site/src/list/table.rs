@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Builder, not_an_address, unquoted};
+use super::builder::{Builder, not_an_address, unquoted};
 use crate::{
     Error,
     address::typed,

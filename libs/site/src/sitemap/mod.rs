@@ -10,6 +10,7 @@ use flate2::read::MultiGzDecoder;
 use url::Url;
 pub use walk::{Found, Walk};
 
+use self::xml::Kind;
 use crate::{
     Error,
     address::{MAX_URL_BYTES, absolute, is_web, typed},
@@ -44,12 +45,6 @@ pub struct Sitemap {
     pub omitted: usize,
     /// Says which entries are not web addresses, if any.
     pub unreadable: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Page,
-    Child,
 }
 
 /// Reads one sitemap as it is; [`Walk`] follows indexes and filters. Relative entries start from `address`.

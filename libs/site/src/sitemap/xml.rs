@@ -8,10 +8,15 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::Kind;
 use crate::{Error, text::shown};
 
 const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Page,
+    Child,
+}
 const HTML: &str = "this is an HTML page, not a sitemap (perhaps a login or error page); give the address of the XML \
                     sitemap, or the site's root to look for it";
 
