@@ -49,6 +49,6 @@ fn finish(mut result: PageResult, redactor: &Redactor) -> PageResult {
     redactor.response(analysis);
     add_fingerprints(&mut analysis.issues);
     analysis.guided_tests.values_mut().for_each(|test| add_fingerprints(&mut test.issues));
-    result.findings = u32::try_from(analysis.all_issues().len()).unwrap_or(u32::MAX);
+    result.findings = u32::try_from(a11yfarm_rules::all_issues(analysis).len()).unwrap_or(u32::MAX);
     result
 }

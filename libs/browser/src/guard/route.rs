@@ -2,7 +2,7 @@
 
 use std::{io, net::SocketAddr, time::Duration};
 
-use a11yfarm_proto::{Failure, FailureCode, Result};
+use a11yfarm_proto::{FailureCode, Result};
 use futures::future::{join_all, select_ok};
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use tokio::{
@@ -11,7 +11,10 @@ use tokio::{
 };
 use url::Host;
 
-use super::{Policy, PrivateCa, Rule, fixed_addresses, upstream};
+use super::{
+    Policy, PrivateCa, Rule, fixed_addresses,
+    upstream::{self, unreachable},
+};
 
 /// How long one address has before the next is tried beside it.
 const HEAD_START: Duration = Duration::from_millis(250);
@@ -101,9 +104,4 @@ async fn resolve(host: &Host, port: u16) -> Vec<SocketAddr> {
         Some(addresses) => addresses.into_iter().map(|address| (address, port).into()).collect(),
         None => lookup_host((host.to_string(), port)).await.into_iter().flatten().collect(),
     }
-}
-
-/// A failure under the code that Chromium would have given, had it dialled by itself.
-pub(super) fn unreachable(code: &str, hint: &str) -> Failure {
-    FailureCode::NavigationFailed.because(format!("The page did not load: net::{code}. {hint}"))
 }

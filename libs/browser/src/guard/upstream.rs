@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use a11yfarm_proto::{Failure, Result};
+use a11yfarm_proto::{Failure, FailureCode, Result};
 use http::{Request, Response, StatusCode, Uri, header::PROXY_AUTHORIZATION};
 use hyper::{body::Incoming, client, server, service::service_fn};
 use hyper_util::{
@@ -13,7 +13,6 @@ use tokio::net::TcpStream;
 use tower::ServiceExt;
 use url::Host;
 
-use super::route::unreachable;
 use crate::lock;
 
 type Tunnel = hyper_util::client::legacy::connect::proxy::Tunnel<HttpConnector>;
@@ -71,4 +70,9 @@ async fn send(mut request: Request<Incoming>, proxy: &Intercept, host: &Host, po
         StatusCode::PROXY_AUTHENTICATION_REQUIRED => Err(failure(proxy, "proxy authorization required")),
         _ => Ok(response),
     }
+}
+
+/// A failure under the code that Chromium would have given, had it dialled by itself.
+pub(super) fn unreachable(code: &str, hint: &str) -> Failure {
+    FailureCode::NavigationFailed.because(format!("The page did not load: net::{code}. {hint}"))
 }
