@@ -83,7 +83,8 @@ export const hitAt = (x, y) => {
 
 /** A point in the viewport where the mouse meets the element, if there is one. @param {Element} element */
 export const exposedPoint = (element) => {
-  for (const box of element.getClientRects()) {
+  const drawn = styleOf(element).display === "contents" ? childrenOf(element) : [element];
+  for (const box of drawn.flatMap((one) => [...one.getClientRects()])) {
     const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
     const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
     const hit = hitAt(x, y);

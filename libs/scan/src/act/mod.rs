@@ -17,7 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use a11yfarm_browser::{Error, Held, Passes, Point, Result};
 use a11yfarm_proto::keys::Chord;
 
-use crate::scene::{Bundle, Scene, calls};
+use crate::scene::{Bundle, Frame, Scene, calls};
 
 const END_HOLD: &str = r#"window[Symbol.for("a11yfarm.endHold")]?.()"#;
 
@@ -39,6 +39,14 @@ calls! {
     move_focus = "moveFocus"(id: usize) -> ();
     show_focus = "showFocus"(id: usize) -> bool;
     drop_focus = "dropFocus"(near: usize) -> ();
+}
+
+/// There is nothing to undo in an inner frame that has gone.
+fn unless_gone(frame: &Frame, undone: Result<()>) -> Result<()> {
+    match undone {
+        Err(Error::Gone) if frame.parent.is_some() => Ok(()),
+        undone => undone,
+    }
 }
 
 impl Scene<'_> {
@@ -107,10 +115,7 @@ impl Scene<'_> {
     /// Puts focus and scrolling back as `hold` found them, in the frames that are still there.
     pub async fn put_back(&self) -> Result<()> {
         for frame in self.frames.iter().rev() {
-            match frame.put_back().await {
-                Err(Error::Gone) if frame.parent.is_some() => {}
-                done => done?,
-            }
+            unless_gone(frame, frame.put_back().await)?;
         }
         Ok(())
     }
@@ -130,7 +135,8 @@ impl Scene<'_> {
         self.stay().await?;
         if !self.acts.has_pressed.load(Relaxed) && self.acts.is_held.swap(false, Relaxed) {
             for frame in &self.frames {
-                frame.world.evaluate_as_page(&frame.document().await?, END_HOLD).await?;
+                let end = async { frame.world.evaluate_as_page(&frame.document().await?, END_HOLD).await.map(drop) };
+                unless_gone(frame, end.await)?;
             }
             self.page.stop_holding_back().await?;
         }
