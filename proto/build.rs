@@ -10,8 +10,8 @@ const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobR
 /// Inputs that we also write, in the record of an audit.
 const RECORDED: &str = "Step Route";
 const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap GuidedElement \
-    Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix FixError \
-    AuditItem";
+    Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix \
+    FixError AuditItem";
 /// Outputs that we also read, in reports.
 const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure";
 
@@ -41,7 +41,8 @@ const FIELDS: &[(&str, &str)] = &[
     ("Failure.code", r#"#[serde(with = "crate::json::failure_code")] #[schemars(with = "String")]"#),
     ("Job.state", r#"#[serde(serialize_with = "crate::json::job_state")] #[schemars(with = "String")]"#),
     ("Failure.step Failure.url Failure.field Failure.retry_after_seconds Job.error \
-      ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model GuidedElement.role Mended.remediation Mended.error", OMITTED),
+      ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model GuidedElement.role \
+      Mended.remediation Mended.error", OMITTED),
     ("Failure.unknown_ids", r#"#[serde(default, rename = "unknownIDs", skip_serializing_if = "Vec::is_empty")]"#),
     ("Fix.general_description", r#"#[serde(rename = "general_description")]"#),
     ("Fix.code_fix", r#"#[serde(rename = "code_fix")]"#),

@@ -106,7 +106,7 @@ pub static OPTIONS: &[ScanOption] = &[
     ScanOption { bearing: Bearing::OfEachPage, ..option!("viewportHeight", viewport_height) },
 ];
 
-/// The arguments that get a browser into a page. Every tool takes them, and since they hold secrets nothing records them.
+/// The arguments that get a browser into a page. Every tool takes them. They hold secrets, so none is recorded.
 const ACCESS: [&str; 4] = ["before", "cookies", "headers", "httpAuth"];
 
 pub struct Flag {

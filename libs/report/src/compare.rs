@@ -123,7 +123,7 @@ impl<'a> Comparison<'a> {
         if self.compared.is_empty() {
             messages.push("No page of this scan is in the baseline, so every finding is new.".into());
         }
-        let mut names: Vec<_> = self.coverage.changed_options().collect();
+        let mut names: Vec<_> = self.coverage.changed.iter().map(|option| option.name).collect();
         // `analyze` records no other.
         names.retain(|name| !self.baseline.from_analyze || ["standard", "advancedRules"].contains(name));
         if !names.is_empty() && !self.baseline.options.standard.is_empty() {

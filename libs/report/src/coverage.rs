@@ -51,6 +51,7 @@ impl Options {
         let request = applied.options.unwrap_or_default();
         let in_force = ScanOption::recorded().filter_map(|option| Some((option.name, option.in_force(&request)?)));
         Self {
+            // Reading them as a report's leaves there those that have no field.
             others: Self::deserialize(Value::from_iter(in_force)).unwrap_or_default().others,
             standard: analysis.standard.clone(),
             best_practices: applied.best_practices,
@@ -82,35 +83,35 @@ impl Options {
 pub struct Coverage<'a> {
     before: &'a Options,
     now: &'a Options,
-    /// The options that bear on findings and have another value, each with whether it is now in force.
-    changed: Vec<(&'static ScanOption, bool)>,
+    /// The options that bear on findings and have another value.
+    pub changed: Vec<&'static ScanOption>,
+    /// Of the rules that an option would have turned on.
+    tags_off: Vec<&'static str>,
 }
 
 impl<'a> Coverage<'a> {
     pub fn new(before: &'a Options, now: &'a Options) -> Self {
         let (old, new) = (json!(before), json!(now));
-        let in_force = |value: &Value| !value.is_null() && *value != false && *value != json!([]);
-        let changed =
-            ScanOption::recorded().filter(|option| option.bearing != Bearing::NoFinding).filter_map(|option| {
-                let (old, new) = (&old[option.name], &new[option.name]);
-                (old != new && (in_force(old) || in_force(new))).then_some((option, in_force(new)))
-            });
-        Self { before, now, changed: changed.collect() }
-    }
-
-    pub fn changed_options(&self) -> impl Iterator<Item = &'static str> {
-        self.changed.iter().map(|(option, _)| option.name)
+        let (mut changed, mut tags_off) = (Vec::new(), Vec::new());
+        for option in ScanOption::recorded().filter(|option| option.bearing != Bearing::NoFinding) {
+            if old[option.name] != new[option.name] {
+                changed.push(option);
+            }
+            if let Bearing::RulesTagged(tag) = option.bearing
+                && new[option.name] != true
+            {
+                tags_off.push(tag);
+            }
+        }
+        Self { before, now, changed, tags_off }
     }
 
     /// Whether its rule ran, on its part of the page and under the same conditions.
     pub fn looked_for(&self, old: &Earlier) -> bool {
         let Self { before, now, .. } = self;
         let has_tag = |name: &str| old.tags.iter().any(|tag| tag == name);
-        let is_left_out = self.changed.iter().any(|(option, is_on)| match option.bearing {
-            Bearing::AnyFinding => true,
-            Bearing::RulesTagged(tag) => has_tag(tag) && !is_on,
-            Bearing::SomeFindings | Bearing::NoFinding | Bearing::OfEachPage => false,
-        });
+        let is_left_out = self.changed.iter().any(|option| option.bearing == Bearing::AnyFinding)
+            || self.tags_off.iter().any(|tag| has_tag(tag));
         let in_scope = (now.selector.is_empty() || now.selector == before.selector)
             && now.exclude.iter().all(|part| before.exclude.contains(part));
         let in_standard = if old.is_best_practice {

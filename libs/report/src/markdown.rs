@@ -53,14 +53,9 @@ fn render(report: &Report, faults: usize) -> io::Result<String> {
     cut |= list(&mut text, "Partly scanned", gaps);
     cut |= list(&mut text, "Notes", report.warnings().iter().map(|warning| code(warning)).chain(notes));
 
-    let sections = [
-        (Standing::Open, if summary.baseline.is_some() { "New since the baseline" } else { "Findings" }),
-        (Standing::Fixed, "Fixed since the baseline"),
-        (Standing::Review, "To review"),
-        (Standing::Known, "Known from the baseline"),
-        (Standing::Waived, "Waived"),
-    ];
-    for (standing, title) in sections {
+    for standing in [Standing::Open, Standing::Fixed, Standing::Review, Standing::Known, Standing::Waived] {
+        let title =
+            if standing == Standing::Open && summary.baseline.is_none() { "Findings" } else { standing.title() };
         for (place, group) in report.groups(standing).enumerate() {
             if place == 0 {
                 text += &format!("\n### {title}\n\n");

@@ -67,6 +67,12 @@ pub(crate) enum Standing {
 }
 
 impl Standing {
+    /// Of its section in the text and Markdown reports.
+    pub fn title(self) -> &'static str {
+        ["New since the baseline", "Known from the baseline", "To review", "Waived", "Fixed since the baseline"]
+            [self as usize]
+    }
+
     pub fn of(finding: &Finding) -> Self {
         match finding {
             Finding { waiver: Some(_), .. } => Self::Waived,

@@ -13,17 +13,10 @@ const MAX_PAGES: usize = 20;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let summary = &report.summary;
-    let sections = [
-        (Standing::Open, summary.baseline.map(|_| "New since the baseline")),
-        (Standing::Review, Some("To review")),
-        (Standing::Fixed, Some("Fixed since the baseline")),
-        (Standing::Known, Some("Known from the baseline")),
-        (Standing::Waived, Some("Waived")),
-    ];
-    for (standing, title) in sections {
+    for standing in [Standing::Open, Standing::Review, Standing::Fixed, Standing::Known, Standing::Waived] {
         let groups: Vec<_> = report.groups(standing).collect();
-        if let Some(title) = title.filter(|_| !groups.is_empty()) {
-            writeln!(out, "{BOLD}{title}{BOLD:#}\n")?;
+        if !groups.is_empty() && (standing != Standing::Open || summary.baseline.is_some()) {
+            writeln!(out, "{BOLD}{}{BOLD:#}\n", standing.title())?;
         }
         for group in &groups {
             heading(out, standing, group)?;

@@ -124,10 +124,11 @@ fn hosts_of_one_scan_are_kept_apart() {
 
 #[test]
 fn the_output_of_analyze_is_a_baseline() {
-    let text = json!({ "pageUrl": "https://site.example/", "standard": "wcag22aa", "data": [image("a"), image("b")] });
+    let data = [image("a"), image("b"), Issue { tags: vec!["experimental".into()], ..issue("p-as-heading", "c") }];
+    let text = json!({ "pageUrl": "https://site.example/", "standard": "wcag22aa", "data": data });
     let baseline = Baseline::read(text.to_string().as_bytes()).unwrap();
     let now = report_with(Scan { baseline: Some(&baseline), ..scan() }, [page("/", [image("a")])]);
-    assert_eq!(changes(&now), [0, 1, 1, 0]);
+    assert_eq!(changes(&now), [0, 1, 1, 1]);
 }
 
 fn accented() -> [Page; 1] {

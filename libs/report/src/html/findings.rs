@@ -187,7 +187,7 @@ impl View<'_> {
                     p { (plain(&rule.description)) }
                 }
                 ul.references {
-                    @for criterion in rule.tags.iter().filter_map(|tag| success_criterion(tag)) { li { "WCAG " (criterion) } }
+                    @for number in rule.tags.iter().filter_map(|tag| success_criterion(tag)) { li { "WCAG " (number) } }
                     @if !rule.rgaa_tests.is_empty() { li { "RGAA " (plain(&rule.rgaa_tests.join(", "))) } }
                     @if rule.is_best_practice { li { (locale.pick("Bonne pratique", "Best practice")) } }
                     @if web_link(&rule.help_url).is_some() {
