@@ -25,7 +25,7 @@ function judgeAtRest(element) {
   if (state && !(state in statesOf(element))) return failed(element, "required", 0.92, { role, state });
 }
 
-/** @param {HTMLElement} element @param {NonNullable<import("#finding").Occasion["press"]>} press @returns {Finding | undefined} */
+/** @param {HTMLElement} element @param {import("#finding").Press} press @returns {Finding | undefined} */
 function judgePress(element, { before, pressed, again, changed, undone, wasHeld }) {
   if (!element.isConnected || JSON.stringify(before.states) !== JSON.stringify(pressed.states)) return;
   if (changed.some((one) => one.matches(`${DIALOG}, [aria-modal]`))) return;

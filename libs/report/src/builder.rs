@@ -15,7 +15,7 @@ use crate::{
     identity::{Address, Identity},
     report::{Fault, Group, GroupKey, PageLine, Picture, Standing},
     spool::{Slot, Spool},
-    words::notes,
+    words::{gap_lines, notes},
 };
 
 /// What is known of the scan as a whole.
@@ -166,7 +166,7 @@ impl Report {
         }
         let slot = self.spool.put(&page)?;
         let Page { url, name, title, viewport, error, gaps, .. } = page;
-        let gaps = gaps.into_iter().map(|gap| (gap.kind(), gap.message)).collect();
+        let gaps = gap_lines(&gaps);
         self.pages.push(PageLine { url, name, title, viewport, error, gaps, counts, open, slot, picture });
         Ok(())
     }

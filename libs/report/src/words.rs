@@ -49,3 +49,21 @@ pub(crate) fn path(selector: &[String]) -> String {
 pub(crate) fn notes<'a>(messages: &'a [String], gaps: &[Gap]) -> impl Iterator<Item = &'a String> {
     messages.iter().filter(|message| gaps.iter().all(|gap| gap.message != **message))
 }
+
+/// A line for each distinct message, with the first elements that it is about unless it names them itself.
+pub(crate) fn gap_lines(gaps: &[Gap]) -> Vec<(GapKind, String)> {
+    const MAX_PLACES: usize = 5;
+    let line = |alike: &[Gap]| {
+        let Gap { message, .. } = &alike[0];
+        let paths = alike.iter().map(|gap| gap.selector.join(" >> "));
+        let places: Vec<_> =
+            paths.filter(|path| !message.contains(&format!("frame {path}")) && !path.is_empty()).collect();
+        let at = match places.len() {
+            0 => String::new(),
+            1..=MAX_PLACES => format!(" At {}", places.join(", ")),
+            count => format!(" At {} and {} more", places[..MAX_PLACES].join(", "), count - MAX_PLACES),
+        };
+        (alike[0].kind(), format!("{message}{at}"))
+    };
+    gaps.chunk_by(|one, other| one.message == other.message).map(line).collect()
+}

@@ -15,8 +15,17 @@
  * @property {string} stage
  * @property {HTMLElement[]} controls In a guided test: the tab stops, the controls to test, or the dialog.
  * @property {HTMLElement[]} unreached In the keyboard test: the controls that the mouse can reach, and Tab did not.
- * @property {import("./stages/operate.js").Press | null} press In the interactive-elements test, once a control has been pressed.
+ * @property {Press | null} press In the interactive-elements test, once a control has been pressed.
  * @property {Audit | null} audit In a pre-audit.
+ *
+ * @typedef {{ states: Record<string, string>, words: string, marks: string }} Snapshot Of a control.
+ * @typedef {object} Press A control before, after one press and after another, and what each press showed or hid.
+ * @property {Snapshot} before
+ * @property {Snapshot} pressed
+ * @property {Snapshot} again
+ * @property {Element[]} changed
+ * @property {Set<Element>} undone
+ * @property {boolean} wasHeld Whether a request was held back meanwhile.
  *
  * @typedef {object} Audit What the debugger knows of a frame, and its scripts cannot see.
  * @property {boolean} isTop

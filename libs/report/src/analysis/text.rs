@@ -10,7 +10,7 @@ use a11yfarm_rules::all_issues;
 
 use crate::{
     terminal::{self, BOLD, CYAN, DIM, RED},
-    words::{counted, notes, plain},
+    words::{counted, gap_lines, notes, plain},
 };
 
 pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<()> {
@@ -37,8 +37,8 @@ pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<
     for (name, test) in &response.guided_tests {
         writeln!(out, "{CYAN}guided test{CYAN:#} {}", plain(&format!("{name}: {}", outcome(test))))?;
     }
-    for gap in response.gaps.iter().filter(|gap| Some(&gap.message) != wall) {
-        terminal::gap(out, "", &gap.message)?;
+    for (_, line) in gap_lines(&response.gaps).iter().filter(|(_, line)| Some(line) != wall) {
+        terminal::gap(out, "", line)?;
     }
     for message in notes(&response.messages, &response.gaps).filter(|message| Some(*message) != wall) {
         terminal::note(out, message)?;

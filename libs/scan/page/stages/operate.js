@@ -42,10 +42,7 @@ const snapshot = (element) => {
   };
 };
 
-/**
- * @typedef {ReturnType<typeof snapshot>} Snapshot
- * @typedef {ReturnType<typeof lastPress>} Press
- */
+/** @typedef {ReturnType<typeof snapshot>} Snapshot */
 
 /** Before the first press, then after each. @type {Snapshot[]} */
 let history = [];
@@ -93,7 +90,7 @@ export function lookAfterPress(id, press) {
   return { isStated, hasChanged, isRestored, hasState: Object.keys(now.states).some((name) => name !== "haspopup") };
 }
 
-/** The control before and after, and the elements that each press showed or hid. @param {boolean} wasHeld Whether a request was held back meanwhile. */
+/** @param {boolean} wasHeld @returns {import("../finding.js").Press} */
 export function lastPress(wasHeld) {
   const [before, pressed, again = pressed] = history;
   return {
