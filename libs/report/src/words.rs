@@ -1,6 +1,6 @@
 //! Wording that the formats share.
 
-use a11yfarm_proto::Gap;
+use a11yfarm_proto::{Gap, GapKind};
 use url::Url;
 
 /// Text from a page, on one line and without the characters that would command or reorder a terminal.
