@@ -9,7 +9,7 @@ use super::secrets::MIN_PASSWORD;
 
 /// Such as a form's encoding, in an address, in markup.
 const MAX_ENCODINGS: usize = 3;
-/// axe-core and the survey shorten long values, which would leave the start of a secret.
+/// axe-core and the inventory shorten long values, which would leave the start of a secret.
 const ELLIPSES: [&str; 2] = ["...", "…"];
 
 pub struct Search {
