@@ -67,15 +67,14 @@ function* departures(page, verdicts, { data, messages, gaps }) {
   }
   for (const { rule, place } of expected) yield `missing ${rule} at ${place}`;
 
-  for (const message of [...ours.map(({ summary }) => summary), ...messages, ...(gaps ?? []).map((gap) => gap.message)]) {
+  for (const message of [...ours.map(({ summary }) => summary), ...messages, ...gaps.map((gap) => gap.message)]) {
     if (/\{\w+\}/.test(message)) yield `unfilled placeholder: ${message}`;
   }
 
   // An element also passes when nothing looked at it.
   for (const { error } of guided) if (error) yield error;
-  for (const gap of gaps ?? []) if (!page.gaps.includes(gap.kind)) yield `gap ${gap.kind}: ${gap.message}`;
-  if (gaps) for (const kind of page.gaps) if (!gaps.some((gap) => gap.kind === kind)) yield `missing gap ${kind}`;
-  if (page.gaps.length === 0) yield* messages.filter((message) => message.includes("degraded"));
+  for (const gap of gaps) if (!page.gaps.includes(gap.kind)) yield `gap ${gap.kind}: ${gap.message}`;
+  for (const kind of page.gaps) if (!gaps.some((gap) => gap.kind === kind)) yield `missing gap ${kind}`;
 }
 
 describe("a page's findings are those that it marks", { concurrency: 2 }, () => {

@@ -11,6 +11,7 @@ mod credentials;
 mod download;
 mod events;
 pub mod guard;
+mod hold;
 mod input;
 mod inspect;
 mod intercept;

@@ -88,3 +88,24 @@ impl Catalogue {
         Some((criterion, criterion.tests.iter().find(|test| test.id == id)?))
     }
 }
+
+impl CriterionId {
+    pub fn criterion(self) -> &'static Criterion {
+        catalogue().criterion(self)
+    }
+}
+
+impl AuditType {
+    /// Its criteria in Ara's order: numeric, except that `COMPLEMENTARY` lists those of `FAST` first.
+    pub fn criteria(self) -> Vec<CriterionId> {
+        let mut ids: Vec<_> = CriterionId::all().filter(|id| self.includes(*id)).collect();
+        if self == Self::Complementary {
+            ids.sort_by_key(|id| !Self::Fast.includes(*id));
+        }
+        ids
+    }
+
+    pub fn includes(self, id: CriterionId) -> bool {
+        catalogue().criterion(id).audits.contains(&self)
+    }
+}

@@ -2,8 +2,6 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Criterion, catalogue};
-
 const CRITERIA_PER_TOPIC: [u8; 13] = [9, 2, 3, 13, 8, 2, 5, 10, 4, 14, 13, 11, 12];
 
 /// One of the 106 criteria, written `10.7`. No other value can be built. 4.9 sorts before 4.10.
@@ -62,10 +60,6 @@ impl CriterionId {
     /// The number within the topic, which Ara calls `criterium`.
     pub const fn number(self) -> u8 {
         self.number
-    }
-
-    pub fn criterion(self) -> &'static Criterion {
-        catalogue().criterion(self)
     }
 }
 

@@ -5,8 +5,6 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CriterionId, catalogue};
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Status {
@@ -77,19 +75,6 @@ impl AuditType {
             Self::Fast => "FAST",
             Self::Complementary => "COMPLEMENTARY",
         }
-    }
-
-    /// Its criteria in Ara's order: numeric, except that `COMPLEMENTARY` lists those of `FAST` first.
-    pub fn criteria(self) -> Vec<CriterionId> {
-        let mut ids: Vec<_> = CriterionId::all().filter(|id| self.includes(*id)).collect();
-        if self == Self::Complementary {
-            ids.sort_by_key(|id| !Self::Fast.includes(*id));
-        }
-        ids
-    }
-
-    pub fn includes(self, id: CriterionId) -> bool {
-        catalogue().criterion(id).audits.contains(&self)
     }
 }
 

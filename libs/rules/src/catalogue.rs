@@ -152,9 +152,16 @@ impl Rule {
         Some(Guidance { problem: self.problem.clone()?, steps: self.steps.clone()? })
     }
 
+    /// The numbers of its RGAA tests, in numeric order.
+    fn tests(&self) -> Vec<&str> {
+        let mut tests: Vec<_> = self.rgaa.keys().map(String::as_str).collect();
+        tests.sort_by_key(|test| test.split('.').map(|part| part.parse::<u8>().ok()).collect::<Vec<_>>());
+        tests
+    }
+
     /// Each with the number of its test.
     pub fn links(&self) -> impl Iterator<Item = (&str, &Link)> {
-        self.rgaa.iter().flat_map(|(test, links)| links.iter().map(move |link| (test.as_str(), link)))
+        self.tests().into_iter().flat_map(|test| self.rgaa[test].iter().map(move |link| (test, link)))
     }
 
     pub fn bears_on_verdicts(&self) -> bool {
@@ -170,7 +177,7 @@ impl Rule {
             ("RGAAv4", !self.rgaa.is_empty() && !has(&["best-practice"])),
         ];
         let derived = derived.into_iter().filter(|(_, applies)| *applies).map(|(tag, _)| tag.to_owned());
-        self.tags.iter().cloned().chain(derived).chain(self.rgaa.keys().map(|test| format!("RGAA-{test}"))).collect()
+        self.tags.iter().cloned().chain(derived).chain(self.tests().iter().map(|test| format!("RGAA-{test}"))).collect()
     }
 
     /// Its section of `docs/rules.md` if that is published at `manual`, else its first success criterion.
