@@ -11,6 +11,7 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
+use futures::future::BoxFuture;
 use http::{StatusCode, header};
 use rmcp::transport::streamable_http_server::{
     StreamableHttpServerConfig, StreamableHttpService, session::never::NeverSessionManager,
@@ -45,7 +46,11 @@ pub struct Gateway {
 
 impl Gateway {
     /// Serves until `stop`, then until the calls under way have ended.
-    pub async fn serve(self, tcp: TcpListener, stop: CancellationToken) -> io::Result<()> {
+    pub fn serve(self, tcp: TcpListener, stop: CancellationToken) -> BoxFuture<'static, io::Result<()>> {
+        Box::pin(self.run(tcp, stop))
+    }
+
+    async fn run(self, tcp: TcpListener, stop: CancellationToken) -> io::Result<()> {
         let gateway = Arc::new(self);
         let (reporter, health) = tonic_health::server::health_reporter();
         let router = gateway.router(Routes::new(health), &stop).map_err(io::Error::other)?;

@@ -8,7 +8,7 @@ mod metrics;
 mod page;
 mod sitemap;
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::Pin, sync::Arc, time::Duration};
 
 use a11yfarm_browser::Pool;
 use a11yfarm_farm::{Attempt, Farm, Lead, Note, Work, queue::Delivery};
@@ -74,7 +74,11 @@ impl Run<'_> {
 
 impl Worker {
     /// Works until `stop`, then finishes or hands back what it holds, and closes its browsers.
-    pub async fn run(self: Arc<Self>, stop: CancellationToken) {
+    pub fn run(self: Arc<Self>, stop: CancellationToken) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+        Box::pin(self.work(stop))
+    }
+
+    async fn work(self: Arc<Self>, stop: CancellationToken) {
         let slots = Arc::new(Semaphore::new(self.concurrency));
         let (tasks, give_up) = (TaskTracker::new(), CancellationToken::new());
         while let Some(Ok(slot)) = stop.run_until_cancelled(slots.clone().acquire_owned()).await

@@ -10,6 +10,7 @@ mod tasks;
 mod tools;
 
 use a11yfarm_proto::{Failure, FailureCode, JobRequest, json::from_arguments};
+use futures::future::BoxFuture;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -35,11 +36,13 @@ pub struct Mcp {
 }
 
 /// Serves one client on standard input and output, until it leaves.
-pub async fn serve_stdio(caller: Caller, offered: ToolSet) {
-    // A client that leaves after only `server/discover` shows as an error, and is none.
-    if let Ok(running) = (Mcp { caller: Some(caller), offered }).serve(rmcp::transport::stdio()).await {
-        let _ = running.waiting().await;
-    }
+pub fn serve_stdio(caller: Caller, offered: ToolSet) -> BoxFuture<'static, ()> {
+    Box::pin(async move {
+        // A client that leaves after only `server/discover` shows as an error, and is none.
+        if let Ok(running) = (Mcp { caller: Some(caller), offered }).serve(rmcp::transport::stdio()).await {
+            let _ = running.waiting().await;
+        }
+    })
 }
 
 async fn call(
