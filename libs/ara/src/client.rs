@@ -1,6 +1,6 @@
 //! One request to Ara: its token, its limits, and what its failure means. The routes are in `routes.rs`.
 
-use std::{fmt, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use reqwest::{Method, RequestBuilder, StatusCode};
@@ -17,7 +17,7 @@ pub const MAX_BODY_BYTES: usize = 512_000;
 const MAX_QUOTED_CHARS: usize = 2_000;
 
 /// Where a client's token comes from.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub enum Credentials {
     #[default]
     Anonymous,
@@ -28,7 +28,7 @@ pub enum Credentials {
 
 /// What keeps a token fresh, with calls of its own.
 #[async_trait]
-pub trait TokenSource: fmt::Debug + Send + Sync {
+pub trait TokenSource: Send + Sync {
     async fn token(&self) -> Result<Option<Token>>;
 
     /// Ara has refused it.
@@ -41,12 +41,6 @@ pub struct Client {
     base_url: Arc<str>,
     http: reqwest::Client,
     credentials: Credentials,
-}
-
-impl fmt::Debug for Client {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("base_url", &self.base_url).finish_non_exhaustive()
-    }
 }
 
 impl Client {

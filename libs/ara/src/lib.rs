@@ -17,7 +17,6 @@ pub use account::{Account, AccountSettings, AccountStatus, Logout, Source};
 pub use client::{Client, Credentials, DEFAULT_BASE_URL, MAX_BODY_BYTES, REQUEST_TIMEOUT};
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{ConsultId, EditId};
-pub use login::{LOGIN_TIMEOUT, Login};
+pub use login::Login;
 pub use model::{Audit, CriterionResult, Environment, Item, Page};
-pub use routes::MAX_UPLOAD_BYTES;
 pub use token::Token;

@@ -26,10 +26,6 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new() -> Self {
-        Self::default()
-    }
-
     /// Paragraphs, which an empty line separates. Other line ends become line breaks.
     pub fn text(mut self, text: &str) -> Self {
         self.blocks.extend(paragraphs(text));
@@ -41,15 +37,6 @@ impl Document {
         if !code.is_empty() {
             let content = [json!({ "type": "text", "text": code })];
             self.blocks.push(json!({ "type": "codeBlock", "attrs": { "language": language }, "content": content }));
-        }
-        self
-    }
-
-    pub fn list(mut self, items: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let contents = items.into_iter().map(|item| paragraphs(item.as_ref())).filter(|content| !content.is_empty());
-        let items: Vec<_> = contents.map(|content| json!({ "type": "listItem", "content": content })).collect();
-        if !items.is_empty() {
-            self.blocks.push(json!({ "type": "bulletList", "content": items }));
         }
         self
     }
@@ -92,8 +79,8 @@ fn paragraphs(text: &str) -> Vec<Value> {
 pub fn from_text(text: &str) -> String {
     match document(text) {
         Some(document) if children(&document).iter().all(is_displayable) => document.to_string(),
-        Some(document) => Document::new().text(&flatten(&document)).build(),
-        None => Document::new().text(&unescape(text)).build(),
+        Some(document) => Document::default().text(&flatten(&document)).build(),
+        None => Document::default().text(&unescape(text)).build(),
     }
 }
 

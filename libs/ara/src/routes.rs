@@ -10,7 +10,7 @@ use crate::client::Request;
 use crate::{Audit, Client, ConsultId, CriterionResult, EditId, Error, ErrorKind, Result, Token};
 
 /// An upload must be smaller than this.
-pub const MAX_UPLOAD_BYTES: usize = 2_000_000;
+const MAX_UPLOAD_BYTES: usize = 2_000_000;
 
 fn on_audit(method: Method, id: &EditId, rest: &str) -> Request {
     Request::new(method, format!("/audits/{}{rest}", id.expose()))

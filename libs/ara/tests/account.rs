@@ -102,5 +102,5 @@ async fn the_login_page_serves_one_sign_in_which_a_running_server_sees() {
     assert!(!fs::read_to_string(&file).unwrap().contains("sésame"));
     running.client().list_audits().await.unwrap();
     account.logout().unwrap();
-    assert!(!file.exists() && !running.status().await.is_signed_in());
+    assert!(!file.exists() && running.status().await.source.is_none());
 }

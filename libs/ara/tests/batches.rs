@@ -1,12 +1,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use a11yfarm_ara::batch::{self, Batch, Entry, Hooks, NoHooks};
+use a11yfarm_ara::batch::{self, Batch, Entry, Hooks};
 use a11yfarm_ara::{Error, Item, Result};
 use a11yfarm_rgaa::{AuditType, CriterionId, Status};
 use async_trait::async_trait;
 use serde_json::json;
 
-use crate::stand_in::{Ara, results};
+use crate::stand_in::{Ara, NoHooks, results};
 
 const TOOL: &str = "update_audit_results";
 
@@ -93,10 +93,10 @@ async fn a_refusal_an_outage_and_a_lost_lease_each_stop_with_the_count_saved() {
 async fn items_are_kept_through_lost_answers_and_stale_ids_until_cleared() {
     let ara = Ara::start();
     let (id, [page, _]) = ara.audit("FAST");
-    let kept = Entry::new(page, CriterionId::of(1, 1), Status::NotCompliant);
+    let kept = Entry::new(page, CriterionId::new(1, 1).unwrap(), Status::NotCompliant);
     let item = Item { title: Some("<img>\0".into()), quick_win: Some(true), ..Item::default() };
     let filled = Entry { items: Some(vec![item]), ..kept.clone() };
-    let other = Entry::new(page, CriterionId::of(8, 3), Status::Compliant);
+    let other = Entry::new(page, CriterionId::new(8, 3).unwrap(), Status::Compliant);
     let batch = |entries: &[&Entry]| Batch::new(id.parse().unwrap(), entries.iter().copied().cloned().collect(), 20);
     let items = || ara.stored(&id)[0]["notCompliantItems"].clone();
 

@@ -18,8 +18,11 @@ fn comments_read_back_as_they_were_meant() {
         assert_eq!(to_plain(&from_text(typed)), shown);
     }
     assert_eq!(to_plain("<p>a &lt;th&gt;</p><ul><li><p>b</p></li><li>c</li></ul>d"), "a <th>\n- b\n- c\nd");
-    let built = Document::new().code("<img>", "html").code("", "css").list(["a", "", "b"]).image("/u/k", "vue", 8, 6);
-    assert_eq!(to_plain(&built.build()), "<img>\n\n- a\n- b\n\n[image: vue /u/k]");
+    let built = Document::default().code("<img>", "html").code("", "css").image("/u/k", "vue", 8, 6);
+    assert_eq!(to_plain(&built.build()), "<img>\n\n[image: vue /u/k]");
+    let item = |text| json!({ "type": "listItem", "content": [{ "type": "text", "text": text }] });
+    let list = json!({ "type": "doc", "content": [{ "type": "bulletList", "content": [item("a"), item("b")] }] });
+    assert_eq!(to_plain(&list.to_string()), "- a\n- b");
 }
 
 #[test]

@@ -2,10 +2,21 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::Mutex;
 
-use a11yfarm_ara::batch::{self, Batch, BatchOutcome, BatchRunner, NoHooks};
+use a11yfarm_ara::batch::{self, Batch, BatchOutcome, BatchRunner, Hooks};
 use a11yfarm_ara::{Audit, Client, Credentials, Result, tools};
 use async_trait::async_trait;
 use serde_json::{Value, json};
+
+pub struct NoHooks;
+
+#[async_trait]
+impl Hooks for NoHooks {
+    async fn before_write(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn progress(&self, _: usize, _: usize) {}
+}
 
 pub struct Ara {
     node: Mutex<(Child, BufReader<ChildStdout>)>,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 /// Of [`PreAudit`] as it is stored, and of the JSON report.
 pub const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PreAudit {
     pub version: u32,

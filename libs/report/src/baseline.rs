@@ -128,10 +128,6 @@ fn readable_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D:
 }
 
 impl Baseline {
-    pub fn options(&self) -> &Options {
-        &self.options
-    }
-
     /// Takes the JSON of `scan` or `analyze`, in UTF-8 or, with a byte-order mark, UTF-16.
     pub fn read(reader: impl Read) -> Result<Self, BaselineError> {
         let text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(reader);

@@ -90,7 +90,7 @@ impl Gathering {
         self.builder.finish(Scan {
             started_at: started_at.map_or_else(Utc::now, |date| date.to_utc()),
             // With no page opened, this report hands on the baseline's findings under the options that found them.
-            options: options.or_else(|| baseline.map(|baseline| baseline.options().clone())).unwrap_or_default(),
+            options: options.or_else(|| baseline.map(|baseline| baseline.options.clone())).unwrap_or_default(),
             partial: is_cut_short || self.added < pages,
             messages: stopped.into_iter().chain(self.messages).collect(),
             versions,

@@ -69,29 +69,20 @@ impl Test {
 }
 
 impl Catalogue {
-    /// Every criterion, in numeric order.
-    pub fn criteria(&self) -> impl Iterator<Item = &Criterion> {
-        self.topics.iter().flat_map(|topic| &topic.criteria)
-    }
-
-    pub fn criterion(&self, id: CriterionId) -> &Criterion {
-        &self.topic_of(id).criteria[usize::from(id.number()) - 1]
-    }
-
     pub fn topic_of(&self, id: CriterionId) -> &Topic {
         &self.topics[usize::from(id.topic()) - 1]
     }
 
     /// The test with an id such as `1.1.5`, and its criterion.
     pub fn test(&self, id: &str) -> Option<(&Criterion, &Test)> {
-        let criterion = self.criterion(id.rsplit_once('.')?.0.parse().ok()?);
+        let criterion = id.rsplit_once('.')?.0.parse::<CriterionId>().ok()?.criterion();
         Some((criterion, criterion.tests.iter().find(|test| test.id == id)?))
     }
 }
 
 impl CriterionId {
     pub fn criterion(self) -> &'static Criterion {
-        catalogue().criterion(self)
+        &catalogue().topic_of(self).criteria[usize::from(self.number()) - 1]
     }
 }
 
@@ -106,6 +97,6 @@ impl AuditType {
     }
 
     pub fn includes(self, id: CriterionId) -> bool {
-        catalogue().criterion(id).audits.contains(&self)
+        id.criterion().audits.contains(&self)
     }
 }

@@ -39,15 +39,6 @@ impl CriterionId {
         Ok(Self { topic, number: number as u8 })
     }
 
-    /// For ids written in code.
-    ///
-    /// # Panics
-    /// If there is no such criterion; in a `const`, that is a compile error.
-    pub const fn of(topic: u8, number: u8) -> Self {
-        assert!(number >= 1 && number <= CRITERIA_PER_TOPIC[topic as usize - 1], "no such RGAA criterion");
-        Self { topic, number }
-    }
-
     /// Every criterion, in numeric order.
     pub fn all() -> impl Iterator<Item = Self> {
         (1..).zip(CRITERIA_PER_TOPIC).flat_map(|(topic, count)| (1..=count).map(move |number| Self { topic, number }))

@@ -1,10 +1,14 @@
 use std::fs;
 
-use a11yfarm_rgaa::{AuditType, CriterionId, Official, catalogue, official};
+use a11yfarm_rgaa::{AuditType, Criterion, CriterionId, Official, catalogue, official};
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::Value;
 
 use crate::official_dir;
+
+fn criteria() -> impl Iterator<Item = &'static Criterion> {
+    catalogue().topics.iter().flat_map(|topic| &topic.criteria)
+}
 
 fn written(ids: &[CriterionId]) -> String {
     ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
@@ -13,10 +17,10 @@ fn written(ids: &[CriterionId]) -> String {
 #[test]
 fn every_criterion_and_test_is_there_in_both_languages() {
     assert_eq!(catalogue().topics.len(), 13);
-    assert!(catalogue().criteria().map(|criterion| criterion.id).eq(CriterionId::all()));
-    assert_eq!(catalogue().criteria().count(), 106);
-    assert_eq!(catalogue().criteria().flat_map(|criterion| &criterion.tests).count(), 258);
-    for criterion in catalogue().criteria() {
+    assert!(criteria().map(|criterion| criterion.id).eq(CriterionId::all()));
+    assert_eq!(criteria().count(), 106);
+    assert_eq!(criteria().flat_map(|criterion| &criterion.tests).count(), 258);
+    for criterion in criteria() {
         assert_eq!(criterion.evidence.is_empty(), criterion.evidence_reason.is_none(), "{}", criterion.id);
         for text in criterion.tests.iter().map(|test| &test.text).chain([&criterion.title]) {
             assert!(!text.fr.is_empty() && !text.en.is_empty() && text.fr != text.en, "{}", criterion.id);
@@ -85,7 +89,7 @@ proptest! {
     #[test]
     fn an_id_parses_exactly_when_the_catalogue_has_it(topic in 0..16u32, number in prop_oneof![0..16u32, 250..270u32]) {
         let text = format!("{topic}.{number}");
-        let known = catalogue().criteria().map(|criterion| criterion.id).find(|id| id.to_string() == text);
+        let known = criteria().map(|criterion| criterion.id).find(|id| id.to_string() == text);
         prop_assert_eq!(text.parse::<CriterionId>().ok(), known);
     }
 }

@@ -11,7 +11,7 @@ fn rates_round_as_in_ara() {
 
 #[test]
 fn a_verdict_needs_every_kind_of_evidence_and_other_statuses_none() {
-    let claim = |status, evidence| Claim { page_id: 4, criterion: CriterionId::of(10, 7), status, evidence };
+    let claim = |status, evidence| Claim { page_id: 4, criterion: CriterionId::new(10, 7).unwrap(), status, evidence };
     let passing = [claim(Status::Compliant, &Evidence::ALL), claim(Status::NotApplicable, &[])];
     assert_eq!(evidence::check(passing), Ok(()));
     let failing = [claim(Status::Compliant, &[Evidence::Keyboard]), claim(Status::NotCompliant, &[])];

@@ -48,11 +48,6 @@ impl Robots {
     pub fn sitemaps(&self) -> &[String] {
         self.rules.as_ref().map_or(&[], |robot| &robot.sitemaps)
     }
-
-    /// As the site states it, however long.
-    pub fn crawl_delay(&self) -> Option<Duration> {
-        Duration::try_from_secs_f32(self.rules.as_ref()?.delay?).ok().filter(|delay| !delay.is_zero())
-    }
 }
 
 /// The wait that a `Retry-After` header asks for, in seconds or as a date, however long. A past date gives zero.

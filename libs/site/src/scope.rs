@@ -1,6 +1,6 @@
 //! Which addresses belong to a scan, and on which host they are fetched.
 
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 use regex::Regex;
 use url::{Host, Position, Url};
@@ -68,7 +68,6 @@ impl Scope {
 /// | `re:^/(fr\|en)/` | Searched for in the path, and in the whole address |
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    source: String,
     regex: Regex,
     on_path: bool,
     on_address: bool,
@@ -114,13 +113,7 @@ impl FromStr for Pattern {
             let cause = shown(error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: "));
             refuse(&format!("is not a valid regular expression: {cause}"))
         })?;
-        Ok(Self { source: source.to_owned(), regex, on_path, on_address })
-    }
-}
-
-impl fmt::Display for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.source)
+        Ok(Self { regex, on_path, on_address })
     }
 }
 

@@ -84,13 +84,12 @@ fn robots_rules_for_our_agent() {
         let robots = Robots::new(&bytes);
         let allowed = ["/", "/private/open/a", "/a.php?x", "/private", "/%70rivate", "/a.php#top", "/é"];
         assert_eq!(allowed.map(|path| robots.allows(&url(path))), [true, true, true, false, false, false, false]);
-        assert_eq!(robots.crawl_delay(), Some(Duration::from_millis(1500)));
         assert_eq!(robots.sitemaps(), ["https://example.org/s.xml"]);
     }
     assert!(Robots::new(b"<html>Not found</html>").allows(&url("/a")));
     let huge_rule = format!("User-agent: *\nDisallow: /{}$\nDisallow: /b\nCrawl-delay: inf", "a*".repeat(2000));
     let robots = Robots::new(huge_rule.as_bytes());
-    assert!(!robots.allows(&url("/b")) && robots.crawl_delay().is_none());
+    assert!(!robots.allows(&url("/b")));
 }
 
 #[test]

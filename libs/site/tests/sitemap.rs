@@ -2,7 +2,7 @@ use std::io::Write;
 
 use a11yfarm_site::{
     Error, Scope,
-    sitemap::{Found, Limits, Walk, parse},
+    sitemap::{Found, Limits, Walk},
 };
 use flate2::{Compression, write::GzEncoder};
 use proptest::prelude::*;
@@ -28,8 +28,17 @@ fn index(locations: &[&str]) -> String {
     listing("sitemapindex", "sitemap", locations)
 }
 
-fn read(bytes: &[u8]) -> Result<Vec<url::Url>, Error> {
-    parse(bytes, &url("/sitemap.xml"), &Limits::default()).map(|sitemap| sitemap.pages)
+/// The pages of one sitemap, which must be read in full.
+fn read_within(bytes: &[u8], limits: Limits) -> Result<Vec<url::Url>, String> {
+    let mut walk = Walk::new(url("/sitemap.xml"), limits, Scope::default());
+    let address = walk.next().unwrap();
+    walk.feed(&address, Ok(bytes));
+    let Found { pages, mut failures, .. } = walk.finish().map_err(|error| error.to_string())?;
+    failures.pop().map_or(Ok(pages), Err)
+}
+
+fn read(bytes: &[u8]) -> Result<Vec<url::Url>, String> {
+    read_within(bytes, Limits::default())
 }
 
 /// Also gives the paths that were fetched.
@@ -97,7 +106,7 @@ fn a_sitemap_past_the_limit_is_refused_without_unpacking_it() {
     // 4 GB once unpacked.
     assert_says(read(&gzip(&vec![b' '; 1 << 20]).repeat(4096)).unwrap_err(), "limit of 50 MB");
     let text = urlset(&["/a"]);
-    let within = |max_bytes| parse(text.as_bytes(), &url("/"), &Limits { max_bytes, ..Limits::default() }).is_ok();
+    let within = |max_bytes| read_within(text.as_bytes(), Limits { max_bytes, ..Limits::default() }).is_ok();
     assert!(within(text.len()) && !within(text.len() - 1));
 }
 
@@ -174,7 +183,7 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_cut_sitemap_never_passes_for_a_whole_one(paths in prop::collection::vec("/[a-zé&;']{1,8}", 1..5), cut: prop::sample::Index) {
+    fn a_cut_sitemap_never_passes_for_a_whole_one(paths in prop::collection::btree_set("/[a-zé&;']{1,8}", 1..5), cut: prop::sample::Index) {
         let escaped: Vec<_> = paths.iter().map(quick_xml::escape::escape).collect();
         let text = urlset(&escaped.iter().map(|path| &**path).collect::<Vec<_>>());
         prop_assert_eq!(read(text.as_bytes()).unwrap(), paths.iter().map(|path| url(path)).collect::<Vec<_>>());

@@ -4,7 +4,6 @@ mod file;
 mod status;
 
 use std::{
-    fmt,
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
@@ -66,12 +65,6 @@ struct Held {
     source: Source,
     original: Token,
     token: Token,
-}
-
-impl fmt::Debug for Account {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Account(..)")
-    }
 }
 
 #[async_trait]

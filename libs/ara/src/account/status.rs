@@ -3,13 +3,11 @@
 use std::fmt;
 
 use chrono::SecondsFormat;
-use serde::Serialize;
 
 use super::{Account, file, file::Saved};
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Environment,
     Login,
@@ -43,8 +41,7 @@ impl fmt::Display for Source {
 }
 
 /// `Display` gives the lines for a terminal.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct AccountStatus {
     pub base_url: String,
     pub source: Option<Source>,
@@ -52,12 +49,6 @@ pub struct AccountStatus {
     pub expires_at: Option<String>,
     /// Why the credentials cannot be used, and the way out.
     pub problem: Option<String>,
-}
-
-impl AccountStatus {
-    pub fn is_signed_in(&self) -> bool {
-        self.source.is_some() && self.problem.is_none()
-    }
 }
 
 impl fmt::Display for AccountStatus {

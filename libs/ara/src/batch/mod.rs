@@ -7,7 +7,8 @@ mod writer;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-pub use self::entry::{Entry, merge_repeats, plan};
+use self::entry::merge_repeats;
+pub use self::entry::{Entry, plan};
 pub use self::outcome::{BatchOutcome, Failure, Replaced};
 pub use self::writer::{write, write_entries};
 use crate::{CriterionResult, EditId, Result};
@@ -58,16 +59,4 @@ pub trait Hooks: Send + Sync {
 
     /// `done` counts the results saved or given up on.
     async fn progress(&self, done: usize, total: usize);
-}
-
-/// For a batch that is not a job.
-pub struct NoHooks;
-
-#[async_trait]
-impl Hooks for NoHooks {
-    async fn before_write(&self) -> Result<()> {
-        Ok(())
-    }
-
-    async fn progress(&self, _: usize, _: usize) {}
 }

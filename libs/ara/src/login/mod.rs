@@ -22,7 +22,7 @@ use self::page::Problem;
 use crate::{Account, Error, Result, Token};
 
 /// How long the page waits for its user.
-pub const LOGIN_TIMEOUT: Duration = Duration::from_secs(600);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(600);
 /// Time for the last page to reach the browser.
 const LINGER: Duration = Duration::from_secs(2);
 

@@ -30,8 +30,7 @@ use a11yfarm_rgaa::judge::PageAudit;
 use serde::{Deserialize, Serialize};
 
 pub use self::outcome::{Change, Conflict, Disagreement, Failure, Outcome};
-pub use self::sample::same_address;
-pub use self::sample::{Auditor, SamplePage, create, set_site_address};
+pub use self::sample::{Auditor, SamplePage, create, same_address, set_site_address};
 pub use self::screenshots::{Screenshot, WantedCrop, wanted_crops};
 pub use self::writer::{preview, write};
 pub use self::{record::Record, records::Records, retest::Retest};
@@ -41,7 +40,7 @@ use crate::{PreAudit, pre_audit::page_name};
 pub const VERSION: u32 = 2;
 
 /// A job's whole input. It holds the edit id and the markup of private pages, so it must be sealed where stored.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Request {
     pub version: u32,
@@ -74,7 +73,7 @@ pub struct Visit {
     pub is_unsettled: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Options {
     /// Quote private pages as they are, and allow their screenshots.

@@ -94,10 +94,6 @@ fn add(changes: &mut Vec<Change>, step: &Step) {
     }
 }
 
-fn count(changes: &[Change]) -> usize {
-    changes.iter().map(|change| change.criteria.len()).sum()
-}
-
 impl Outcome {
     pub(super) fn new() -> Self {
         Self { version: VERSION, ..Self::default() }
@@ -128,11 +124,6 @@ impl Outcome {
         }));
     }
 
-    /// How many results were written or withdrawn.
-    pub fn changes(&self) -> usize {
-        count(&self.written) + count(&self.withdrawn)
-    }
-
     /// False if Ara refused some results, or a failure could not be retested.
     pub fn is_complete(&self) -> bool {
         self.failed.is_empty() && self.not_lifted.is_empty()
@@ -148,7 +139,8 @@ impl Outcome {
                     if from == to { to.short().into() } else { format!("{} → {}", from.short(), to.short()) };
                 format!("{}, {statuses}{colon} {}", name(page), words::list(criteria))
             };
-            (count(changes), changes.iter().map(line).collect::<Vec<_>>())
+            let count: usize = changes.iter().map(|change| change.criteria.len()).sum();
+            (count, changes.iter().map(line).collect::<Vec<_>>())
         };
         let disagreements = self
             .disagreements

@@ -1,6 +1,6 @@
 //! Pictures of the elements at fault. An upload is public and can never be deleted, so each is made at most once.
 
-use std::{collections::HashMap, fmt, io::Cursor};
+use std::{collections::HashMap, io::Cursor};
 
 use a11yfarm_rgaa::judge::{Item, Rect};
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -37,12 +37,6 @@ fn to_base64<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Err
 
 fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
     STANDARD.decode(String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
-}
-
-impl fmt::Debug for Screenshot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Screenshot").field("page", &self.page).field("rect", &self.rect).finish_non_exhaustive()
-    }
 }
 
 impl Screenshot {

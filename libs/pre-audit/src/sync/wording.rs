@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
 
     /// Without the pictures that Ara does not have.
     pub fn item(&self, uploads: &Uploads) -> a11yfarm_ara::Item {
-        let body = self.blocks.iter().fold(Document::new(), |body, block| match block {
+        let body = self.blocks.iter().fold(Document::default(), |body, block| match block {
             Block::Text(text) => body.text(text),
             Block::Markup(markup) => body.code(markup, "html"),
             Block::Picture(picture) => match (uploads.get(&picture.file_name()), picture.size()) {

@@ -1,17 +1,11 @@
 //! What the judge says of a page.
 
-use std::collections::BTreeMap;
-
 use a11yfarm_proto::Item;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{CriterionId, Evidence, Impact, Locale, Status, Text};
+use crate::{CriterionId, Evidence, Impact, Status, Text};
 
-/// The shape of a [`Text`].
-type Bilingual = BTreeMap<Locale, String>;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PageAudit {
     pub url: String,
@@ -20,19 +14,16 @@ pub struct PageAudit {
     /// It is private: it was reached with a credential, a cookie, a header or a fill step.
     pub logged_in: bool,
     /// What was not measured. A gap rules out a favourable verdict on the criteria whose reason names it.
-    #[schemars(with = "Vec<Bilingual>")]
     pub gaps: Vec<Text>,
     /// The criteria of the audit type, in numeric order.
     pub criteria: Vec<Verdict>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
-    #[schemars(with = "String")]
     pub id: CriterionId,
     pub status: Status,
     /// Never quotes the page.
-    #[schemars(with = "Bilingual")]
     pub reason: Text,
     /// The kinds of evidence that were gathered, beyond the page's source.
     pub evidence: Vec<Evidence>,
@@ -43,14 +34,14 @@ pub struct Verdict {
     pub questions: Vec<Question>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestOutcome {
     /// Such as `1.1.5`.
     pub id: String,
     pub outcome: Outcome,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     Passed,
@@ -59,16 +50,14 @@ pub enum Outcome {
     CannotTell,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     pub test: String,
     /// Names the kind of fault. With `test`, it is the same on every page and in every run.
     pub check: String,
     /// Never quotes the page.
-    #[schemars(with = "Bilingual")]
     pub title: Text,
     /// What to change, in a sentence.
-    #[schemars(with = "Bilingual")]
     pub fix: Text,
     pub impact: Impact,
     /// The rule whose remediation also applies.
@@ -78,11 +67,10 @@ pub struct Fault {
     pub omitted: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Question {
     pub test: String,
-    #[schemars(with = "Bilingual")]
     pub question: Text,
     /// Whether a check suspects the material of failing the test.
     pub suspected: bool,

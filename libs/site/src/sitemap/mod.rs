@@ -37,28 +37,8 @@ impl Default for Limits {
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
-pub struct Sitemap {
-    pub pages: Vec<Url>,
-    pub children: Vec<Url>,
-    /// Pages past `max_pages` and children past `max_sitemaps`.
-    pub omitted: usize,
-    /// Says which entries are not web addresses, if any.
-    pub unreadable: Option<String>,
-}
-
-/// Reads one sitemap as it is; [`Walk`] follows indexes and filters. Relative entries start from `address`.
-pub fn parse(bytes: &[u8], address: &Url, limits: &Limits) -> Result<Sitemap, Error> {
-    let mut sitemap = Sitemap::default();
-    sitemap.unreadable = read(bytes, address, limits, |kind, url| match kind {
-        Kind::Page if sitemap.pages.len() < limits.max_pages => sitemap.pages.push(url),
-        Kind::Child if sitemap.children.len() < limits.max_sitemaps => sitemap.children.push(url),
-        _ => sitemap.omitted += 1,
-    })?;
-    Ok(sitemap)
-}
-
 /// Hands over entries one by one, so that none is kept unless it is wanted. Returns what was unreadable.
+/// Relative entries start from `address`.
 fn read(
     bytes: &[u8],
     address: &Url,

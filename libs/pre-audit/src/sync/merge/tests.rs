@@ -31,7 +31,7 @@ impl World {
         let stored = CriterionResult {
             id: None,
             page_id: 1,
-            criterion: CriterionId::of(1, 1),
+            criterion: CriterionId::new(1, 1).unwrap(),
             status: Status::NotTested,
             compliant_comment: None,
             not_applicable_comment: None,
