@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, error::is_id_char};
@@ -10,8 +11,9 @@ use crate::{Error, Result, error::is_id_char};
 const MAX_LENGTH: usize = 64;
 
 /// Whoever knows it can change or delete the audit, so `Debug` hides it and there is no `Display`.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
+#[schemars(inline)]
 pub struct EditId(String);
 
 /// The id of an audit's public report and statement.

@@ -1,35 +1,28 @@
 //! The evidence gate: a verdict is refused unless its author declares the checks that the criterion needs.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{CriterionId, Locale, Status};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize, JsonSchema)]
 pub enum Evidence {
     #[serde(rename = "clavier")]
+    #[strum(to_string = "clavier")]
     Keyboard,
     #[serde(rename = "rendu")]
+    #[strum(to_string = "rendu")]
     Rendering,
     #[serde(rename = "restitution")]
+    #[strum(to_string = "restitution")]
     AssistiveTechnology,
     #[serde(rename = "humain")]
+    #[strum(to_string = "humain")]
     Judgement,
 }
 
 impl Evidence {
     pub const ALL: [Self; 4] = [Self::Keyboard, Self::Rendering, Self::AssistiveTechnology, Self::Judgement];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Keyboard => "clavier",
-            Self::Rendering => "rendu",
-            Self::AssistiveTechnology => "restitution",
-            Self::Judgement => "humain",
-        }
-    }
 
     /// How to obtain it.
     pub fn advice(self, locale: Locale) -> &'static str {
@@ -54,12 +47,6 @@ impl Evidence {
     }
 }
 
-impl fmt::Display for Evidence {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
 /// The kinds that this status needs on this criterion and that were not declared.
 pub fn missing(criterion: CriterionId, status: Status, declared: &[Evidence]) -> Vec<Evidence> {
     let needed = criterion.criterion().evidence.iter().copied();
@@ -75,41 +62,22 @@ pub struct Claim<'a> {
     pub evidence: &'a [Evidence],
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Offender {
-    pub page_id: u64,
-    pub criterion: CriterionId,
-    pub missing: Vec<Evidence>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct Refusal(pub Vec<Offender>);
-
-/// Passes only if every claim has its evidence.
-pub fn check<'a>(claims: impl IntoIterator<Item = Claim<'a>>) -> Result<(), Refusal> {
-    let offenders: Vec<_> = claims
-        .into_iter()
-        .map(|Claim { page_id, criterion, status, evidence }| Offender {
-            page_id,
-            criterion,
-            missing: missing(criterion, status, evidence),
-        })
-        .filter(|offender| !offender.missing.is_empty())
-        .collect();
-    if offenders.is_empty() { Ok(()) } else { Err(Refusal(offenders)) }
-}
-
-// In French, because scripts match on its first words.
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "Verdict refusé sur {} critère(s), faute de vérification déclarée :", self.0.len())?;
-        for Offender { page_id, criterion, missing } in &self.0 {
-            let missing: Vec<_> = missing.iter().map(|kind| kind.as_str()).collect();
-            writeln!(f, "- {criterion} (page {page_id}) : il manque {}", missing.join(", "))?;
+/// Passes only if every claim has its evidence. The refusal is in French, because scripts match on its first words.
+pub fn check<'a>(claims: impl IntoIterator<Item = Claim<'a>>) -> Result<(), String> {
+    let mut offences = Vec::new();
+    for Claim { page_id, criterion, status, evidence } in claims {
+        let missing: Vec<_> = missing(criterion, status, evidence).iter().map(Evidence::to_string).collect();
+        if !missing.is_empty() {
+            offences.push(format!("- {criterion} (page {page_id}) : il manque {}\n", missing.join(", ")));
         }
-        f.write_str(
-            "Rien n’a été enregistré. Faites ces vérifications (get_rgaa_criterion dit comment) puis déclarez-les dans \
-             `evidence`, ou laissez le critère NOT_TESTED. Ne déclarez que ce qui a vraiment été fait.",
-        )
     }
+    if offences.is_empty() {
+        return Ok(());
+    }
+    let (count, list) = (offences.len(), offences.concat());
+    Err(format!(
+        "Verdict refusé sur {count} critère(s), faute de vérification déclarée :\n{list}\
+         Rien n’a été enregistré. Faites ces vérifications (get_rgaa_criterion dit comment) puis déclarez-les dans \
+         `evidence`, ou laissez le critère NOT_TESTED. Ne déclarez que ce qui a vraiment été fait."
+    ))
 }

@@ -1,12 +1,12 @@
 //! The words of an audit, under Ara's names. The variants carry no doc comment, so that their schemas are plain enums.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Status {
     Compliant,
     NotCompliant,
@@ -18,12 +18,7 @@ impl Status {
     pub const ALL: [Self; 4] = [Self::Compliant, Self::NotCompliant, Self::NotApplicable, Self::NotTested];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Compliant => "COMPLIANT",
-            Self::NotCompliant => "NOT_COMPLIANT",
-            Self::NotApplicable => "NOT_APPLICABLE",
-            Self::NotTested => "NOT_TESTED",
-        }
+        self.into()
     }
 
     /// As in Ara's CSV export.
@@ -52,14 +47,9 @@ impl Status {
     }
 }
 
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, IntoStaticStr, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum AuditType {
     Full,
     Fast,
@@ -70,16 +60,6 @@ impl AuditType {
     pub const ALL: [Self; 3] = [Self::Full, Self::Fast, Self::Complementary];
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Full => "FULL",
-            Self::Fast => "FAST",
-            Self::Complementary => "COMPLEMENTARY",
-        }
-    }
-}
-
-impl fmt::Display for AuditType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
+        self.into()
     }
 }

@@ -15,7 +15,7 @@ fn a_verdict_needs_every_kind_of_evidence_and_other_statuses_none() {
     let passing = [claim(Status::Compliant, &Evidence::ALL), claim(Status::NotApplicable, &[])];
     assert_eq!(evidence::check(passing), Ok(()));
     let failing = [claim(Status::Compliant, &[Evidence::Keyboard]), claim(Status::NotCompliant, &[])];
-    let refusal = evidence::check(failing).unwrap_err().to_string();
+    let refusal = evidence::check(failing).unwrap_err();
     assert!(refusal.starts_with("Verdict refusé sur 2 critère(s)"), "{refusal}");
     assert!(refusal.contains("- 10.7 (page 4) : il manque rendu\n- 10.7 (page 4) : il manque clavier, rendu\n"));
 }

@@ -7,11 +7,15 @@ use chrono::SecondsFormat;
 use super::{Account, file, file::Saved};
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Source {
+    #[strum(to_string = "ARA_AUTH_TOKEN")]
     Environment,
+    #[strum(to_string = "the token saved by `a11yfarm login`")]
     Login,
+    #[strum(to_string = "the token saved by ara-rgaa-mcp")]
     AraRgaaMcp,
+    #[strum(to_string = "ARA_USERNAME and ARA_PASSWORD")]
     Password,
 }
 
@@ -26,17 +30,6 @@ impl Source {
             Self::Login | Self::AraRgaaMcp => "Run `a11yfarm login` in a terminal; a running server needs no restart.",
             Self::Password => "Check ARA_USERNAME and ARA_PASSWORD.",
         }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Environment => "ARA_AUTH_TOKEN",
-            Self::Login => "the token saved by `a11yfarm login`",
-            Self::AraRgaaMcp => "the token saved by ara-rgaa-mcp",
-            Self::Password => "ARA_USERNAME and ARA_PASSWORD",
-        })
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::{EditId, Error, Item, Result, rich_text};
 
 /// What became of a batch. It holds no token and no edit id.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BatchOutcome {
     pub version: u32,
@@ -60,19 +60,7 @@ impl Replaced {
 
 impl BatchOutcome {
     pub(super) fn new(total: usize) -> Self {
-        Self {
-            version: super::VERSION,
-            total,
-            saved: 0,
-            requests: 0,
-            splits: 0,
-            failures: Vec::new(),
-            hidden: Vec::new(),
-            replaced: Vec::new(),
-            unexplained: Vec::new(),
-            stopped: None,
-            interrupted: false,
-        }
+        Self { version: super::VERSION, total, ..Self::default() }
     }
 
     /// Why the call as a whole failed, with the count saved: it was stopped, or every result was refused.

@@ -14,7 +14,6 @@ pub struct AuthRefresh {}
 #[serde(rename_all = "camelCase")]
 pub struct AuditId {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
 }
 
@@ -59,7 +58,6 @@ pub struct PageElements {
 #[serde(rename_all = "camelCase")]
 pub struct PatchAuditNotes {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
     /// The new notes, as HTML: write &lt; and &gt; to quote a tag. They appear in the public report.
     pub notes: String,

@@ -17,10 +17,8 @@ const MAX_LIMIT: usize = 2_000;
 #[serde(rename_all = "camelCase")]
 pub struct CompareAudits {
     /// The earlier audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id_before: EditId,
     /// The later audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id_after: EditId,
     /// The most changed results to list; 200 by default. The counts always cover them all.
     #[schemars(extend("type" = "integer", "minimum" = 0, "maximum" = MAX_LIMIT))]

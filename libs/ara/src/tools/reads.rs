@@ -34,7 +34,6 @@ pub struct ListAudits {
 #[serde(rename_all = "camelCase")]
 pub struct GetAudit {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
     /// Give the notes and the statement's texts as plain text, not as Ara stores them.
     pub plain_text: Option<bool>,
@@ -44,7 +43,6 @@ pub struct GetAudit {
 #[serde(rename_all = "camelCase")]
 pub struct GetAuditResults {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
     #[serde(flatten)]
     pub selection: Selection,

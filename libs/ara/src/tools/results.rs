@@ -14,7 +14,6 @@ use crate::{Client, EditId, Error, Item, Result, rich_text};
 #[serde(rename_all = "camelCase")]
 pub struct UpdateAuditResults {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
     /// The results to record. Others are left as they are.
     pub results: Vec<NewResult>,

@@ -62,7 +62,6 @@ pub struct Sheet {
 #[serde(rename_all = "camelCase")]
 pub struct UpdateAudit {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
     /// FULL, FAST or COMPLEMENTARY. Results outside a new type are hidden, not lost.
     pub audit_type: AuditType,
@@ -88,7 +87,6 @@ pub struct UpdateAudit {
 #[serde(rename_all = "camelCase")]
 pub struct UpdateStatement {
     /// The audit's editUniqueId, or its address in Ara.
-    #[schemars(with = "String")]
     pub edit_unique_id: EditId,
     #[serde(flatten)]
     pub sheet: Sheet,
@@ -102,7 +100,6 @@ pub struct UpdateStatement {
 #[serde(rename_all = "camelCase")]
 pub struct DuplicateAudit {
     /// The editUniqueId of the audit to copy, or its address in Ara.
-    #[schemars(with = "String")]
     pub unique_id: EditId,
     /// The copy's name.
     pub procedure_name: String,
