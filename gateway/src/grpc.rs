@@ -1,6 +1,6 @@
 //! The gRPC face. The server has authenticated each request and attached its [`Caller`].
 
-use a11yfarm_pre_audit::{Format, render};
+use a11yfarm_pre_audit::render;
 use a11yfarm_proto::{
     AnalyzeRequest, AnalyzeResponse, Chunk, ExportScanRequest, FailureCode, FindJobRequest, GetOrganisationRequest,
     Job, JobEvent, JobRequest, ListFindingsRequest, ListFindingsResponse, NameJobRequest, Organisation, PageResult,
@@ -106,7 +106,7 @@ impl Scanner for Grpc {
             outcome => outcome?.map(|outcome| json!(outcome)),
         };
         Ok(Response::new(PreAuditResponse {
-            report: render(&judged.audit, Format::Json, locale(request.locale.as_deref())?, false),
+            report: render::json(&judged.audit, locale(request.locale.as_deref())?),
             job_id: judged.job_id,
             ara_outcome: ara_outcome.map(|outcome| outcome.to_string()),
             created: delivered.created.map(|id| id.expose().to_owned()),

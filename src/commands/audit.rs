@@ -143,12 +143,11 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     if let Some(id) = &delivered.created {
         eprintln!("Created an audit in Ara. Keep its edit id secret: {}", id.expose());
     }
-    let format = match arguments.format {
-        Format::Text => a11yfarm_pre_audit::Format::Text,
-        Format::Json => a11yfarm_pre_audit::Format::Json,
-        Format::Html => a11yfarm_pre_audit::Format::Html,
+    let report = match arguments.format {
+        Format::Text => render::text(&audit, locale, arguments.output.is_none()),
+        Format::Json => render::json(&audit, locale),
+        Format::Html => render::html(&audit, locale),
     };
-    let report = render(&audit, format, locale, arguments.output.is_none());
     match &arguments.output {
         Some(path) => output::write(path, audit.pages.iter().any(|page| page.logged_in), |mut file| {
             file.write_all(report.as_bytes())

@@ -106,7 +106,8 @@ pub fn to_plain(stored: &str) -> String {
     }
 }
 
-fn document(text: &str) -> Option<Value> {
+/// The text as a Tiptap document, if it is one.
+pub fn document(text: &str) -> Option<Value> {
     serde_json::from_str::<Value>(text).ok().filter(|value| value["type"] == "doc")
 }
 

@@ -113,14 +113,10 @@ impl PreAudit {
 
     /// `None` while anything is untested: a rate over part of the criteria misleads.
     pub fn compliance_rate(&self) -> Option<u8> {
-        let stored = self.pages.iter().flat_map(|page| &page.criteria).map(|verdict| rate::Stored {
-            criterion: verdict.id,
-            status: verdict.status,
-            is_transverse: false,
-        });
+        let verdicts = self.pages.iter().flat_map(|page| &page.criteria).filter(|it| self.audit_type.includes(it.id));
         let expected = self.pages.len() * self.audit_type.criteria().len();
         let is_complete = expected > 0 && self.unscanned.is_empty() && self.counts().settled() == expected;
-        is_complete.then(|| rate::Tally::of(self.audit_type, stored).rate())
+        is_complete.then(|| rate::of(verdicts.map(|verdict| (verdict.id, verdict.status))))
     }
 
     /// The pages with the numbers that people see, from 1.

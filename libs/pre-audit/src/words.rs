@@ -2,7 +2,6 @@
 
 pub use a11yfarm_report::words::one_line;
 use a11yfarm_rgaa::{AuditType, Impact, Locale, Status};
-use ring::digest::{SHA256, digest};
 
 pub fn status(status: Status, locale: Locale) -> &'static str {
     match status {
@@ -79,7 +78,7 @@ pub fn selector(path: &[String]) -> String {
     path.join(" >>> ")
 }
 
-/// The first hexadecimal digits of a SHA-256.
+/// The first hexadecimal digits of a SHA-256, 32 at most.
 pub fn short_hash(content: impl AsRef<[u8]>, digits: usize) -> String {
-    hex::encode(digest(&SHA256, content.as_ref()))[..digits].to_owned()
+    a11yfarm_farm::hash(content.as_ref())[..digits].to_owned()
 }

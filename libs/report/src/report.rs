@@ -187,9 +187,14 @@ impl Report {
 
     /// As `label`, without the host if there is only one.
     pub(crate) fn short_label(&self, line: &PageLine) -> String {
-        let Address { host, route, .. } = Address::of(&line.url);
+        self.route(&line.url) + &self.variant(line)
+    }
+
+    /// Decoded, and after its host if there are several.
+    pub(crate) fn route(&self, url: &str) -> String {
+        let Address { host, route, .. } = Address::of(url);
         let host = if self.hosts.len() > 1 { &host } else { "" };
-        format!("{host}{}{}", percent_decode_str(&route).decode_utf8_lossy(), self.variant(line))
+        format!("{host}{}", percent_decode_str(&route).decode_utf8_lossy())
     }
 
     fn variant(&self, line: &PageLine) -> String {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use a11yfarm_proto::{Impact, Issue};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
@@ -95,13 +95,7 @@ fn rule(issue: &Issue) -> Value {
 
 /// The page as a relative path: GitHub refuses a location whose scheme is not that of the checkout.
 fn artifact(report: &Report, url: &str) -> Value {
-    let Address { host, route, .. } = Address::of(url);
-    let host = if report.hosts.len() > 1 { &host } else { "" };
-    let path = format!(
-        "{host}{}{}",
-        percent_decode_str(&route).decode_utf8_lossy(),
-        if route.ends_with('/') { "index.html" } else { "" }
-    );
+    let path = report.route(url) + if Address::of(url).route.ends_with('/') { "index.html" } else { "" };
     json!({ "uri": utf8_percent_encode(path.trim_start_matches('/'), IN_PATH).to_string() })
 }
 

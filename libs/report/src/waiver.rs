@@ -114,19 +114,15 @@ impl WaiverUse {
     }
 
     /// What it covers, as the settings file has it.
-    pub(crate) fn scope(&self) -> String {
+    fn scope(&self) -> String {
         let Waiver { rule, element, page, .. } = &self.waiver;
         let parts = [("rule", rule), ("element", element), ("page", page)];
         let given = parts.into_iter().filter_map(|(name, value)| Some(format!("{name} = \"{}\"", value.as_ref()?)));
         given.collect::<Vec<_>>().join(", ")
     }
 
-    pub(crate) fn expired_on(&self) -> Option<&str> {
-        self.waiver.until.as_deref().filter(|_| self.expired)
-    }
-
     pub(crate) fn warning(&self) -> Option<String> {
-        match self.expired_on() {
+        match self.waiver.until.as_ref().filter(|_| self.expired) {
             Some(day) => Some(format!("The waiver {} expired on {day}: renew or remove it.", self.scope())),
             None => (self.matched == 0).then(|| format!("The waiver {} is unused: nothing matches it.", self.scope())),
         }

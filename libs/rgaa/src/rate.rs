@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{AuditType, CriterionId, Status};
+use crate::{CriterionId, Status};
 
 /// The rate from 0 to 100, and 0 when nothing is applicable.
 pub fn percent(compliant: usize, applicable: usize) -> u8 {
@@ -14,46 +14,16 @@ pub fn exact(compliant: usize, applicable: usize) -> f64 {
     if applicable == 0 { 0.0 } else { compliant as f64 / applicable as f64 * 100.0 }
 }
 
-/// A result that Ara has stored, as opposed to the `NOT_TESTED` fillers it adds when listing.
-#[derive(Clone, Copy, Debug)]
-pub struct Stored {
-    pub criterion: CriterionId,
-    pub status: Status,
-    pub is_transverse: bool,
-}
-
-/// Criteria counted as in Ara's report. One that is compliant here and untested there is applicable and no more.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
-    pub applicable: usize,
-    pub compliant: usize,
-    pub not_compliant: usize,
-    pub not_applicable: usize,
-}
-
-impl Tally {
-    pub fn of(audit_type: AuditType, results: impl IntoIterator<Item = Stored>) -> Self {
-        let mut by_criterion = BTreeMap::<_, Vec<_>>::new();
-        for result in results.into_iter().filter(|result| audit_type.includes(result.criterion)) {
-            let statuses = by_criterion.entry(result.criterion).or_default();
-            if !(result.is_transverse && result.status == Status::NotTested) {
-                statuses.push(result.status);
-            }
-        }
-        let mut tally = Self::default();
-        for statuses in by_criterion.into_values() {
-            tally.applicable += usize::from(statuses.iter().any(|status| status.is_verdict()));
-            match Status::overall(statuses) {
-                Some(Status::Compliant) => tally.compliant += 1,
-                Some(Status::NotCompliant) => tally.not_compliant += 1,
-                Some(Status::NotApplicable) | None => tally.not_applicable += 1,
-                Some(Status::NotTested) => {}
-            }
-        }
-        tally
+/// Over the results of all pages. A criterion that is compliant here and untested there is applicable and no more.
+pub fn of(results: impl IntoIterator<Item = (CriterionId, Status)>) -> u8 {
+    let mut by_criterion = BTreeMap::<_, Vec<_>>::new();
+    for (criterion, status) in results {
+        by_criterion.entry(criterion).or_default().push(status);
     }
-
-    pub fn rate(&self) -> u8 {
-        percent(self.compliant, self.applicable)
+    let (mut compliant, mut applicable) = (0, 0);
+    for statuses in by_criterion.into_values() {
+        applicable += usize::from(statuses.iter().any(|status| status.is_verdict()));
+        compliant += usize::from(Status::overall(statuses) == Some(Status::Compliant));
     }
+    percent(compliant, applicable)
 }

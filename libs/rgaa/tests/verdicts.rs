@@ -1,6 +1,5 @@
 use a11yfarm_rgaa::evidence::{self, Claim};
-use a11yfarm_rgaa::rate::{self, Stored, Tally};
-use a11yfarm_rgaa::{AuditType, CriterionId, Evidence, Status};
+use a11yfarm_rgaa::{CriterionId, Evidence, Status, rate};
 use proptest::{prelude::*, sample::select, test_runner::RngSeed};
 
 #[test]
@@ -33,27 +32,22 @@ fn the_manual_lists_what_the_gate_demands() {
     }
 }
 
-fn stored() -> impl Strategy<Value = Stored> {
-    (select(CriterionId::all().collect::<Vec<_>>()), select(Status::ALL.to_vec()), any::<bool>())
-        .prop_map(|(criterion, status, is_transverse)| Stored { criterion, status, is_transverse })
+fn stored() -> impl Strategy<Value = (CriterionId, Status)> {
+    (select(CriterionId::all().collect::<Vec<_>>()), select(Status::ALL.to_vec()))
 }
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..ProptestConfig::default() })]
 
     #[test]
-    fn the_rate_follows_aras_definitions(
-        audit_type in select(AuditType::ALL.to_vec()),
-        results in prop::collection::vec(stored(), 0..300),
-    ) {
+    fn the_rate_follows_aras_definitions(results in prop::collection::vec(stored(), 0..300)) {
         let (mut applicable, mut compliant) = (0u32, 0u32);
-        for id in audit_type.criteria() {
-            let counted = |result: &&Stored| !(result.is_transverse && result.status == Status::NotTested);
-            let has = |status| results.iter().filter(counted).any(|r| r.criterion == id && r.status == status);
+        for id in CriterionId::all() {
+            let has = |status| results.contains(&(id, status));
             applicable += u32::from(has(Status::Compliant) || has(Status::NotCompliant));
             compliant += u32::from(has(Status::Compliant) && !has(Status::NotCompliant) && !has(Status::NotTested));
         }
         let share = if applicable == 0 { 0.0 } else { f64::from(compliant) / f64::from(applicable) };
-        prop_assert_eq!(f64::from(Tally::of(audit_type, results).rate()), (share * 100.0 + 0.5).floor());
+        prop_assert_eq!(f64::from(rate::of(results)), (share * 100.0 + 0.5).floor());
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use self::entry::merge_repeats;
 pub use self::entry::{Entry, plan};
 pub use self::outcome::{BatchOutcome, Failure, Replaced};
-pub use self::writer::{write, write_entries};
+pub use self::writer::{write, write_to};
 use crate::{CriterionResult, EditId, Result};
 
 /// Of [`Batch`] and [`BatchOutcome`] as they are stored.

@@ -28,23 +28,13 @@ pub async fn write(client: &Client, batch: &Batch, hooks: &dyn Hooks) -> BatchOu
         other => Err(Error::unavailable(format!("This worker reads batches of version {VERSION}, not {other}."))),
     };
     match audit {
-        Ok(audit) => write_batch(client, &audit, batch, hooks).await,
+        Ok(audit) => write_to(client, &audit, batch, hooks).await,
         Err(error) => BatchOutcome { stopped: Some(error.redacted()), ..BatchOutcome::new(batch.entries.len()) },
     }
 }
 
-/// Writes ready-made entries to an audit that was just read. Pages and sizes are checked; evidence is not.
-pub async fn write_entries(
-    client: &Client,
-    audit: &Audit,
-    entries: Vec<Entry>,
-    batch_size: usize,
-    hooks: &dyn Hooks,
-) -> BatchOutcome {
-    write_batch(client, audit, &Batch::new(audit.edit_unique_id.clone(), entries, batch_size), hooks).await
-}
-
-async fn write_batch(client: &Client, audit: &Audit, batch: &Batch, hooks: &dyn Hooks) -> BatchOutcome {
+/// Writes a batch to an audit that was just read. Pages and sizes are checked; evidence is not.
+pub async fn write_to(client: &Client, audit: &Audit, batch: &Batch, hooks: &dyn Hooks) -> BatchOutcome {
     let Batch { entries, batch_size, at_stake, .. } = batch;
     let mut writer = Writer {
         client,

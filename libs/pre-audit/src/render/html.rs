@@ -19,7 +19,7 @@ use crate::{
 const MAX_ITEMS: usize = 25;
 const MAX_MARKUP_CHARACTERS: usize = 500;
 
-pub fn report(audit: &PreAudit, locale: Locale) -> String {
+pub fn html(audit: &PreAudit, locale: Locale) -> String {
     let sections = [
         ("pages", locale.pick("Pages", "Pages"), pages(audit, locale)),
         ("grid", locale.pick("Critères par page", "Criteria by page"), grid(audit, locale)),

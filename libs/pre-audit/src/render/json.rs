@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use crate::{Counts, PreAudit, Unscanned, VERSION, pre_audit::page_name};
 
-pub fn report(audit: &PreAudit, locale: Locale) -> Value {
+pub fn json(audit: &PreAudit, locale: Locale) -> String {
     let scanned = audit.pages.iter().map(|page| scanned(page, locale));
     let mut versions = json!(audit.versions);
     versions["a11yfarm"] = json!(env!("CARGO_PKG_VERSION"));
     versions["rgaa"] = json!(REVISION);
-    json!({
+    let report = json!({
         "version": VERSION,
         "auditType": audit.audit_type,
         "date": audit.date,
@@ -22,7 +22,8 @@ pub fn report(audit: &PreAudit, locale: Locale) -> Value {
         "messages": audit.messages,
         "versions": versions,
         "credit": credit(locale),
-    })
+    });
+    format!("{report:#}\n")
 }
 
 fn scanned(page: &PageAudit, locale: Locale) -> Value {

@@ -24,7 +24,8 @@ struct Report<'a> {
     colour: bool,
 }
 
-pub fn report(audit: &PreAudit, locale: Locale, colour: bool) -> String {
+/// `colour` adds ANSI codes.
+pub fn text(audit: &PreAudit, locale: Locale, colour: bool) -> String {
     let report = Report { audit, locale, colour };
     let heading = format!("{} ({})", report.paint(BOLD, &title(locale)), subtitle(audit, locale));
     let footer = [credit(locale), &plain(&programs(audit))].map(|line| report.paint(DIM, line));

@@ -5,7 +5,7 @@
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
-use a11yfarm_ara::{CriterionResult, Item, batch::Entry};
+use a11yfarm_ara::{CriterionResult, Item, batch::Entry, rich_text};
 use a11yfarm_rgaa::{CriterionId, Status};
 use regex::Regex;
 use serde_json::{Value, json};
@@ -96,16 +96,8 @@ impl Adoption {
 }
 
 fn without_mark(comment: &str) -> String {
-    match serde_json::from_str::<Value>(comment) {
-        Ok(mut document) if document["type"] == "doc" => {
-            if clean_node(&mut document) {
-                document.to_string()
-            } else {
-                String::new()
-            }
-        }
-        _ => clean_text(comment),
-    }
+    let Some(mut document) = rich_text::document(comment) else { return clean_text(comment) };
+    if clean_node(&mut document) { document.to_string() } else { String::new() }
 }
 
 fn clean_text(text: &str) -> String {

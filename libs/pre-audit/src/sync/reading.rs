@@ -21,9 +21,9 @@ impl Reading {
     pub fn of(item: &Item) -> Self {
         let comment = item.comment.as_deref().unwrap_or_default();
         let (mut text, mut images) = (String::new(), Vec::new());
-        match serde_json::from_str::<Value>(comment) {
-            Ok(document) if document["type"] == "doc" => read_node(&document, &mut text, &mut images),
-            _ => text = rich_text::to_plain(comment),
+        match rich_text::document(comment) {
+            Some(document) => read_node(&document, &mut text, &mut images),
+            None => text = rich_text::to_plain(comment),
         }
         let title = squash(item.title.as_deref().unwrap_or_default());
         let (impact, is_quick_win) = (json!(item.user_impact), item.quick_win.unwrap_or_default());

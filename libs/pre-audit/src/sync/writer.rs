@@ -8,7 +8,7 @@ use std::{
 
 use a11yfarm_ara::{
     Client, CriterionResult, EditId, Error, Result,
-    batch::{BatchOutcome, DEFAULT_BATCH_SIZE, Entry, Hooks, write_entries},
+    batch::{Batch, BatchOutcome, DEFAULT_BATCH_SIZE, Entry, Hooks, write_to},
 };
 use async_trait::async_trait;
 
@@ -147,7 +147,8 @@ impl Sender<'_> {
             done: AtomicUsize::new(0),
             is_stale: AtomicBool::new(false),
         };
-        let batch = write_entries(self.client, &state.audit, entries, DEFAULT_BATCH_SIZE, &guard).await;
+        let input = Batch::new(state.audit.edit_unique_id.clone(), entries, DEFAULT_BATCH_SIZE);
+        let batch = write_to(self.client, &state.audit, &input, &guard).await;
         self.done += batch.saved;
         let is_stale = guard.is_stale.load(Relaxed);
         if let Some(error) = batch.error().filter(|_| !is_stale) {
