@@ -3,17 +3,19 @@
 use std::fmt;
 
 use chrono::SecondsFormat;
-use serde::Serialize;
 
 use super::{Account, file, file::Saved};
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Source {
+    #[strum(to_string = "ARA_AUTH_TOKEN")]
     Environment,
+    #[strum(to_string = "the token saved by `a11yfarm login`")]
     Login,
+    #[strum(to_string = "the token saved by ara-rgaa-mcp")]
     AraRgaaMcp,
+    #[strum(to_string = "ARA_USERNAME and ARA_PASSWORD")]
     Password,
 }
 
@@ -31,20 +33,8 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Environment => "ARA_AUTH_TOKEN",
-            Self::Login => "the token saved by `a11yfarm login`",
-            Self::AraRgaaMcp => "the token saved by ara-rgaa-mcp",
-            Self::Password => "ARA_USERNAME and ARA_PASSWORD",
-        })
-    }
-}
-
 /// `Display` gives the lines for a terminal.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct AccountStatus {
     pub base_url: String,
     pub source: Option<Source>,
@@ -52,12 +42,6 @@ pub struct AccountStatus {
     pub expires_at: Option<String>,
     /// Why the credentials cannot be used, and the way out.
     pub problem: Option<String>,
-}
-
-impl AccountStatus {
-    pub fn is_signed_in(&self) -> bool {
-        self.source.is_some() && self.problem.is_none()
-    }
 }
 
 impl fmt::Display for AccountStatus {
