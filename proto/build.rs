@@ -15,6 +15,16 @@ const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect Un
 /// Outputs that we also read, in reports and stored pre-audits.
 const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure Item";
 
+#[rustfmt::skip]
+const MESSAGES: &[(&str, &str)] = &[
+    (INPUTS, r#"#[derive(serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields, expecting = "an object", rename_all = "camelCase")]"#),
+    (OUTPUTS, r#"#[derive(serde::Serialize, schemars::JsonSchema)] #[serde(rename_all = "camelCase")]"#),
+    (RECORDED, "#[derive(serde::Serialize)]"),
+    (REPORTED, "#[derive(serde::Deserialize)]"),
+    ("SelectorPath", "#[derive(serde::Serialize, serde::Deserialize)] #[serde(transparent)]"),
+];
+
 const PATH: &str = r#"#[serde(default, deserialize_with = "crate::json::path")]
     #[schemars(with = "crate::json::PathForm")]"#;
 const OPTIONAL: &str = r#"#[serde(default, deserialize_with = "crate::json::or_default")]"#;
@@ -39,7 +49,7 @@ const FIELDS: &[(&str, &str)] = &[
     ("ListFindingsRequest.impact", r#"#[schemars(extend("enum" = <crate::Impact as crate::VariantNames>::VARIANTS))]"#),
     ("Check.data", r#"#[serde(with = "crate::json::embedded")] #[schemars(with = "serde_json::Value")]"#),
     ("Failure.code", r#"#[serde(with = "crate::json::failure_code")] #[schemars(with = "String")]"#),
-    ("Job.state", r#"#[serde(serialize_with = "crate::json::job_state")] #[schemars(with = "String")]"#),
+    ("Job.state", r#"#[serde(with = "crate::json::job_state")] #[schemars(with = "String")]"#),
     ("Failure.step Failure.url Failure.field Failure.retry_after_seconds Job.error \
       ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model GuidedElement.role \
       Mended.remediation Mended.error", OMITTED),
@@ -70,23 +80,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("api.bin"), api.encode_to_vec())?;
 
     let mut builder = tonic_prost_build::configure().btree_map(".");
-    for (messages, attributes) in [
-        (
-            INPUTS,
-            "#[derive(serde::Deserialize, schemars::JsonSchema)] #[serde(deny_unknown_fields, expecting = \"an object\")]",
-        ),
-        (OUTPUTS, "#[derive(serde::Serialize, schemars::JsonSchema)]"),
-    ] {
+    for (messages, attributes) in MESSAGES {
         for message in messages.split_whitespace() {
-            let attributes = format!(r#"{attributes} #[serde(rename_all = "camelCase")]"#);
             builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), attributes);
         }
-    }
-    for message in RECORDED.split_whitespace() {
-        builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Serialize)]");
-    }
-    for message in REPORTED.split_whitespace() {
-        builder = builder.message_attribute(format!(".a11yfarm.v1.{message}"), "#[derive(serde::Deserialize)]");
     }
     // Each list among the arguments may be left out, so a new one needs no line above.
     let request = api.file.iter().flat_map(|file| &file.message_type).find(|it| it.name() == "AnalyzeRequest");
@@ -103,10 +100,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     builder
-        .message_attribute(
-            ".a11yfarm.v1.SelectorPath",
-            "#[derive(serde::Serialize, serde::Deserialize)] #[serde(transparent)]",
-        )
         .boxed(".a11yfarm.v1.SubmitJobRequest.work.analyze")
         .boxed(".a11yfarm.v1.SubmitJobRequest.work.scan")
         .compile_fds(protox::compile(["a11yfarm/v1/records.proto"], ["."])?)?;

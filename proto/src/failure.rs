@@ -8,11 +8,6 @@ use tonic::{Code, Status, metadata::MetadataValue};
 use crate::{Failure, FailureCode};
 
 impl FailureCode {
-    /// The name in JSON, logs and metrics, such as `navigation_failed`.
-    pub fn name(self) -> String {
-        self.as_str_name().trim_start_matches("FAILURE_CODE_").to_ascii_lowercase()
-    }
-
     pub fn because(self, message: impl Into<String>) -> Failure {
         Failure { code: self.into(), message: message.into(), ..Failure::default() }
     }
@@ -59,6 +54,10 @@ impl Failure {
 
     pub fn in_field(self, field: &str) -> Self {
         Self { field: Some(field.to_owned()), ..self }
+    }
+
+    pub fn during(self, step: &str, url: &str) -> Self {
+        Self { step: Some(step.to_owned()), url: Some(url.to_owned()), ..self }
     }
 
     /// For an invalid argument that was read as part of `parent`.

@@ -3,11 +3,6 @@
 use crate::{Gap, GapKind, PageResult, UnscannedFrame};
 
 impl GapKind {
-    /// The name in JSON, such as `unread_frame`.
-    pub fn name(self) -> String {
-        self.as_str_name().trim_start_matches("GAP_KIND_").to_ascii_lowercase()
-    }
-
     /// A gap in every rule, over the whole page.
     pub fn because(self, message: impl Into<String>) -> Gap {
         Gap { kind: self.into(), message: message.into(), ..Gap::default() }

@@ -7,15 +7,6 @@ use crate::{
 };
 
 impl JobState {
-    /// The name in JSON, Redis and logs, such as `queued`.
-    pub fn name(self) -> String {
-        self.as_str_name().trim_start_matches("JOB_STATE_").to_ascii_lowercase()
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::from_str_name(&format!("JOB_STATE_{}", name.to_ascii_uppercase()))
-    }
-
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Succeeded | Self::Failed | Self::Cancelled)
     }

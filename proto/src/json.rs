@@ -110,10 +110,21 @@ pub(crate) mod embedded {
     }
 }
 
-/// An enum's number that stands for its short name.
+/// Gives an enum its short names, and a module by which serde writes its numbers as those names.
 macro_rules! named {
     ($module:ident, $kind:ty, $prefix:literal) => {
-        pub(crate) mod $module {
+        impl $kind {
+            /// The name in JSON, Redis, logs and metrics, such as `navigation_failed` or `queued`.
+            pub fn name(self) -> String {
+                self.as_str_name().trim_start_matches($prefix).to_ascii_lowercase()
+            }
+
+            pub fn from_name(name: &str) -> Option<Self> {
+                Self::from_str_name(&format!("{}{}", $prefix, name.to_ascii_uppercase()))
+            }
+        }
+
+        pub mod $module {
             use super::*;
 
             pub fn serialize<S: Serializer>(number: &i32, serializer: S) -> Result<S::Ok, S::Error> {
@@ -121,8 +132,7 @@ macro_rules! named {
             }
 
             pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i32, D::Error> {
-                let name = format!("{}{}", $prefix, String::deserialize(deserializer)?.to_ascii_uppercase());
-                Ok(<$kind>::from_str_name(&name).unwrap_or_default().into())
+                Ok(<$kind>::from_name(&String::deserialize(deserializer)?).unwrap_or_default().into())
             }
         }
     };
@@ -130,7 +140,4 @@ macro_rules! named {
 
 named!(failure_code, FailureCode, "FAILURE_CODE_");
 named!(gap_kind, GapKind, "GAP_KIND_");
-
-pub(crate) fn job_state<S: Serializer>(state: &i32, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&JobState::try_from(*state).unwrap_or_default().name())
-}
+named!(job_state, JobState, "JOB_STATE_");

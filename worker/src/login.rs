@@ -65,8 +65,7 @@ impl Run<'_> {
     }
 
     fn lost(&self, cause: &str) -> Failure {
-        let failure =
-            FailureCode::LoginLost.because(format!("The site asks to log in instead of showing this page. {cause}"));
-        Failure { step: Some("login".into()), url: Some(self.work.request.url.clone()), ..failure }
+        let message = format!("The site asks to log in instead of showing this page. {cause}");
+        FailureCode::LoginLost.because(message).during("login", &self.work.request.url)
     }
 }

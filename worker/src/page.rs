@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use a11yfarm_browser::Tab;
 use a11yfarm_farm::store::Keep;
 use a11yfarm_proto::{
-    AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result,
-    Selection, contract::SELECTION_LIFETIME,
+    AnalyzeRequest, FORMAT_VERSION, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result, Selection,
+    contract::SELECTION_LIFETIME,
 };
 use a11yfarm_scan::{Landing, Link, Within};
 use a11yfarm_site::secret::hides_part;
@@ -77,11 +77,7 @@ impl Run<'_> {
     pub(crate) async fn tab(&self) -> Result<Tab> {
         let pool = &self.worker.pool;
         let tab = if self.work.alone { pool.tab_alone().await } else { pool.tab_for(self.attempt.job_id()).await };
-        tab.map_err(|failure| Failure {
-            step: Some("launch".into()),
-            url: Some(self.work.request.url.clone()),
-            ..failure
-        })
+        tab.map_err(|failure| failure.during("launch", &self.work.request.url))
     }
 
     /// Keeps what the second call of a selection needs, whichever worker takes it.

@@ -1,6 +1,6 @@
 //! Turns a sitemap into its scan's pages. Files are fetched through a tab, for its guard and its login.
 
-use std::{fmt, time::Duration};
+use std::time::Duration;
 
 use a11yfarm_browser::{Download, Error, Tab};
 use a11yfarm_proto::{AnalyzeResponse, Failure, FailureCode, LoginState, PageResult, Result, Skipped};
@@ -15,9 +15,13 @@ use url::Url;
 use crate::{Ended, Run, crawl::MAX_SKIPPED};
 
 /// Why a site did not give a file.
+#[derive(Debug, thiserror::Error)]
 pub enum Unfetched {
+    #[error("HTTP {0}")]
     Status(u32),
+    #[error("{}", .0.message)]
     Failed(Failure),
+    #[error("no answer in {} ms (BROWSER_TIMEOUT_MS)", .0.as_millis())]
     Silent(Duration),
 }
 
@@ -28,16 +32,6 @@ impl Unfetched {
             Self::Status(status) => *status >= 500 || *status == 429,
             Self::Failed(failure) => failure.code() == FailureCode::NavigationFailed,
             Self::Silent(_) => true,
-        }
-    }
-}
-
-impl fmt::Display for Unfetched {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Status(status) => write!(formatter, "HTTP {status}"),
-            Self::Failed(failure) => formatter.write_str(&failure.message),
-            Self::Silent(limit) => write!(formatter, "no answer in {} ms (BROWSER_TIMEOUT_MS)", limit.as_millis()),
         }
     }
 }
@@ -62,11 +56,7 @@ impl Run<'_> {
         }
         let redactor = Redactor::new(&self.work.request, login.as_ref());
         let failure = |message: String| {
-            let mut failure = Failure {
-                step: Some("sitemap".into()),
-                url: Some(start.to_string()),
-                ..FailureCode::SitemapFailed.because(message)
-            };
+            let mut failure = FailureCode::SitemapFailed.because(message).during("sitemap", start.as_str());
             redactor.failure(&mut failure);
             failure
         };
