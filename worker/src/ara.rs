@@ -59,7 +59,7 @@ impl Run<'_> {
         let credentials = token.map(Credentials::Fixed).unwrap_or_default();
         let client = Client::new(&work.base_url, self.worker.http.clone(), credentials).map_err(failure)?;
 
-        let organisation = self.attempt.organisation().to_owned();
+        let organisation = self.attempt.claim.organisation.clone();
         let records = sync::Records { store: self.worker.farm.store.clone(), organisation };
 
         let mut lock = self.worker.farm.note("", &format!("writing:{}", work.audit)).patient();

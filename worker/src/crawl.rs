@@ -140,7 +140,7 @@ impl Run<'_> {
                 Err(why) if why.is_outage() => Robots::file_for_outage(&why.to_string()),
                 fetched => fetched.unwrap_or_default(),
             };
-            let _ = note.write(file.clone(), Keep::WithJob(self.attempt.job_id())).await;
+            let _ = note.write(file.clone(), Keep::WithJob(&self.attempt.claim.job)).await;
             Some(file)
         };
         read.await.map(|file| Robots::new(&file)).unwrap_or_default()

@@ -68,7 +68,8 @@ impl Run<'_> {
 
     /// State that the tasks of this job share.
     fn note(&self, subject: &str) -> Note<'_> {
-        self.worker.farm.note(self.attempt.organisation(), &format!("{subject}:{}", self.attempt.job_id())).patient()
+        let claim = &self.attempt.claim;
+        self.worker.farm.note(&claim.organisation, &format!("{subject}:{}", claim.job)).patient()
     }
 }
 
@@ -98,10 +99,10 @@ impl Worker {
         if let Some((attempt, work)) = self.farm.claim(&delivery.task).await {
             let span = tracing::error_span!(
                 "job",
-                job_id = attempt.job_id(),
-                page = attempt.page_index(),
-                attempt = attempt.number(),
-                organisation = attempt.organisation()
+                job_id = attempt.claim.job,
+                page = attempt.claim.index,
+                attempt = attempt.claim.attempt,
+                organisation = attempt.claim.organisation
             );
             self.attend(&attempt, &work, give_up).instrument(span).await;
         }
@@ -128,7 +129,7 @@ impl Worker {
             committed = attempt.commit(result, found) => committed,
             never = async { hold.await; std::future::pending().await } => never,
         };
-        self.metrics.record(attempt.kind(), started.elapsed(), failure);
+        self.metrics.record(attempt.claim.kind, started.elapsed(), failure);
         let (failure, milliseconds) = (failure.map(|code| code.name()), started.elapsed().as_millis() as u64);
         tracing::info!(failure, milliseconds, "{}", if is_final { "committed" } else { "left for another attempt" });
     }

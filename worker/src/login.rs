@@ -59,7 +59,7 @@ impl Run<'_> {
             Ok(state) => state,
         };
         let state = LoginState { format_version: FORMAT_VERSION, generation: lost + 1, ..state };
-        let keep = Keep::WithJob(self.attempt.job_id());
+        let keep = Keep::WithJob(&self.attempt.claim.job);
         note.write(state.encode_to_vec(), keep).await?;
         Ok(state)
     }

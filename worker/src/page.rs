@@ -16,7 +16,7 @@ use crate::{Ended, Run, gate::Refusal};
 
 impl Run<'_> {
     pub(crate) async fn scan_page(&self) -> Result<Ended> {
-        if self.attempt.kind() != JobKind::Scan {
+        if self.attempt.claim.kind != JobKind::Scan {
             let (tab, policy) = (self.tab().await?, &self.work.policy);
             let (mut result, _) =
                 self.worker.scanner.scan(&tab, &self.work.request, policy, &Within::default(), self.on_phase).await;
@@ -61,7 +61,7 @@ impl Run<'_> {
         // A pre-audit and the guided tests leave more behind in a tab than a reset takes away.
         let is_plain = self.work.policy.audit_type.is_none() && self.work.request.igt_tools.is_empty();
         if is_plain && result.error.is_none() && !self.work.alone {
-            tab.keep_for(self.attempt.job_id());
+            tab.keep_for(&self.attempt.claim.job);
         }
         Ok((result, links, refusal.into_inner()))
     }
@@ -76,7 +76,7 @@ impl Run<'_> {
 
     pub(crate) async fn tab(&self) -> Result<Tab> {
         let pool = &self.worker.pool;
-        let tab = if self.work.alone { pool.tab_alone().await } else { pool.tab_for(self.attempt.job_id()).await };
+        let tab = if self.work.alone { pool.tab_alone().await } else { pool.tab_for(&self.attempt.claim.job).await };
         tab.map_err(|failure| failure.during("launch", &self.work.request.url))
     }
 
@@ -89,7 +89,7 @@ impl Run<'_> {
         let mut note = self.note("selection");
         note.read().await?;
         note.write(selection.encode_to_vec(), Keep::For(SELECTION_LIFETIME)).await?;
-        test.session_id = Some(self.attempt.job_id().to_owned());
+        test.session_id = Some(self.attempt.claim.job.clone());
         Ok(())
     }
 }

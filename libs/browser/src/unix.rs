@@ -5,7 +5,7 @@ use std::{io, os::fd::OwnedFd, path::Path, process::Stdio};
 use command_fds::{CommandFdExt, FdMapping};
 use tokio::{
     net::UnixStream,
-    process::{Child, ChildStdin, Command},
+    process::{Child, Command},
 };
 
 pub type Pipe = UnixStream;
@@ -32,10 +32,7 @@ pub fn spawn_with_pipe(mut command: Command) -> io::Result<(Child, Pipe)> {
 
 /// A small process that kills a browser and removes its folder when we let go of it. Because it
 /// only waits for its input to close, it also does so after we are killed with SIGKILL.
-pub struct Undertaker {
-    process: Child,
-    leash: Option<ChildStdin>,
-}
+pub struct Undertaker(Child);
 
 /// The second removal is for a file that a dying process wrote during the first.
 const UNDERTAKER: &str =
@@ -43,7 +40,7 @@ const UNDERTAKER: &str =
 
 impl Undertaker {
     pub fn watch(group: u32, folder: &Path) -> io::Result<Self> {
-        let mut process = Command::new("/bin/sh")
+        Command::new("/bin/sh")
             .args(["-c", UNDERTAKER, "a11yfarm-cleanup", &group.to_string()])
             .arg(folder)
             .env_clear()
@@ -52,12 +49,12 @@ impl Undertaker {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .process_group(0)
-            .spawn()?;
-        Ok(Self { leash: process.stdin.take(), process })
+            .spawn()
+            .map(Self)
     }
 
+    /// Waiting for a child closes its input.
     pub async fn finish(mut self) {
-        drop(self.leash.take());
-        let _ = self.process.wait().await;
+        let _ = self.0.wait().await;
     }
 }

@@ -36,7 +36,7 @@ pub struct Work {
 /// One lease on one task.
 pub struct Attempt {
     farm: Farm,
-    claim: Claim,
+    pub claim: Claim,
     page_name: String,
     transient: bool,
 }
@@ -90,29 +90,9 @@ impl Farm {
 }
 
 impl Attempt {
-    pub fn job_id(&self) -> &str {
-        &self.claim.job
-    }
-
-    pub fn organisation(&self) -> &str {
-        &self.claim.organisation
-    }
-
-    pub fn page_index(&self) -> u32 {
-        self.claim.index
-    }
-
-    pub fn number(&self) -> u32 {
-        self.claim.attempt
-    }
-
-    pub fn kind(&self) -> JobKind {
-        self.claim.kind
-    }
-
     /// Renews the lease and passes on `phase`. Returns once the task is cancelled or another worker's.
     pub async fn hold(&self, mut phase: watch::Receiver<String>) {
-        let (tick, is_watched) = (self.farm.timing.tick, self.kind() != JobKind::Scan);
+        let (tick, is_watched) = (self.farm.timing.tick, self.claim.kind != JobKind::Scan);
         loop {
             if !is_watched || timeout(tick, phase.changed()).await.is_ok_and(|changed| changed.is_err()) {
                 sleep(tick).await;
@@ -164,7 +144,7 @@ impl Attempt {
             (None, Some(_)) => Verdict::Skipped,
             (None, None) => Verdict::Scanned,
         };
-        let found = found.into_iter().map(|lead| self.farm.candidate(self.organisation(), lead)).collect();
+        let found = found.into_iter().map(|lead| self.farm.candidate(&self.claim.organisation, lead)).collect();
         let is_final = self.end(&Ending::Ended { outcome: bytes, verdict, findings, found }).await;
         (error.as_ref().map(Failure::code), is_final)
     }
@@ -197,7 +177,9 @@ impl Attempt {
             }
         }
         // Without its picture a scan's page is tried again, so its findings still go to the artifacts.
-        if (is_down && self.kind() != JobKind::Scan) || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES) {
+        if (is_down && self.claim.kind != JobKind::Scan)
+            || (self.transient && outcome.encoded_len() <= MAX_INLINE_BYTES)
+        {
             return;
         }
         let uploaded = self.upload("result.pb", outcome.encode_to_vec()).await;
@@ -205,7 +187,7 @@ impl Attempt {
         match uploaded {
             Ok(key) => (outcome.result_key, result.analysis) = (Some(key), None),
             // One page's findings fit in the store; those of a whole scan would not.
-            Err(_) if self.kind() == JobKind::Analyze => {}
+            Err(_) if self.claim.kind == JobKind::Analyze => {}
             Err(failure) => (result.error, result.analysis, result.findings) = (Some(failure), None, 0),
         }
     }

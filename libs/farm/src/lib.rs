@@ -55,7 +55,7 @@ impl Farm {
         Self {
             store: Arc::new(store::Memory::new(state_dir, timing)),
             queue: Arc::new(queue::Memory::default()),
-            artifacts: Arc::new(artifacts::Folder::new(state_dir.join("artifacts"))),
+            artifacts: Arc::new(artifacts::Folder { root: state_dir.join("artifacts") }),
             seal: Arc::new(Seal::ephemeral()),
             timing,
             keeps_everything: true,

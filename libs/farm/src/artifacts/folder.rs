@@ -12,14 +12,10 @@ use super::Artifacts;
 use crate::store::saved::{unusable, write_private};
 
 pub struct Folder {
-    root: PathBuf,
+    pub root: PathBuf,
 }
 
 impl Folder {
-    pub fn new(root: PathBuf) -> Self {
-        Self { root }
-    }
-
     async fn on_file<T: Send + 'static>(
         &self,
         key: &str,

@@ -11,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 pub use memory::Memory;
 pub use rabbit::Rabbit;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Lane {
     Interactive,
     Ara,
@@ -21,10 +22,6 @@ pub enum Lane {
 impl Lane {
     /// In the order in which a worker looks at them.
     pub const ALL: [Self; 3] = [Self::Interactive, Self::Ara, Self::Batch];
-
-    pub fn name(self) -> &'static str {
-        ["interactive", "ara", "batch"][self as usize]
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -44,7 +44,7 @@ struct Link {
 }
 
 fn queue_name(lane: Lane) -> ShortString {
-    format!("a11yfarm.v1.{}", lane.name()).into()
+    format!("a11yfarm.v1.{lane}").into()
 }
 
 fn unavailable(problem: impl std::fmt::Display) -> Failure {

@@ -9,12 +9,13 @@ use std::{
 
 use a11yfarm_proto::{ApiKey, FORMAT_VERSION, Job, JobState, Result, SavedJob};
 use async_trait::async_trait;
+use prost::Message;
 use tokio::time::Instant;
 
 use super::{
     Admission, Backlog, Claim, Ending, Keep, NewJob, Store,
     ledger::{Ledger, LiveJob, unix_ms},
-    saved::Saved,
+    saved::{Saved, put},
 };
 use crate::{
     queue::Ticket,
@@ -217,7 +218,7 @@ impl Store for Memory {
 
     /// A name goes when its job does.
     async fn name_job(&self, name: &str, job: &str, _keep: Duration) -> Result<()> {
-        self.saved.put_name(name, job)
+        put(&self.saved.names, name, job.as_bytes())
     }
 
     async fn named_job(&self, name: &str) -> Result<Option<String>> {
@@ -225,7 +226,7 @@ impl Store for Memory {
     }
 
     async fn put_record(&self, name: &str, record: &[u8]) -> Result<()> {
-        self.saved.put_record(name, record)
+        put(&self.saved.records, name, record)
     }
 
     async fn record(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -233,7 +234,7 @@ impl Store for Memory {
     }
 
     async fn put_key(&self, key: &ApiKey) -> Result<()> {
-        self.saved.put_key(key)
+        put(&self.saved.keys, &key.id, &key.encode_to_vec())
     }
 
     async fn key(&self, id: &str) -> Result<Option<ApiKey>> {

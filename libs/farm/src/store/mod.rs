@@ -91,7 +91,8 @@ pub struct Claim {
     pub page: Vec<u8>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Verdict {
     Scanned,
     Failed,

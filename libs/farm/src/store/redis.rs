@@ -12,7 +12,7 @@ use redis::{
 };
 use tokio::time::sleep;
 
-use super::{Admission, Backlog, Candidate, Claim, Ending, Keep, NewJob, Store, Verdict, decode_key, timestamp};
+use super::{Admission, Backlog, Candidate, Claim, Ending, Keep, NewJob, Store, decode_key, timestamp};
 use crate::{
     Services,
     queue::{Lane, Ticket},
@@ -46,8 +46,7 @@ fn unavailable(error: RedisError) -> Failure {
 }
 
 fn tickets(pairs: Tickets) -> Vec<Ticket> {
-    let lane = |name: String| Lane::ALL.into_iter().find(|lane| lane.name() == name).unwrap_or(Lane::Interactive);
-    pairs.into_iter().map(|(task, name)| Ticket { task, lane: lane(name) }).collect()
+    pairs.into_iter().map(|(task, lane)| Ticket { task, lane: lane.parse().unwrap_or(Lane::Interactive) }).collect()
 }
 
 fn add_candidates(step: &mut ScriptInvocation<'_>, candidates: &[Candidate]) {
@@ -171,12 +170,7 @@ impl Store for Redis {
     async fn finish(&self, task: &str, token: u32, ending: &Ending) -> Result<Option<Vec<Ticket>>> {
         let step = match ending {
             Ending::Ended { outcome, verdict, findings, found } => {
-                let count = match verdict {
-                    Verdict::Scanned => "scanned",
-                    Verdict::Failed => "failed",
-                    Verdict::Skipped => "skipped",
-                };
-                let mut step = self.step("finish", (task, token, outcome, count, findings));
+                let mut step = self.step("finish", (task, token, outcome, verdict.to_string(), findings));
                 add_candidates(&mut step, found);
                 step
             }

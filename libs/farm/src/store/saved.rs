@@ -16,13 +16,17 @@ use crate::decode;
 #[derive(Clone)]
 pub struct Saved {
     jobs: PathBuf,
-    keys: PathBuf,
-    names: PathBuf,
-    records: PathBuf,
+    pub keys: PathBuf,
+    pub names: PathBuf,
+    pub records: PathBuf,
 }
 
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     a11yfarm_files::write(path, Readers::Owner, bytes)
+}
+
+pub fn put(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    write_private(&folder.join(name), bytes).map_err(|error| unusable(folder, &error))
 }
 
 pub fn unusable(path: &Path, error: &io::Error) -> Failure {
@@ -78,16 +82,8 @@ impl Saved {
         }
     }
 
-    pub fn put_name(&self, name: &str, job: &str) -> Result<()> {
-        write_private(&self.names.join(name), job.as_bytes()).map_err(|error| unusable(&self.names, &error))
-    }
-
     pub fn named_job(&self, name: &str) -> Option<String> {
         fs::read_to_string(self.names.join(name)).ok()
-    }
-
-    pub fn put_record(&self, name: &str, record: &[u8]) -> Result<()> {
-        write_private(&self.records.join(name), record).map_err(|error| unusable(&self.records, &error))
     }
 
     pub fn record(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -95,10 +91,6 @@ impl Saved {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             read => read.map(Some).map_err(|error| unusable(&self.records, &error)),
         }
-    }
-
-    pub fn put_key(&self, key: &ApiKey) -> Result<()> {
-        write_private(&self.keys.join(&key.id), &key.encode_to_vec()).map_err(|error| unusable(&self.keys, &error))
     }
 
     pub fn keys(&self) -> Result<Vec<ApiKey>> {
