@@ -1,7 +1,7 @@
 //! A pre-audit is a scan whose pages also bring what the RGAA needs. Its verdicts are worked out from the stored
 //! pages whenever they are asked for, so it lasts as long as its job does.
 
-use std::io::Cursor;
+use std::{collections::BTreeSet, io::Cursor, sync::Arc};
 
 use a11yfarm_ara::{Audit, EditId};
 use a11yfarm_pre_audit::{
@@ -37,7 +37,7 @@ pub struct Judged {
     /// The pages that failed once they were opened.
     failed: Vec<(SamplePage, Route)>,
     /// A JPEG for each of the audit's pages, empty if there is none.
-    pictures: Vec<Vec<u8>>,
+    pictures: Arc<[Vec<u8>]>,
 }
 
 #[derive(Default)]
@@ -293,31 +293,24 @@ impl Judged {
             messages,
             ..PreAudit::new(audit_type, judge(&scanned, audit_type), unscanned)
         };
-        Ok(Self { job_id: job.job_id, audit, visits, failed, pictures })
+        Ok(Self { job_id: job.job_id, audit, visits, failed, pictures: pictures.into() })
     }
 
     /// For each page and rectangle, a JPEG, unless it lies outside that page's picture.
     pub(crate) async fn crops(&self, wanted: Vec<(usize, Rect)>) -> Result<Vec<Option<Vec<u8>>>> {
-        let mut crops = vec![None; wanted.len()];
-        for (page, picture) in self.pictures.iter().enumerate() {
-            let own: Vec<_> = wanted
-                .iter()
-                .enumerate()
-                .filter(|(_, (of, _))| *of == page)
-                .map(|(place, (_, rect))| (place, *rect))
-                .collect();
-            if !own.is_empty() {
-                let picture = picture.clone();
-                let cut = aside(move || {
-                    let picture = image::load_from_memory_with_format(&picture, ImageFormat::Jpeg).ok();
-                    own.into_iter()
-                        .map(|(place, rect)| (place, picture.as_ref().and_then(|picture| crop(picture, rect))))
-                        .collect::<Vec<_>>()
-                });
-                cut.await?.into_iter().for_each(|(place, jpeg)| crops[place] = jpeg);
+        let pictures = self.pictures.clone();
+        let cut = move || {
+            let decode = |jpeg: &Vec<u8>| image::load_from_memory_with_format(jpeg, ImageFormat::Jpeg).ok();
+            let mut crops = vec![None; wanted.len()];
+            for page in BTreeSet::from_iter(wanted.iter().map(|(page, _)| *page)) {
+                let Some(picture) = pictures.get(page).and_then(decode) else { continue };
+                for (place, (_, rect)) in wanted.iter().enumerate().filter(|(_, (of, _))| *of == page) {
+                    crops[place] = crop(&picture, *rect);
+                }
             }
-        }
-        Ok(crops)
+            crops
+        };
+        aside(cut).await
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use a11yfarm_proto::{
-    Fix, FixError, Locale, Mended, RemediateRequest, RemediateResponse, Result, contract::MAX_ISSUES_TO_MEND,
+    FixError, Locale, Mended, RemediateRequest, RemediateResponse, Result, contract::MAX_ISSUES_TO_MEND,
 };
 
 use crate::validate::{at_most, ensure};
@@ -19,10 +19,7 @@ pub fn remediate(request: RemediateRequest) -> Result<RemediateResponse> {
             format!("{:.64} is used twice; give each finding its own id", issue.id),
         )?;
         Ok(match a11yfarm_rules::remediate(&issue.rule, &issue.element_html, &issue.remediation, language) {
-            Ok(a11yfarm_rules::Fix { general_description, remediation, code_fix }) => {
-                let remediation = Some(Fix { general_description, remediation, code_fix });
-                Mended { id: issue.id, status: "ok".into(), remediation, error: None }
-            }
+            Ok(fix) => Mended { id: issue.id, status: "ok".into(), remediation: Some(fix), error: None },
             Err(error) => {
                 let error = Some(FixError { code: error.code().into(), message: error.to_string() });
                 Mended { id: issue.id, status: "error".into(), remediation: None, error }

@@ -13,31 +13,18 @@ use crate::{
     wiring::stop_signal,
 };
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Tools {
-    /// Those that scan pages or read scans
-    Scan,
-    /// Those for Ara and the RGAA, which need no browser
-    Ara,
-    All,
-}
-
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The tools to offer
     #[arg(long, value_enum, default_value = "all", ignore_case = true)]
-    tools: Tools,
+    tools: ToolSet,
     #[command(flatten)]
     placement: Placement,
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let client = Client::start(settings, &arguments.placement, None)?;
-    let offered = match arguments.tools {
-        Tools::Scan => ToolSet::Scan,
-        Tools::Ara => ToolSet::Ara,
-        Tools::All => ToolSet::All,
-    };
+    let offered = arguments.tools;
     if offered != ToolSet::Ara && settings.text(names::SERVER_URL).is_none() {
         client.worker.pool.keep_warm(a11yfarm_scan::rehearse);
     }

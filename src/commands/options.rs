@@ -8,6 +8,7 @@ use a11yfarm_proto::{
 };
 use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use heck::ToKebabCase;
 use serde_json::Value;
 
 use super::input;
@@ -64,20 +65,11 @@ fn flags() -> impl Iterator<Item = (&'static ScanOption, &'static Flag)> {
     OPTIONS.iter().filter_map(|option| Some((option, option.flag.as_ref()?)))
 }
 
-fn kebab_case(name: &str) -> String {
-    let mut kebab = String::new();
-    for letter in name.chars() {
-        kebab.extend(letter.is_ascii_uppercase().then_some('-'));
-        kebab.push(letter.to_ascii_lowercase());
-    }
-    kebab
-}
-
 impl clap::Args for Declared {
     fn augment_args(command: Command) -> Command {
         command.args(flags().map(|(option, flag)| {
             // clap keeps names for as long as the process lives.
-            let argument = Arg::new(option.name).long(&*kebab_case(option.name).leak()).help(flag.help);
+            let argument = Arg::new(option.name).long(&*option.name.to_kebab_case().leak()).help(flag.help);
             match flag.takes {
                 Takes::Nothing => argument.action(ArgAction::SetTrue),
                 Takes::One(value) => argument.value_name(value),
@@ -120,7 +112,7 @@ mod tests {
     fn each_flag_sets_its_option() {
         for (option, flag) in flags() {
             let value = if matches!(flag.takes, Takes::Nothing) { "" } else { "=x" };
-            let line = ["scan".to_owned(), format!("--{}{value}", kebab_case(option.name))];
+            let line = ["scan".to_owned(), format!("--{}{value}", option.name.to_kebab_case())];
             let matches = Options::augment_args(Command::new("scan")).try_get_matches_from(line).unwrap();
             let request = Options::from_arg_matches(&matches).unwrap().request().unwrap();
             let set: Vec<_> = OPTIONS.iter().filter(|other| other.get(&request).is_some()).map(|it| it.name).collect();

@@ -46,10 +46,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn say(&self, (english, french): Words) -> &'static str {
-        match self.language {
-            Locale::En => english,
-            Locale::Fr => french,
-        }
+        self.language.pick(french, english)
     }
 
     /// Marks what a person must supply.

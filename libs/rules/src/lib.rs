@@ -14,7 +14,7 @@ pub mod rgaa;
 mod style;
 mod vocabulary;
 
-use a11yfarm_proto::Locale;
+use a11yfarm_proto::{Fix, Locale};
 
 pub use advice::{Advice, advice, rules};
 pub use catalogue::{Kind, Rule, Stage, act_ids_of_axe_rule, catalogue, rule, success_criterion};
@@ -22,16 +22,6 @@ pub use overlap::{all_issues, overlaps};
 
 /// The longest `element_html` and `details` accepted, each.
 pub const MAX_INPUT_BYTES: usize = 64 * 1024;
-
-#[derive(Clone, Debug, Eq, PartialEq, serde::Serialize)]
-pub struct Fix {
-    /// The problem, as users meet it.
-    pub general_description: String,
-    /// The steps that mend it.
-    pub remediation: String,
-    /// Markup to put in place of the element.
-    pub code_fix: String,
-}
 
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 pub enum Error {

@@ -153,8 +153,7 @@ pub fn demote_landmark(draft: &mut Draft) {
 pub fn landmark_to_region(draft: &mut Draft) {
     demote_landmark(draft);
     draft.rename("section");
-    let name = draft.todo(names::REGION);
-    draft.root.set("aria-label", &name);
+    draft.ask("aria-label", names::REGION);
 }
 
 pub fn into_landmark(draft: &mut Draft) {
