@@ -59,14 +59,13 @@ impl Run<'_> {
             Ok(state) => state,
         };
         let state = LoginState { format_version: FORMAT_VERSION, generation: lost + 1, ..state };
-        let keep = Keep::WithJob(self.attempt.job_id());
+        let keep = Keep::WithJob(&self.attempt.claim.job);
         note.write(state.encode_to_vec(), keep).await?;
         Ok(state)
     }
 
     fn lost(&self, cause: &str) -> Failure {
-        let failure =
-            FailureCode::LoginLost.because(format!("The site asks to log in instead of showing this page. {cause}"));
-        Failure { step: Some("login".into()), url: Some(self.work.request.url.clone()), ..failure }
+        let message = format!("The site asks to log in instead of showing this page. {cause}");
+        FailureCode::LoginLost.because(message).during("login", &self.work.request.url)
     }
 }
