@@ -26,6 +26,7 @@ export default function* () {
     (some) => some.length > 0,
   );
   if (pagesInMenu() >= 2 && systems.length < 2) yield cantTell(document.body, "top-navigation-single");
+  if (!all("main, [role=main]").some(isRendered)) yield cantTell(document.body, "top-main-landmark-missing");
   // A page that only holds a frame may have its zones in there.
   const hasOwnContent = textHolders().some(isRendered) && all("iframe:only-child, frame").length === 0;
   if (kindOfDoctype() === "html5" && hasOwnContent) yield* judgeZones();

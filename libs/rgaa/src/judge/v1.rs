@@ -34,7 +34,6 @@ const RENAMED: &[(&str, &str, &str)] = &[
     ("narrow-overflows", "advanced/reflow", ""),
     ("recast-links-empty", "rgaa/control-name", "link-empty"),
     ("spacing-cuts-text", "advanced/text-clipped-spacing", ""),
-    ("top-main-landmark-missing", "advanced/bypass-landmark", ""),
     ("top-skip-link-doubtful", "advanced/link-target", "skip"),
     ("zoom-cuts-text", "advanced/text-clipped-zoom", ""),
 ];
