@@ -79,7 +79,7 @@ async fn focus_that_wraps_is_a_trap_only_with_no_way_out() {
         )
     };
     let open = guided(&gateway, &site, "keyboard", &wrapping("box.remove()"), json!({})).await;
-    assert_eq!((faults(&open), &open["terminatedReason"]), (vec![], &Value::Null));
+    assert_eq!((faults(&open), &open["terminatedReason"]), (vec![], &json!("ended-early")));
     let shut = guided(&gateway, &site, "keyboard", &wrapping(""), json!({})).await;
     assert_eq!(shut["terminatedReason"], "keyboard-trap");
     assert!(matches!(&faults(&shut)[..], [only] if only.starts_with("keyboard-trap")), "{shut}");

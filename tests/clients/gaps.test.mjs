@@ -12,6 +12,8 @@ const PAGES = {
   "/whole": page(`<p>Open daily. <iframe title="Map of the town" src="/map"></iframe>`),
   "/map": page("<p>The market is by the river."),
   "/unread": page(`<iframe id="lost" title="Map of the town" src="/broken"></iframe>`),
+  "/erring": page(`<iframe id="down" title="Map of the town" src="/unavailable"></iframe>`),
+  "/sealed-div": page(`<div id="box"></div><script>box.attachShadow({ mode: "closed" }).innerHTML = "<input>"</script>`),
   "/object": page(`<object id="inner" data="/map" aria-label="Map of the town"></object>`),
   "/sealed": page(`<x-card id="card"></x-card><x-open></x-open><script>
     document.querySelector("x-card").attachShadow({ mode: "closed" }).innerHTML = "<img src='data:,'>";
@@ -37,7 +39,7 @@ describe("gaps", () => {
   before(async () => {
     site = await listen((request, response) => {
       if (request.url === "/broken") return request.destroy();
-      response.writeHead(200, { "content-type": "text/html" }).end(PAGES[request.url] ?? PAGES["/map"]);
+      response.writeHead(request.url === "/unavailable" ? 503 : 200, { "content-type": "text/html" }).end(PAGES[request.url] ?? PAGES["/map"]);
     });
     harness.defer(site.close);
     mcp = await harness.connect(REVISIONS[0]);
@@ -59,10 +61,12 @@ describe("gaps", () => {
 
   for (const [path, kind, selector] of [
     ["/unread", "unread_frame", "#lost"],
+    ["/erring", "unread_frame", "#down"],
+    ["/sealed-div", "closed_shadow_root", "#box"],
     ["/object", "embedded_page", "#inner"],
     ["/sealed", "closed_shadow_root", "#card"],
   ]) {
-    it(`name the element of ${kind}, for every rule`, patience, async () => {
+    it(`name the element of ${kind} on ${path}, for every rule`, patience, async () => {
       assert.deepEqual((await analyze(path)).places, [[kind, undefined, [selector]]]);
       assert.deepEqual((await analyze(path, { exclude: [selector] })).gaps, []);
     });

@@ -353,6 +353,11 @@ impl<'a> Visit<'a> {
     fn record(&mut self, report: Report, frames: Frames) {
         frames.unscanned.iter().for_each(|frame| add_gap(&mut self.response, Gap::unread_frame(frame)));
         self.response.unscanned_frames = frames.unscanned;
+        for (selector, status) in frames.erring {
+            let message =
+                format!("The frame {} answered HTTP {status}: only its error page was scanned.", selector.join(" >> "));
+            add_gap(&mut self.response, GapKind::UnreadFrame.because(message).within(&selector));
+        }
         for object in frames.embedded_pages {
             let message = "A page shown through <object> was not scanned: scan its own address.";
             add_gap(&mut self.response, GapKind::EmbeddedPage.because(message).within(&object.selector));

@@ -23,7 +23,8 @@ pub use report::{Report, Undecided};
 
 /// What a frame holds, asked before any of our scripts is there.
 const DESCRIBE: Script = Script(
-    r#"({ it: () => ({ url: document.URL, isParsed: document.readyState !== "loading", isEmpty: !document.body?.hasChildNodes() }) })"#,
+    r#"({ it: () => ({ url: document.URL, isParsed: document.readyState !== "loading", isEmpty: !document.body?.hasChildNodes(),
+        status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0 }) })"#,
 );
 
 /// A frame that does not answer a trivial call in this time is stuck.
@@ -42,6 +43,8 @@ pub struct Frames {
     /// The top frame first, and each parent before its children.
     pub scanned: Vec<Frame>,
     pub unscanned: Vec<UnscannedFrame>,
+    /// Scanned frames that show an error page instead of their own, each with its HTTP status.
+    pub erring: Vec<(Vec<String>, u16)>,
     /// The `<object>` elements that show a page, which axe-core does not enter.
     pub embedded_pages: Vec<Element>,
 }
@@ -67,6 +70,7 @@ struct Description {
     url: String,
     is_parsed: bool,
     is_empty: bool,
+    status: u16,
 }
 
 /// The parts of the page to scan, in axe-core's form.
@@ -142,11 +146,18 @@ impl<'a> Axe<'a> {
         frames.embedded_pages.append(&mut run.embedded_pages);
         // All are probed before any is scanned, since frames that share a thread would delay each other.
         let entered = join_all(run.frames.iter().enumerate().map(|(index, child)| enter(parent, index, child))).await;
-        for (index, (child, world)) in run.frames.into_iter().zip(entered).enumerate() {
+        for (index, (child, entered)) in run.frames.into_iter().zip(entered).enumerate() {
             let selector = [&path[..], &child.selector].concat();
+            frames.erring.extend(
+                entered
+                    .as_ref()
+                    .ok()
+                    .filter(|(_, status)| *status >= 400)
+                    .map(|(_, status)| (selector.clone(), *status)),
+            );
             let scan = async {
                 let (selector, parent) = (selector.clone(), Some((at, index)));
-                let mut frame = Frame { world: world?, selector, parent, has_custom_elements: false };
+                let mut frame = Frame { world: entered?.0, selector, parent, has_custom_elements: false };
                 let allowance = deadline.saturating_duration_since(Instant::now()) / 2;
                 match timeout(allowance, self.run_in(&mut frame, child.context)).await {
                     Ok(run) => Ok((run.map_err(|error| error.to_string())?, frame)),
@@ -168,8 +179,8 @@ impl<'a> Axe<'a> {
     }
 }
 
-/// The world of a frame that holds its document, or why there is none to scan.
-async fn enter(parent: &World, index: usize, child: &Child) -> Result<World, String> {
+/// The world and the HTTP status of a frame that holds a document, or why there is none to scan.
+async fn enter(parent: &World, index: usize, child: &Child) -> Result<(World, u16), String> {
     let probe = async {
         let element = parent.handle(SCAN, "frameAt", vec![index.into()]).await?.ok_or(Error::Gone)?;
         let world = parent.inside(&element).await?;
@@ -183,6 +194,6 @@ async fn enter(parent: &World, index: usize, child: &Child) -> Result<World, Str
     } else if !frame.is_parsed && frame.url != "about:blank" && frame.is_empty {
         Err("its page was still loading".to_owned())
     } else {
-        Ok(world)
+        Ok((world, frame.status))
     }
 }

@@ -55,7 +55,7 @@ pub struct Focus {
     pub untried: usize,
     /// The frames that were lost.
     pub gaps: Vec<Gap>,
-    is_thorough: bool,
+    pub is_thorough: bool,
     comparisons_left: usize,
 }
 

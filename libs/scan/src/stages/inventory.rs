@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use a11yfarm_browser::{Argument, Error, Result, TreeNode};
-use a11yfarm_proto::{FrameInventory, GapKind, Item, Listing, Rect, Subject, Unlisted};
+use a11yfarm_proto::{FrameInventory, GapKind, Item, Listing, Preset, Rect, Subject, Unlisted};
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
@@ -45,10 +45,11 @@ calls! {
     take_inventory = "takeInventory"(audit: &Audit) -> Inventory;
 }
 
-/// Reading the whole tree is costly, so a scan only does it where there are custom elements.
+/// Reading the whole tree is costly, so a scan with axe-core alone only does it where there are custom elements.
 pub async fn closed_roots(cx: &Context<'_>) -> Result<Outcome> {
     let mut outcome = Outcome::default();
-    for frame in cx.scene.frames.iter().filter(|frame| frame.has_custom_elements || cx.policy.audit_type.is_some()) {
+    let is_everywhere = cx.request.preset() != Preset::Disabled || cx.policy.audit_type.is_some();
+    for frame in cx.scene.frames.iter().filter(|frame| is_everywhere || frame.has_custom_elements) {
         let find = async {
             let hosts = frame.world.closed_shadow_hosts(&frame.document().await?).await?;
             frame.world.call::<Vec<Element>>(SCAN, "describeEach", hosts.iter().map(Argument::Handle).collect()).await

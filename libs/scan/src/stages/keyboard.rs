@@ -44,7 +44,8 @@ async fn measure_focus(cx: &mut Context<'_>, rule: &str) -> Result<Outcome> {
         cx.known.focus = Some(focus);
     }
     let focus = cx.known.focus.as_ref().ok_or(Error::Gone)?;
-    let why = format!("its budget ran out with {} of the controls left to measure", focus.untried);
+    let way_out = if focus.is_thorough { "Narrow the scan with selector" } else { "The preset thorough measures more" };
+    let why = format!("{} of the controls came after its limit, and were not measured. {way_out}", focus.untried);
     let spent = (focus.untried > 0).then(|| degraded(GapKind::BudgetReached, "visible focus", &why));
     let gaps = focus.gaps.iter().cloned().chain(spent).map(|gap| gap.in_rules([rule])).collect();
     Ok(Outcome { findings: focus.findings(rule), gaps, ..Outcome::default() })
