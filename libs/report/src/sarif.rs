@@ -138,9 +138,9 @@ fn notifications(report: &Report, left_out: usize) -> Vec<Value> {
         let location = json!({ "physicalLocation": { "artifactLocation": artifact(report, url) } });
         json!({ "level": level, "message": message(&text), "locations": [location] })
     };
-    let failed = report.failures().map(|(line, error)| {
-        about("error", &line.url, format!("{} was not scanned: {}", report.label(line), error.to_string()))
-    });
+    let failed = report
+        .failures()
+        .map(|(line, error)| about("error", &line.url, format!("{} was not scanned: {}", report.label(line), error)));
     let gaps = report.partly_scanned().flat_map(|line| line.gaps.iter().map(move |gap| (line, gap)));
     let gaps = gaps.map(|(line, (kind, text))| {
         let mut notification =

@@ -4,7 +4,7 @@ mod judge;
 mod page;
 mod plans;
 mod reference;
-mod v1;
+mod stored;
 mod verdicts;
 
 use std::io::Write;

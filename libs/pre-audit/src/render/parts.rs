@@ -26,7 +26,11 @@ pub fn progress(audit: &PreAudit, locale: Locale) -> String {
 }
 
 pub fn programs(audit: &PreAudit) -> String {
-    let others = audit.versions.iter().map(|(name, version)| format!("{name} {version}"));
+    let others = audit
+        .versions
+        .iter()
+        .filter(|(name, _)| *name != "a11yfarm")
+        .map(|(name, version)| format!("{name} {version}"));
     words::list([format!("a11yfarm {}", env!("CARGO_PKG_VERSION"))].into_iter().chain(others))
 }
 

@@ -43,6 +43,21 @@ fn a_released_page_keeps_its_verdicts() {
 }
 
 #[test]
+fn a_page_stored_with_a_typed_observation_needs_no_upgrade() {
+    let stored = include_bytes!("../../../tests/fixtures/stored/v2/pre-audit-page.pb");
+    let page = Page(Outcome::decode(&stored[..]).unwrap().result.unwrap().analysis.unwrap());
+    let found = [
+        "3.2.1 contrast-small 1",
+        "10.5.1 colour-without-background 1",
+        "10.7.1 focus-unseen 1",
+        "11.1.1 field-unlabelled 1",
+    ];
+    assert_eq!(faults(&page), found);
+    // Its frame did not load, which holds back all that does not rest on the top document alone.
+    assert_eq!(page.favourable(), ["8.1", "8.3", "8.5"]);
+}
+
+#[test]
 fn sets_become_the_findings_of_todays_rules() {
     let observation = include_str!("fixtures/v1-sets.json").into();
     let analysis = AnalyzeResponse { observation, settled: true, ..AnalyzeResponse::default() };
