@@ -1,6 +1,6 @@
 import { nameOf } from "#dom/name.js";
 import { all, groupBy } from "#dom/tree.js";
-import { isExposed } from "#dom/visibility.js";
+import { isExposed, isLaidOut } from "#dom/visibility.js";
 import { excerpt, isMachineName, isStandIn, tidy, wordsOf } from "#dom/words.js";
 import { failed } from "#finding";
 /** @import { Check } from "#finding" */
@@ -16,7 +16,7 @@ function withNestedFrames(frame) {
   return [
     frame,
     ...[...inner]
-      .filter((nested) => nested.checkVisibility() && !nested.closest("[aria-hidden=true]"))
+      .filter((nested) => isLaidOut(nested) && !nested.closest("[aria-hidden=true]"))
       .flatMap(withNestedFrames),
   ];
 }

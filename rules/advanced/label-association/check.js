@@ -1,4 +1,4 @@
-import { CHOICES, labelElementsOf, NATIVE_FIELDS } from "#dom/fields.js";
+import { CHOICES, NATIVE_FIELDS, labelElementsOf } from "#dom/fields.js";
 import { textOf } from "#dom/text.js";
 import { all, below, lineage, referenced, within } from "#dom/tree.js";
 import { isExposed, isSeen } from "#dom/visibility.js";

@@ -2,7 +2,7 @@
 
 import { nameOf } from "./name.js";
 import { below, parentOf, within } from "./tree.js";
-import { isDisabled, isRendered, isSeen, surfaceOf } from "./visibility.js";
+import { isDisabled, isLaidOut, isRendered, isSeen, surfaceOf } from "./visibility.js";
 import { vocabulary } from "./words.js";
 
 /** @param {string} roles */
@@ -55,7 +55,7 @@ const hasOwnPointer = (element) => {
  */
 export const clickability = (element) => {
   const reacts = listens(element, CLICK) || element.hasAttribute("onclick");
-  if (!(reacts || (element.checkVisibility() && hasOwnPointer(element)))) return 0;
+  if (!(reacts || (isLaidOut(element) && hasOwnPointer(element)))) return 0;
   const isOwnWidget = element.matches("html, body, label, canvas, video, audio, iframe, form, dialog, option");
   // A container that listens for its controls, or widens their target, adds nothing to reach.
   const wraps = below(element).some((inner) => inner.matches(`${CONTROLS}, [tabindex], label`));

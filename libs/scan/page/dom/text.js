@@ -3,7 +3,7 @@
 import { once, remembered } from "./look.js";
 import { isInline } from "./style.js";
 import { childNodesOf, parentOf, within } from "./tree.js";
-import { isExposed, isRendered, isSeen } from "./visibility.js";
+import { isExposed, isLaidOut, isRendered, isSeen } from "./visibility.js";
 import { tidy } from "./words.js";
 
 /**
@@ -31,7 +31,7 @@ export const passages = once(() => {
       return;
     const isShown = isRendered(element);
     // What `visibility` hides may hold something visible.
-    if (!isShown && !element.checkVisibility()) return;
+    if (!isShown && !isLaidOut(element)) return;
     const breaks = !isInline(element);
     if (breaks) [open, block] = [null, element];
     const isFolded = element instanceof HTMLDetailsElement && !element.open;

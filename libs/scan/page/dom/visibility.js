@@ -14,6 +14,12 @@ export const isRendered = remembered((element) => {
 /** Whether assistive technology is told of it. @param {Element} element */
 export const isExposed = (element) => isRendered(element) && !within(element, "[aria-hidden=true i], [inert]");
 
+/** It has a box, though `visibility` may hide it. @param {Element} element */
+export const isLaidOut = (element) => element.checkVisibility();
+
+/** Neither hidden nor transparent, wherever it lies. @param {Element} element */
+export const isPainted = (element) => element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+
 /** Rendered, and not empty: what a step means by visible. @param {Element} element */
 export const takesRoom = (element) => boxOf(element).width > 0 && boxOf(element).height > 0 && isRendered(element);
 
@@ -43,7 +49,7 @@ export function isSeen(element) {
     const hasText = [...childNodesOf(element)].some((node) => node instanceof Text && node.data.trim());
     return (hasText && parent !== null && isSeen(parent)) || childrenOf(element).some(isSeen);
   }
-  if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) return false;
+  if (!isPainted(element)) return false;
   let { left, top, right, bottom } = boxOf(element);
   if (right - left <= 1 || bottom - top <= 1) {
     if (!spillsContent(element)) return false;

@@ -6,7 +6,7 @@ import { finishAnimations } from "../act/time.js";
 import { DIALOG, declaredDialog, isTabbable, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
 import { styleOf } from "../dom/style.js";
 import { active, below, holds, parentOf, within } from "../dom/tree.js";
-import { isSeen, surfaceOf } from "../dom/visibility.js";
+import { isLaidOut, isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf } from "../elements.js";
 
 const NAMED_AS_ONE = /modal|dialog|popup|popin|lightbox|overlay/i;
@@ -25,7 +25,7 @@ const coversPage = (element) => {
 
 const candidates = () => {
   finishAnimations();
-  return below(document).filter((one) => one.checkVisibility() && (one.matches(DIALOG) || floats(one)) && isSeen(one));
+  return below(document).filter((one) => isLaidOut(one) && (one.matches(DIALOG) || floats(one)) && isSeen(one));
 };
 
 /** @param {Element} dialog */

@@ -6,6 +6,7 @@ import { looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.
 import { inOneLook } from "../dom/look.js";
 import { roleOf, statesOf } from "../dom/name.js";
 import { below, holds, within } from "../dom/tree.js";
+import { isPainted } from "../dom/visibility.js";
 import { describeControl, elementAt, frameAt, inScope } from "../elements.js";
 
 const OPENER = '[aria-expanded], [aria-haspopup]:not([aria-haspopup="false" i]), [role~="tab" i]';
@@ -30,8 +31,7 @@ const isWorthPressing = (element) => {
 const snapshot = (element) => {
   finishAnimations(element);
   const hasSize = (/** @type {HTMLElement} */ one) => one.offsetHeight > 1 && one.offsetWidth > 1;
-  const isShown = (/** @type {HTMLElement} */ one) =>
-    one.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && hasSize(one) && !holds(element, one);
+  const isShown = (/** @type {HTMLElement} */ one) => isPainted(one) && hasSize(one) && !holds(element, one);
   const said = ["aria-label", "title", "aria-current", "aria-sort"].map((name) => element.getAttribute(name));
   const marks = [element, ...below(element)].map((one) => `${one.getAttribute("class")} ${one.getAttribute("style")}`);
   return {
