@@ -15,7 +15,7 @@ use a11yfarm_browser::{
 use a11yfarm_farm::{Farm, Seal, Services, timing::Timing};
 use a11yfarm_gateway::{AraService, ModelSettings, OrganisationSettings, Private, Service};
 use a11yfarm_proto::{Model, one_of};
-use a11yfarm_scan::{Judge, Scanner};
+use a11yfarm_scan::{ModelClient, Scanner};
 use a11yfarm_worker::{Metrics, Worker};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use etcetera::BaseStrategy;
@@ -267,7 +267,7 @@ impl Settings {
                 browser_timeout_ms: self.browser_timeout_ms()?,
                 versions_dir: self.path(names::AXE_VERSIONS_DIR),
                 rules_url: self.url(names::RULES_URL, ["http", "https"])?.map(String::from),
-                judge: Judge::new(self.direct_client()?),
+                model_client: ModelClient::new(self.direct_client()?),
             },
             http: self.direct_client()?,
             concurrency,

@@ -27,6 +27,8 @@ const PAGES = {
   "/covered": page(`<p><button aria-pressed="false" onclick="this.ariaPressed = this.ariaPressed !== 'true'">Bold</button>
     <p style="position: relative"><button id="under" aria-expanded="false">Filters</button>
     <span style="position: absolute; inset: 0"></span>`),
+  "/crowded": page(`<p><a href="/map">Map of the town</a><p id="seats"></p><script>
+    for (let at = 0; at < 2010; at++) seats.appendChild(document.createElement("span")).addEventListener("keyup", () => {});</script>`),
   "/slot": page(`<x-menu><span>Sort by date</span></x-menu><script>
     const root = document.querySelector("x-menu").attachShadow({ mode: "open" });
     root.innerHTML = "<slot style='cursor: pointer'></slot>";
@@ -97,6 +99,21 @@ describe("gaps", () => {
     const { stdout } = await harness.command(["analyze", `${site.origin}/covered`, "--igt-tools", "interactive-elements"]);
     assert.match(stdout, /#under/);
     assert.doesNotMatch(stdout, /interactive-elements: complete/);
+  });
+
+  it("tell that a page has more listeners than are followed", patience, async () => {
+    const { places, gaps } = await analyze("/crowded", { igtTools: ["keyboard", "interactive-elements"] });
+    assert.deepEqual(places, [["budget_reached", ["keyboard-inaccessible"], undefined], ["budget_reached", ["aria-role-missing"], undefined]]);
+    assert.match(gaps[0].message, / 10 were not tested/);
+  });
+
+  it("stay beside their page in a job of many", patience, async () => {
+    const call = async (tool, args) => JSON.parse((await mcp.call(tool, args)).content[0].text);
+    const urls = ["/whole", "/unread", "/looks"].map((path) => site.origin + path);
+    const { jobId } = await call("scan_site", { urls });
+    const kinds = ({ pagesWithGaps }) => pagesWithGaps.map(({ url, gaps }) => `${url} ${gaps.map(({ kind }) => kind)}`).sort();
+    assert.deepEqual(kinds(await call("list_findings", { jobId })), [`${urls[2]} budget_reached`, `${urls[1]} unread_frame`]);
+    assert.deepEqual(kinds(await call("list_findings", { jobId, rule: "image-alt" })), [`${urls[1]} unread_frame`]);
   });
 
   it("do not come from a slot that listens for clicks", patience, async () => {

@@ -98,6 +98,9 @@ impl Page {
     }
 }
 
+/// A node, and the events that it listens for.
+type Listening = (Handle, Vec<String>);
+
 impl World {
     /// `target` is an expression of the page's own world, where `this` is `node`. Asked from our world, Chromium
     /// gives the same answer and then crashes the renderer at its next garbage collection.
@@ -108,8 +111,8 @@ impl World {
         Ok(self.session.call_as::<Listeners, _>(all).await?.listeners)
     }
 
-    /// The first `limit` nodes under `root` that listen for any of `events`, each with those that it listens for.
-    pub async fn listening(&self, root: &Handle, events: &[&str], limit: usize) -> Result<Vec<(Handle, Vec<String>)>> {
+    /// The first `limit` nodes under `root` that listen for any of `events`, and how many more do.
+    pub async fn listening(&self, root: &Handle, events: &[&str], limit: usize) -> Result<(Vec<Listening>, usize)> {
         let mut nodes = BTreeMap::<i64, Vec<String>>::new();
         for Listener { r#type, backend_node_id } in self.listeners(root, "this").await? {
             if let Some(node) = backend_node_id.filter(|_| events.contains(&r#type.as_str())) {
@@ -117,7 +120,8 @@ impl World {
             }
         }
         let resolve = async |(node, events): (i64, Vec<String>)| Some((self.resolve(node).await?, events));
-        Ok(join_all(nodes.into_iter().take(limit).map(resolve)).await.into_iter().flatten().collect())
+        let more = nodes.len().saturating_sub(limit);
+        Ok((join_all(nodes.into_iter().take(limit).map(resolve)).await.into_iter().flatten().collect(), more))
     }
 
     /// How many listeners of each type the frame has, those of its window included.

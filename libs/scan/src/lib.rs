@@ -26,4 +26,4 @@ pub use redact::Redactor;
 pub use rehearsal::rehearse;
 pub use rule_list::{ListedRule, list_rules};
 pub use scanner::{Admit, Scanner, Within};
-pub use stages::Judge;
+pub use stages::ModelClient;

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use a11yfarm_proto::{LoginState, Policy, Result};
 
-use crate::{landing::Landing, stages::Judge};
+use crate::{landing::Landing, stages::ModelClient};
 
 const DEFAULT_BROWSER_TIMEOUT_MS: u32 = 30_000;
 
@@ -17,7 +17,7 @@ pub struct Scanner {
     pub versions_dir: Option<PathBuf>,
     /// Where `docs/rules.md` is published, for `helpUrl` to name its sections.
     pub rules_url: Option<String>,
-    pub judge: Judge,
+    pub model_client: ModelClient,
 }
 
 pub type Admit<'a> = dyn Fn(&Landing) -> Result<()> + Sync + 'a;

@@ -278,7 +278,7 @@ impl<'a> Visit<'a> {
             choice: &self.choice,
             request: self.request,
             policy: self.policy,
-            judge: &self.scanner.judge,
+            model_client: &self.scanner.model_client,
             redactor: &redactor,
             response: &mut self.response,
             rules: Vec::new(),

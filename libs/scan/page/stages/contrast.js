@@ -7,7 +7,6 @@ import { areaOf, boxOf, styleOf } from "../dom/style.js";
 import { all, lineage, within } from "../dom/tree.js";
 import { select } from "../elements.js";
 
-const MAX_LINES = 12;
 const IMAGE_WAIT_MS = 1500;
 const LOGO = '[class*="logo" i]:not([class*="logout" i]), [id*="logo" i]:not([id*="logout" i]), [class*="brand" i]';
 const MAX_LOGO_LENGTH = 40;
@@ -65,7 +64,7 @@ export async function findTexts(paths) {
   ranges = [];
   return elements.map((element) => {
     if (!element || element instanceof SVGElement) return null;
-    const [style, lines] = [styleOf(element), linesOf(element).slice(0, MAX_LINES)];
+    const [style, lines] = [styleOf(element), linesOf(element)];
     const [{ red, green, blue, alpha }, styles] = [colourOf(style.webkitTextFillColor), lineage(element).map(styleOf)];
     const isAltered = styles.some(
       ({ mixBlendMode, filter }) => mixBlendMode !== "normal" || !/^(none|drop-shadow)/.test(filter),

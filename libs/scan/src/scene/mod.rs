@@ -101,12 +101,12 @@ pub struct Scene<'a> {
     pub page: &'a Page,
     pub frames: Vec<Frame>,
     pub acts: Acts,
-    listened: OnceCell<()>,
+    unheard: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Scene<'a> {
     pub fn new(page: &'a Page, frames: Vec<Frame>) -> Self {
-        Self { page, frames, acts: Acts::default(), listened: OnceCell::new() }
+        Self { page, frames, acts: Acts::default(), unheard: OnceCell::new() }
     }
 
     pub fn top(&self) -> &Frame {
@@ -135,20 +135,21 @@ impl<'a> Scene<'a> {
         Ok(area)
     }
 
-    /// Tells our scripts which elements listen for the mouse, keys and focus.
-    pub async fn listen(&self) -> Result<()> {
+    /// Tells our scripts which elements listen for the mouse, keys and focus. Gives how many each frame has too many.
+    pub async fn listen(&self) -> Result<&Vec<usize>> {
         let listen = async || {
+            let mut unheard = Vec::new();
             for frame in &self.frames {
-                let found = frame.world.listening(&frame.document().await?, EVENTS, MAX_LISTENING_NODES).await?;
+                let (found, more) =
+                    frame.world.listening(&frame.document().await?, EVENTS, MAX_LISTENING_NODES).await?;
                 let events: Value = found.iter().map(|(_, events)| json!(events)).collect();
                 let nodes = found.iter().map(|(node, _)| Argument::Handle(node));
-                frame
-                    .world
-                    .call::<()>(SCAN, "noteListeners", [events.into()].into_iter().chain(nodes).collect())
-                    .await?;
+                let arguments = [events.into()].into_iter().chain(nodes).collect();
+                frame.world.call::<()>(SCAN, "noteListeners", arguments).await?;
+                unheard.push(more);
             }
-            Ok(())
+            Ok(unheard)
         };
-        self.listened.get_or_try_init(listen).await.map(drop)
+        self.unheard.get_or_try_init(listen).await
     }
 }

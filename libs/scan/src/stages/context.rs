@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::{
     facts::{Audit, Served},
     focus::Focus,
-    judge::Judge,
+    model_client::ModelClient,
     walk::Walk,
 };
 use crate::{
@@ -28,7 +28,7 @@ pub struct Context<'a> {
     pub choice: &'a Choice,
     pub request: &'a AnalyzeRequest,
     pub policy: &'a Policy,
-    pub judge: &'a Judge,
+    pub model_client: &'a ModelClient,
     pub redactor: &'a Redactor,
     pub response: &'a mut AnalyzeResponse,
     /// The chosen rules of the stage under way.
@@ -65,6 +65,15 @@ pub struct Outcome {
 impl Context<'_> {
     pub fn observation(&mut self) -> &mut Observation {
         self.response.observed.get_or_insert_default()
+    }
+
+    /// Lets checks ask which elements listen. A control that only its listener shows is lost to `rule` past the limit.
+    pub async fn listen(&self, rule: &str) -> Result<Vec<Gap>> {
+        let gap = |(frame, unheard): (&Frame, &usize)| {
+            let message = format!("So many elements have listeners that {unheard} were not tested as controls.");
+            (*unheard > 0).then(|| GapKind::BudgetReached.because(message).in_rules([rule]).within(&frame.selector))
+        };
+        Ok(self.scene.frames.iter().zip(self.scene.listen().await?).filter_map(gap).collect())
     }
 
     /// Runs one frame's share of a stage. Trouble in any but the top frame costs only a gap there.

@@ -82,8 +82,8 @@ fn take_choice<'a>(chosen: &mut Vec<&'a GuidedElement>, element: &Element) -> Op
 /// Tests the chosen controls, or all if none was. The first call of a selection only lists them.
 pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
     cx.scene.hold().await?;
-    cx.scene.listen().await?;
-    let (mut outcome, mut looks, mut presses) = (Outcome::default(), HashMap::new(), Vec::new());
+    let mut outcome = Outcome { gaps: cx.listen("aria-role-missing").await?, ..Outcome::default() };
+    let (mut looks, mut presses) = (HashMap::new(), Vec::new());
     let (is_tested, mut missing) = (!cx.request.interactive(), Vec::from_iter(&cx.policy.selected));
     for (at, controls) in list(cx.scene, &cx.request.include_selectors).await?.into_iter().enumerate() {
         let controls = controls.into_iter().map(|control| (take_choice(&mut missing, &control.element), control));

@@ -88,6 +88,7 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
         None => outcome.add(weak_states(scene, &walk, &elements).await?),
     }
     outcome.gaps.extend(shortfall(&walk));
+    outcome.gaps.extend(cx.listen("keyboard-inaccessible").await?);
     let order = tab_order(&walk, &elements, cx.known.focus.as_ref());
     add_to_top(cx, [order]);
     cx.known.walk = Some(walk);

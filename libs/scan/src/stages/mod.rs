@@ -7,11 +7,11 @@ mod facts;
 mod focus;
 mod interactive;
 mod inventory;
-mod judge;
 mod keyboard;
 mod language;
 mod modal;
 mod model;
+mod model_client;
 mod picture;
 mod pixels;
 mod record;
@@ -29,7 +29,7 @@ use tokio::time::{Instant, timeout_at};
 pub use checks::rehearse;
 pub use context::{Context, Known};
 use context::{Outcome, reason};
-pub use judge::Judge;
+pub use model_client::ModelClient;
 use record::Purpose::{self, Picture, Rules, Whole};
 
 struct Row {

@@ -8,7 +8,7 @@ use url::{Position, Url};
 
 use super::{
     context::{Context, Outcome, degraded},
-    judge::question,
+    model_client::question,
 };
 use crate::{
     finding::{Element, Finding},
@@ -37,11 +37,11 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
                 .await
                 .map_err(|error| error.to_string())?;
             let question = question(model, &alternative, &jpeg);
-            let known = cx.judge.cached(model, &question);
+            let known = cx.model_client.cached(model, &question);
             *(if known.is_some() { &mut cached } else { &mut sent }) += 1;
             let answer = match known {
                 Some(answer) => answer,
-                None => cx.judge.ask(model, &question).await.map_err(|why| format!("the model {why}"))?,
+                None => cx.model_client.ask(model, &question).await.map_err(|why| format!("the model {why}"))?,
             };
             if !answer.fits {
                 let reason: String = answer.reason.chars().filter(|one| !one.is_control()).take(200).collect();

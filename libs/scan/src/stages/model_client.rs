@@ -27,12 +27,12 @@ pub struct Answer {
 
 /// Keeps the answers that this process has had, by a digest of the endpoint and the question.
 #[derive(Default)]
-pub struct Judge {
+pub struct ModelClient {
     http: reqwest::Client,
     answers: Mutex<HashMap<Vec<u8>, Answer>>,
 }
 
-impl Judge {
+impl ModelClient {
     pub fn new(http: reqwest::Client) -> Self {
         Self { http, ..Self::default() }
     }
