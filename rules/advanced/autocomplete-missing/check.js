@@ -1,6 +1,6 @@
 import { TYPED_FIELDS, fieldsLike, labelTextOf } from "#dom/fields.js";
 import { excerpt, tidy, wordsOf } from "#dom/words.js";
-import { failed } from "#finding";
+import { cantTell, failed } from "#finding";
 /** @import { Check } from "#finding" */
 
 /** @type {[string, RegExp][]} */
@@ -12,6 +12,7 @@ const PERSONAL_DATA = [
   ["tel", /^((tele)?phone( number)?|(numero de )?telephone( portable| mobile)?)$/],
   ["bday", /^(date of birth|birth ?date|date de naissance)$/],
   ["postal-code", /^(zip( code)?|post(al)? ?code|code postal)$/],
+  ["username", /^(user ?name|identifiant|nom d utilisateur)$/],
 ];
 
 /** @type {Check} */
@@ -33,5 +34,7 @@ export default function* () {
     // The criterion covers data about the user only, which nothing but "your" makes certain.
     if (token && (own || token !== "name"))
       yield failed(field, "missing", own ? 0.85 : 0.45, { label: excerpt(label), token });
+    // It may be a password to choose, or another secret.
+    else if (field.type === "password") yield cantTell(field, "password", { label: excerpt(label) });
   }
 }

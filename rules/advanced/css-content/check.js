@@ -18,7 +18,8 @@ function generatedWords(element, pseudo) {
   const text = tidy(
     [...outside.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, part]) => part.replace(/\\[\da-f]+ ?/g, " ")).join(""),
   );
-  if (!/\p{L}{3}/u.test(text) || /icon|symbol|awesome|glyph/i.test(style.fontFamily)) return "";
+  // Only the first family tells an icon font: common stacks end with one for symbols.
+  if (!/\p{L}{3}/u.test(text) || /^[^,]*(icon|symbol|awesome|glyph)/i.test(style.fontFamily)) return "";
   const isShown =
     style.display !== "none" &&
     style.visibility === "visible" &&

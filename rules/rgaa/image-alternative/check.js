@@ -1,10 +1,10 @@
-import { alternativeOf, controlAround, everyImage, imageFacts, isSilenced } from "#dom/images.js";
+import { IMAGE_WORDS, alternativeOf, controlAround, everyImage, imageFacts, isMadeOf, isSilenced } from "#dom/images.js";
 import { attributeOf, declaredRole } from "#dom/markup.js";
 import { boxOf } from "#dom/style.js";
 import { all, within } from "#dom/tree.js";
-import { isExposed } from "#dom/visibility.js";
+import { isExposed, isRendered } from "#dom/visibility.js";
 import { wordingOf } from "#dom/wording.js";
-import { tidy } from "#dom/words.js";
+import { isMachineName, isSymbolName, tidy } from "#dom/words.js";
 import { cantTell, failed } from "#finding";
 /** @import { Check, Finding } from "#finding" */
 
@@ -43,6 +43,9 @@ export default function* () {
     if (finding) yield finding;
     const doubts = (/** @type {string} */ key) => cantTell(image, key, imageFacts(image));
     if (alternative.length > 80) yield doubts("alternative-long");
+    // The alternative of an image that shows is left to advanced/image-informative-has-alt.
+    const saysNothing = isMachineName(alternative) || isSymbolName(alternative) || isMadeOf(alternative, IMAGE_WORDS);
+    if (saysNothing && !isRendered(image)) yield doubts("hidden-alternative-odd");
     if (alternative && image.matches("img[alt='']") && isExposed(image)) yield doubts("empty-alt-but-named");
     if (image.matches("svg") && declaredRole(image) !== "img" && isExposed(image)) yield doubts("svg-undeclared");
     if (/captcha/i.test(image.outerHTML.slice(0, 1000))) yield doubts("captcha");

@@ -19,6 +19,9 @@ use super::check::Check;
 const CANNOT_TELL: f64 = 0.45;
 const FOCUS: &str = "advanced/css-focus-visible";
 
+/// The messages of `rgaa/` rules that were sets. One that came later is no loss to a page that was stored before.
+const SETS: &str = include_str!("v1-sets.txt");
+
 /// Suspicions that are now those of a rule, with its key where a link asks for one.
 const RENAMED: &[(&str, &str, &str)] = &[
     ("alternative-odd", "advanced/image-informative-has-alt", "placeholder"),
@@ -222,9 +225,9 @@ impl Stored {
         let is_walk_cut = !self.keyboard.as_ref().is_some_and(|walk| walk.completed);
         // A probe that failed left its sets out.
         let lacks = |key: &String| {
-            let surveys =
+            let mut surveys =
                 self.frames.iter().filter(|frame| frame.selector.is_empty() || !frame.survey.errors.is_empty());
-            surveys.into_iter().any(|frame| !frame.survey.sets.contains_key(key))
+            SETS.split_whitespace().any(|set| set == key) && surveys.any(|frame| !frame.survey.sets.contains_key(key))
         };
         let lost = catalogue().iter().filter(|rule| {
             is_named(&rule.id)
