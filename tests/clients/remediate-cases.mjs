@@ -127,7 +127,8 @@ export const ELEMENTS = {
     "advanced/field-contrast": '<label>Quantity <input style="border: 1px solid #ddd; background: #fff"></label>',
     "advanced/group-name": "<fieldset><label>Day <input></label><label>Hour <input></label></fieldset>",
     "advanced/change-on-input": '<select aria-label="Shop" onchange="location.href = this.value"><option>Lyon</option></select>',
-    "advanced/paste-blocked": '<label>Password <input type="password" onpaste="return false"></label>',
+    "advanced/paste-blocked":
+      '<label>Password <input type="password" autocomplete="current-password" onpaste="return false"></label>',
     "advanced/character-art": "<pre>  .--------.\n /  / / /   \\\n(____________)\n ~~~~~~~~~~~~</pre>",
     "advanced/text-viewport-size": '<p style="font-size: 2vw">Fresh today.</p>',
     "advanced/text-justified": `<p style="max-width: 300px; text-align: justify">${PROSE} Come early for the rye, as it is often gone by nine, and ask us to slice it.</p>`,

@@ -50,6 +50,14 @@ fn a_slip_is_corrected_to_what_was_meant() {
 }
 
 #[test]
+fn the_purpose_of_a_password_is_asked_for_and_not_guessed() {
+    assert_eq!(
+        markup("advanced/autocomplete-missing", r#"<input type="password">"#, ""),
+        r#"<input type="password" autocomplete="[TODO: current-password or new-password]">"#
+    );
+}
+
+#[test]
 fn typed_lists_and_tables_become_real_ones() {
     assert_eq!(
         markup("advanced/list-markup", "<p>Steps:<br>1. <b>Mix</b><br>2. Bake</p>", ""),

@@ -105,6 +105,10 @@ pub fn purpose(draft: &mut Draft) {
     let stated = draft.details.rsplit_once("autocomplete=\"").and_then(|(_, rest)| rest.split('"').next());
     match stated.filter(|token| listed(&VOCABULARY.autocomplete, token)) {
         Some(token) => draft.root.set("autocomplete", token),
+        // One element does not tell a login from a sign-up.
+        None if draft.root.get("type").is_some_and(|kind| kind.eq_ignore_ascii_case("password")) => {
+            draft.ask("autocomplete", ("current-password or new-password", "current-password ou new-password"));
+        }
         None => {
             draft.root.remove("autocomplete");
             autocomplete(draft);
