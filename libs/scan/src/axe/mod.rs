@@ -148,13 +148,9 @@ impl<'a> Axe<'a> {
         let entered = join_all(run.frames.iter().enumerate().map(|(index, child)| enter(parent, index, child))).await;
         for (index, (child, entered)) in run.frames.into_iter().zip(entered).enumerate() {
             let selector = [&path[..], &child.selector].concat();
-            frames.erring.extend(
-                entered
-                    .as_ref()
-                    .ok()
-                    .filter(|(_, status)| *status >= 400)
-                    .map(|(_, status)| (selector.clone(), *status)),
-            );
+            if let Ok((_, status @ 400..)) = entered {
+                frames.erring.push((selector.clone(), status));
+            }
             let scan = async {
                 let (selector, parent) = (selector.clone(), Some((at, index)));
                 let mut frame = Frame { world: entered?.0, selector, parent, has_custom_elements: false };
