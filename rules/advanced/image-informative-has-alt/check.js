@@ -1,6 +1,7 @@
 import { CONTROLS } from "#dom/controls.js";
 import { IMAGE_WORDS, isMadeOf, isSilenced, judgeOrnament, namedImages } from "#dom/images.js";
 import { nameOf } from "#dom/name.js";
+import { MAIN } from "#dom/navigation.js";
 import { boxOf, hintsOf } from "#dom/style.js";
 import { textOf } from "#dom/text.js";
 import { all, parentOf, within } from "#dom/tree.js";
@@ -81,7 +82,7 @@ function judgeSilence(image) {
     // Whoever hides a chart on purpose has often given its figures elsewhere.
     return failed(image, "silent", image.ariaHidden === "true" ? 0.6 : 0.78, { kind, width, height });
   }
-  const isContent = image.localName === "canvas" || within(image, "main, [role=main], article, figure");
+  const isContent = image.localName === "canvas" || within(image, `${MAIN}, article, figure`);
   if (width >= 300 && height >= 200 && isContent && isDrawn()) return cantTell(image, "large", { width, height });
 }
 

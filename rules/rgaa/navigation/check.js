@@ -1,5 +1,5 @@
 import { attributeOf, everywhere, kindOfDoctype, textHolders } from "#dom/markup.js";
-import { MENUS, menuLinks, pagesInMenu, searchFields, siteMapLinks } from "#dom/navigation.js";
+import { MAIN, MENUS, menuLinks, pagesInMenu, searchFields, siteMapLinks } from "#dom/navigation.js";
 import { all, isTopDocument } from "#dom/tree.js";
 import { isExposed, isRendered } from "#dom/visibility.js";
 import { allCantTell, allFail, cantTell, failed } from "#finding";
@@ -26,7 +26,7 @@ export default function* () {
     (some) => some.length > 0,
   );
   if (pagesInMenu() >= 2 && systems.length < 2) yield cantTell(document.body, "top-navigation-single");
-  if (!all("main, [role=main]").some(isRendered)) yield cantTell(document.body, "top-main-landmark-missing");
+  if (!all(MAIN).some(isRendered)) yield cantTell(document.body, "top-main-landmark-missing");
   // A page that only holds a frame may have its zones in there.
   const hasOwnContent = textHolders().some(isRendered) && all("iframe:only-child, frame").length === 0;
   if (kindOfDoctype() === "html5" && hasOwnContent) yield* judgeZones();
