@@ -156,6 +156,8 @@ it("adopts and cleans an audit that has version 1 marks", patience, async (test)
   edit(held(rig, id, "Accueil", "5.4"), { status: "NOT_TESTED" });
   const failures = () => statuses(rig, id).map((status) => status === "NOT_COMPLIANT");
   const before = failures();
+  const itemCounts = () => resultsOf(rig, id).map(({ notCompliantItems }) => notCompliantItems.length);
+  const itemsBefore = itemCounts();
 
   faults.delete("frame");
   assert.match((await rig.command(["audit", "--ara", id, "--preview"])).stderr, /marques à effacer\s: 126/);
@@ -163,6 +165,7 @@ it("adopts and cleans an audit that has version 1 marks", patience, async (test)
   assert.equal((await rig.command(["audit", "--ara", id])).code, 3);
   assertOnlyForTheClient(rig, id);
   assert.deepEqual(failures(), before);
+  assert.deepEqual(itemCounts(), itemsBefore, "a fault that version 1 wrote gets no second item");
   assert.match(held(rig, id, "Contact", "11.1").notCompliantItems[0].comment, /Vu avec l’équipe/);
 
   faults.clear();
