@@ -5,11 +5,12 @@ import globals from "globals";
 const jsxUsesVars = {
   create: ({ sourceCode }) => ({
     "JSXOpeningElement > JSXIdentifier[name=/^[A-Z]/]": (node) => sourceCode.markVariableAsUsed(node.name, node),
+    "JSXMemberExpression > JSXIdentifier.object": (node) => sourceCode.markVariableAsUsed(node.name, node),
   }),
 };
 
 export default [
-  { ignores: ["**/target/", ".tools/", "tests/app/dist/"] },
+  { ignores: ["**/target/", ".tools/", "tests/app/dist/", "tests/corpus/dist/"] },
   js.configs.recommended,
   {
     // Classic scripts. One may be a lone expression, which the Rust side calls.
@@ -31,7 +32,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/app/src/**/*.jsx"],
+    files: ["tests/app/src/**/*.jsx", "tests/corpus/pages/*.jsx"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
     plugins: { jsx: { rules: { "uses-vars": jsxUsesVars } } },
     rules: { "jsx/uses-vars": "error" },

@@ -1,0 +1,4 @@
+import "bootstrap/dist/css/bootstrap.min.css";
+import { Tooltip } from "bootstrap";
+
+new Tooltip("#add-swimmer");
