@@ -1,4 +1,4 @@
-import { CONTROLS, declaredDialog } from "#dom/controls.js";
+import { declaredDialog, isControl } from "#dom/controls.js";
 import { nameOf } from "#dom/name.js";
 import { within } from "#dom/tree.js";
 import { namesNoAction } from "#dom/words.js";
@@ -7,7 +7,7 @@ import { failed } from "#finding";
 
 /** @param {Element} control @returns {Finding | undefined} */
 function judgeControl(control) {
-  if (!control.matches(CONTROLS) || within(control, '[aria-hidden="true"]')) return;
+  if (!isControl(control) || within(control, '[aria-hidden="true"]')) return;
   const name = nameOf(control);
   if (name === "") return failed(control, "missing", 0.95, { name });
   if (/^[\p{Co}\s]+$/u.test(name)) return failed(control, "unhelpful", 0.9, { name });

@@ -1,6 +1,6 @@
-import { CONTROLS, DIALOG } from "#dom/controls.js";
+import { DIALOG, isControl } from "#dom/controls.js";
 import { roleOf, statesOf } from "#dom/name.js";
-import { below, within } from "#dom/tree.js";
+import { shownBelow, within } from "#dom/tree.js";
 import { failed } from "#finding";
 /** @import { Check, Finding } from "#finding" */
 
@@ -20,7 +20,8 @@ function judgeAtRest(element) {
   const role = roleOf(element) ?? "";
   const isNative = element.matches("select, input:not([role=combobox])") || !element.hasAttribute("role");
   const tabs = role === "tab" ? within(element, "[role=tablist]") : null;
-  const isUnmarked = tabs && !below(tabs).some((tab) => tab.matches("[aria-selected], [aria-expanded]"));
+  const isUnmarked =
+    tabs && !shownBelow(tabs).some((tab) => "selected" in statesOf(tab) || "expanded" in statesOf(tab));
   const state = isUnmarked ? "selected" : isNative ? undefined : REQUIRED[role];
   if (state && !(state in statesOf(element))) return failed(element, "required", 0.92, { role, state });
 }
@@ -39,7 +40,7 @@ function judgePress(element, { before, pressed, again, changed, undone, wasHeld 
     failed(element, key, wasHeld ? 0.4 : confidence, { role, state, value: before.states[state] ?? "" });
   if (!state) {
     const saysIt = before.words !== pressed.words || role in REQUIRED || role === "tab";
-    if (saysIt || !element.matches(CONTROLS)) return;
+    if (saysIt || !isControl(element)) return;
     if (togglesContent) return fault("absent", 0.8, "expanded");
     const flips = before.marks !== pressed.marks && before.marks === again.marks;
     return flips ? fault("absent", 0.6, "pressed") : undefined;

@@ -1,17 +1,24 @@
-import { CONTROLS, NATIVE, clickability, isTabbable } from "#dom/controls.js";
-import { parentOf, within } from "#dom/tree.js";
-import { failed } from "#finding";
-/** @import { Check } from "#finding" */
+import { NATIVE, clickability, dropsFocus, isComposite, isControl, isTabbable } from "#dom/controls.js";
+import { roleOf } from "#dom/name.js";
+import { repeatsNeighbour } from "#dom/neighbours.js";
+import { holds, lineage, within } from "#dom/tree.js";
+import { cantTell, failed } from "#finding";
+/** @import { Check, Finding } from "#finding" */
+
+/** @param {HTMLElement} element @param {HTMLElement[]} stops @returns {Finding} */
+function judge(element, stops) {
+  if (dropsFocus(element)) return failed(element, "dropped", 0.95);
+  if (isTabbable(element)) return failed(element, "skipped", 0.6);
+  const key = element.matches(`${NATIVE}, [tabindex]`) ? "removed" : "mouse-only";
+  const composite = lineage(element).find(isComposite);
+  const leader = composite && stops.find((stop) => holds(composite, stop));
+  // A part of another kind may have a key of its own, as Delete closes a tab.
+  if (leader) return failed(element, "no-arrows", roleOf(leader) === roleOf(element) ? 0.9 : 0.5);
+  if (repeatsNeighbour(element) || (isControl(element) && within(element, '[aria-hidden="true"]')))
+    return cantTell(element, key);
+  if (!isControl(element)) return failed(element, "mouse-only", clickability(element));
+  return failed(element, key, key === "removed" ? 0.8 : 0.92);
+}
 
 /** @type {Check} */
-export default function* ({ unreached }) {
-  for (const element of unreached) {
-    // Clear and step buttons repeat what keys do in the field beside them.
-    const isBesideField = parentOf(element)?.querySelector("input:not([tabindex='-1']), [role=combobox]");
-    if (isTabbable(element)) yield failed(element, "skipped", 0.6);
-    else if (!element.matches(CONTROLS)) yield failed(element, "mouse-only", clickability(element));
-    else if (isBesideField || within(element, '[aria-hidden="true"]')) yield failed(element, "removed", 0.5);
-    else if (element.matches(`${NATIVE}, [tabindex]`)) yield failed(element, "removed", 0.8);
-    else yield failed(element, "mouse-only", 0.92);
-  }
-}
+export default ({ controls, unreached }) => unreached.map((element) => judge(element, controls));

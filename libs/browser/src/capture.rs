@@ -30,8 +30,11 @@ impl Area {
         Self { x: self.x + x, y: self.y + y, ..self }
     }
 
-    pub fn contains(&self, other: &Self) -> bool {
-        self.x <= other.x && self.y <= other.y && self.right() >= other.right() && self.bottom() >= other.bottom()
+    /// Empty if they do not meet.
+    pub fn shared(self, other: Self) -> Self {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        Self { x, y, width: (right - x).max(0.0), height: (bottom - y).max(0.0) }
     }
 
     /// The smallest area of whole pixels that holds both.

@@ -1,9 +1,8 @@
-//! What only the debugger can see of a frame: its event listeners, closed shadow roots and accessibility tree.
+//! What only the debugger can see of a frame: its event listeners and closed shadow roots.
 
 use std::collections::BTreeMap;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{
-    accessibility::GetFullAxTreeParams,
     dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams},
     dom_debugger::GetEventListenersParams,
     log, media, network, web_audio,
@@ -37,13 +36,6 @@ struct Node<'a> {
     #[serde(default, borrow)]
     shadow_roots: Vec<&'a RawValue>,
     shadow_root_type: Option<&'a str>,
-}
-
-/// A node that assistive technology gets.
-pub struct TreeNode {
-    pub depth: usize,
-    pub role: String,
-    pub name: String,
 }
 
 impl Page {
@@ -127,9 +119,9 @@ impl World {
     /// How many listeners of each type the frame has, those of its window included.
     pub async fn listener_counts(&self, document: &Handle) -> Result<BTreeMap<String, u32>> {
         let mut counts = BTreeMap::new();
-        for listener in
-            self.listeners(document, "this").await?.into_iter().chain(self.listeners(document, "window").await?)
-        {
+        let all = self.listeners(document, "this").await?.into_iter().chain(self.listeners(document, "window").await?);
+        // Our own scripts speak to each other through events.
+        for listener in all.filter(|listener| !listener.r#type.starts_with("a11yfarm")) {
             *counts.entry(listener.r#type).or_default() += 1;
         }
         Ok(counts)
@@ -141,43 +133,21 @@ impl World {
         Some(Handle(found["object"]["objectId"].as_str()?.to_owned()))
     }
 
-    /// The outermost elements of this frame that hold a shadow root into which scripts cannot see.
-    pub async fn closed_shadow_hosts(&self, document: &Handle) -> Result<Vec<Handle>> {
+    /// The shadow roots of this frame into which scripts cannot see, each before those that it holds.
+    pub async fn closed_shadow_roots(&self, document: &Handle) -> Result<Vec<Handle>> {
         let whole = DescribeNodeParams::builder().object_id(document.0.clone()).depth(-1).pierce(true).build();
         let tree: BTreeMap<String, Box<RawValue>> = self.session.call_as(whole).await?;
-        let (mut hosts, mut waiting) = (Vec::new(), Vec::from_iter(tree.get("node").map(|root| (&**root, 0))));
-        while let Some((text, parent)) = waiting.pop() {
+        let (mut roots, mut waiting) = (Vec::new(), Vec::from_iter(tree.get("node").map(|root| &**root)));
+        while let Some(text) = waiting.pop() {
             let holds_one = text.get().contains(r#""shadowRootType":"closed""#);
             let Some(node) = holds_one.then(|| serde_json::from_str::<Node>(text.get()).ok()).flatten() else {
                 continue;
             };
             if node.shadow_root_type == Some("closed") {
-                hosts.push(self.resolve(parent));
-            } else {
-                waiting.extend(
-                    node.shadow_roots.iter().chain(&node.children).rev().map(|child| (*child, node.backend_node_id)),
-                );
+                roots.push(self.resolve(node.backend_node_id));
             }
+            waiting.extend(node.shadow_roots.iter().chain(&node.children).rev());
         }
-        Ok(join_all(hosts).await.into_iter().flatten().collect())
-    }
-
-    /// In reading order, without the nodes that say nothing.
-    pub async fn accessibility_tree(&self) -> Result<Vec<TreeNode>> {
-        let tree: Value = self.session.call_as(GetFullAxTreeParams::default()).await?;
-        let nodes = tree["nodes"].as_array().map_or(&[][..], Vec::as_slice);
-        let by_id: BTreeMap<_, _> = nodes.iter().map(|node| (node["nodeId"].as_str(), node)).collect();
-        let (mut found, mut waiting) = (Vec::new(), Vec::from_iter(nodes.first().map(|root| (root, 0, ""))));
-        while let Some((node, depth, parent_name)) = waiting.pop() {
-            let [role, name] = ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default());
-            let says_nothing = matches!(role, "generic" | "none" | "InlineTextBox" | "LineBreak" | "ListMarker")
-                || (role == "StaticText" && parent_name.contains(name.trim()));
-            let is_shown = node["ignored"] != true && !says_nothing;
-            found.extend(is_shown.then(|| TreeNode { depth, role: role.to_owned(), name: name.trim().to_owned() }));
-            let children = node["childIds"].as_array().into_iter().flatten().filter_map(|id| by_id.get(&id.as_str()));
-            let (depth, name) = if is_shown { (depth + 1, name) } else { (depth, parent_name) };
-            waiting.extend(children.rev().map(|child| (*child, depth, name)));
-        }
-        Ok(found)
+        Ok(join_all(roots).await.into_iter().flatten().collect())
     }
 }

@@ -21,6 +21,7 @@ mod pool;
 mod ready;
 mod state;
 mod storage;
+mod tree;
 mod unix;
 mod world;
 
@@ -30,13 +31,13 @@ pub use capture::Area;
 pub use chromium::LaunchOptions;
 pub use download::Download;
 pub use input::Point;
-pub use inspect::TreeNode;
 pub use intercept::{Held, Passes};
 pub use locate::find_browser;
 pub use page::Page;
 pub use pool::{Pool, Tab, default_concurrency};
 pub use ready::Ready;
 pub use state::Document;
+pub use tree::{Exposure, TreeNode};
 pub use world::{Argument, Handle, Script, World};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::{
     Document, Error, Page, Result, Script,
-    state::{PageState, RequestKind},
+    state::{PageState, Request, RequestKind},
 };
 
 const SCRIPT: Script = Script(include_str!("ready.js"));
@@ -90,6 +90,19 @@ impl Page {
     /// Lets the page draw once, so that it has reacted to input and begun any navigation.
     pub async fn next_frame(&self) -> Result<()> {
         self.world().await?.call(SCRIPT, "nextFrame", vec![]).await
+    }
+
+    /// Waits for the code and data that were asked for after `since`, each for a bounded time. Whether there was any.
+    pub async fn answered(&self, since: Instant) -> Result<bool> {
+        let is_awaited = |request: &Request| request.started >= since && request.started.elapsed() < SETTLE_LIMIT;
+        let give_up = Instant::now() + SETTLE_LIMIT;
+        self.until(|state| !state.requests.values().any(is_awaited) || Instant::now() > give_up).await?;
+        Ok(self.state().last_request >= since)
+    }
+
+    /// Whether something that was asked for after `since` still has no answer.
+    pub fn awaits_answer(&self, since: Instant) -> bool {
+        self.state().requests.values().any(|request| request.started >= since)
     }
 
     async fn settle(&self, deadline: Instant) -> Result<Ready> {

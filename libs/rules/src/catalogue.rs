@@ -84,6 +84,7 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Stage {
+    Tree,
     Page,
     Source,
     Pixels,

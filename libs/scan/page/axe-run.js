@@ -3,17 +3,16 @@
 import { pause } from "./act/time.js";
 import { forgetTree, utils } from "./dom/axe.js";
 import { all } from "./dom/tree.js";
-import { isRendered } from "./dom/visibility.js";
+import { hideFrame, isRendered, isSeen } from "./dom/visibility.js";
 import { describe, inScope, scope, select } from "./elements.js";
 
 /**
  * @import { CheckResult, NodeResult, PartialResult, RunOptions } from "axe-core"
  * @typedef {{ tags: string[], experimental: boolean, needsReview: boolean, maxFindings: number }} Choice
+ * @typedef {"none" | "seen" | "all"} HiddenFrames Which to enter, of those that axe-core leaves out.
  */
 
 const MAX_RELATED_NODES = 50;
-/** Here it is not the background that axe-core doubts, but whether the characters are text to be read. */
-const NOT_PROSE = ["shortTextContent", "nonBmp", "equalRatio"];
 
 /** @type {RunOptions} */
 let options;
@@ -73,6 +72,25 @@ const toNode = (node) => ({
   none: node.none.map(toCheck),
 });
 
+/** @param {Element | null} frame */
+const sourceOf = (frame) =>
+  frame instanceof HTMLIFrameElement && frame.srcdoc ? "" : (/** @type {HTMLIFrameElement} */ (frame)?.src ?? "");
+
+/** Adds to the frames of the scan those that assistive technology is not told of. @param {HiddenFrames} wanted */
+function takeHiddenFrames(wanted) {
+  if (wanted === "none") return [];
+  const isWanted = (/** @type {Element} */ frame) => wanted === "all" || isSeen(frame);
+  const hidden = all("iframe, frame").filter((one) => !scope.frames.includes(one) && inScope(one) && isWanted(one));
+  scope.frames.push(...hidden);
+  return hidden.map((frame) => ({ context: null, selector: describe(frame).selector, source: sourceOf(frame) }));
+}
+
+/** In place of `runAxe`, in such a frame. @param {HiddenFrames} wanted */
+export function enterHiddenFrame(wanted) {
+  hideFrame();
+  return { partial: null, frames: takeHiddenFrames(wanted), embeddedPages: [] };
+}
+
 export const axeRules = () => axe.getRules();
 
 /**
@@ -80,8 +98,9 @@ export const axeRules = () => axe.getRules();
  * @param {Choice} choice
  * @param {import("axe-core").Locale | null} locale Given in the top frame, where messages are made.
  * @param {unknown[] | null} internals What gather-internals.js saw.
+ * @param {HiddenFrames} hiddenFrames
  */
-export async function runAxe(context, choice, locale, internals) {
+export async function runAxe(context, choice, locale, internals, hiddenFrames) {
   replaceTimers();
   forgetTree();
   if (locale) axe.configure({ locale });
@@ -91,7 +110,7 @@ export async function runAxe(context, choice, locale, internals) {
   // Listing the frames and starting the run happen in one task, so both see the same frames.
   const frames = all("iframe, frame").length > 0 ? utils.getFrameContexts(context, options) : [];
   const elements = frames.map((/** @type {any} */ { frameSelector }) => select(frameSelector));
-  Object.assign(scope, { include: context.include ?? [], exclude: context.exclude ?? [], frames: elements });
+  Object.assign(scope, { include: context.include ?? [], exclude: context.exclude ?? [], frames: [...elements] });
   // A partial run describes every node that passes too, which a lone frame can skip.
   const [isTop, part] = [window === window.top, /** @type {import("axe-core").ElementContext} */ (context)];
   ownResults = await (isTop && frames.length === 0
@@ -99,13 +118,14 @@ export async function runAxe(context, choice, locale, internals) {
     : axe.runPartial(part, options));
   const isPage = (/** @type {Element} */ one) =>
     one instanceof HTMLObjectElement && one.contentWindow && isRendered(one);
+  const entered = elements.map((/** @type {Element | null} */ frame, /** @type {number} */ at) => ({
+    context: frames[at].frameContext,
+    selector: flatPath(/** @type {PartialResult} */ (ownResults).frames[at].selector),
+    source: sourceOf(frame),
+  }));
   return {
     partial: isTop ? null : JSON.stringify(ownResults),
-    frames: elements.map((/** @type {HTMLIFrameElement | null} */ frame, /** @type {number} */ at) => ({
-      context: frames[at].frameContext,
-      selector: flatPath(/** @type {PartialResult} */ (ownResults).frames[at].selector),
-      source: frame && !frame.srcdoc ? frame.src : "",
-    })),
+    frames: [...entered, ...takeHiddenFrames(hiddenFrames)],
     // axe-core does not enter these.
     embeddedPages: all("object").filter(isPage).filter(inScope).map(describe),
   };
@@ -141,12 +161,17 @@ export async function finishAxe(partials, choice) {
     ...results.violations.map((rule) => toRule(rule, false)),
     ...(choice.needsReview ? results.incomplete : []).map((rule) => toRule(rule, true)),
   ];
-  const undecided = (results.incomplete.find(({ id }) => id === "color-contrast")?.nodes ?? [])
-    .filter((node) => !NOT_PROSE.includes(node.any[0]?.data?.messageKey))
-    .map(({ html, target }) => ({ html: html ?? "", target: flatPath(target) }));
+  /** @param {import("axe-core").Result[]} among @param {string} rule */
+  const pathsIn = (among, rule) =>
+    among.find(({ id }) => id === rule)?.nodes.map(({ target }) => flatPath(target)) ?? [];
+  const contrast = {
+    weak: pathsIn(results.violations, "color-contrast"),
+    weakEnhanced: pathsIn(results.violations, "color-contrast-enhanced"),
+    undecided: pathsIn(results.incomplete, "color-contrast"),
+  };
   const crashedRules = results.incomplete.filter((rule) => rule.error).map((rule) => rule.id);
   // One string crosses to us several times faster than the same objects.
-  return JSON.stringify({ rules, undecided, crashedRules }, (_, value) =>
+  return JSON.stringify({ rules, contrast, crashedRules }, (_, value) =>
     typeof value === "string" ? value.toWellFormed() : value,
   );
 }

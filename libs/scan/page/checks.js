@@ -2,8 +2,9 @@
 
 import { forgetTree, nodeOf } from "./dom/axe.js";
 import { inOneLook } from "./dom/look.js";
+import { isUnconfirmed } from "./dom/name.js";
 import { groupBy } from "./dom/tree.js";
-import { asFacts, describe, describeForAudit, elementAt, inScope } from "./elements.js";
+import { asFacts, describe, describeForAudit, elementAt, idOf, inScope } from "./elements.js";
 import { lastPress } from "./stages/operate.js";
 /** @import { Audit, Check, Finding } from "./finding.js" */
 
@@ -37,7 +38,8 @@ function report(check, occasion, { id, limit }) {
       related: related.slice(0, MAX_RELATED).map(describe),
     }));
   const unlisted = alike.filter((some) => some.length > limit).map((some) => [some[0].key, some.length - limit]);
-  return { findings, unlisted, leftOut };
+  const resting = [...kept].filter(({ confidence }) => confidence >= 0.5).map(({ element }) => element);
+  return { findings, unlisted, leftOut, unconfirmed: resting.filter(isUnconfirmed).map(idOf) };
 }
 
 /** A rule that is decided outside the page has none. @param {string} id @returns {Promise<Check | undefined>} */

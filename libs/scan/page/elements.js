@@ -5,7 +5,7 @@ import { inOneLook, remembered } from "./dom/look.js";
 import { standIns } from "./dom/markup.js";
 import { nameOf, roleOf, statesOf } from "./dom/name.js";
 import { boxOf } from "./dom/style.js";
-import { below, lineage } from "./dom/tree.js";
+import { below, lineage, pathOf } from "./dom/tree.js";
 import { tidy } from "./dom/words.js";
 
 /** @type {HTMLElement[]} */
@@ -26,8 +26,28 @@ export const idOf = (element) => {
   return numbers.get(element) ?? -1;
 };
 
+/** Where each followed element was, and what it said. @type {Map<number, { path: string[], words: string }>} */
+const followed = new Map();
+
+/** @param {Element} element */
+const wordsOn = (element) => `${element.ariaLabel} ${element.textContent.slice(0, 100)}`;
+
+/** Its number, which passes to the element that a re-render puts in its place. @param {Element} element */
+export function follow(element) {
+  followed.set(idOf(element), { path: pathOf(element), words: wordsOn(element) });
+  return idOf(element);
+}
+
 /** @param {number} id */
-export const elementAt = (id) => numbered[id];
+export function elementAt(id) {
+  const was = numbered[id].isConnected ? undefined : followed.get(id);
+  const successor = was && select(was.path);
+  if (successor && wordsOn(successor) === was.words) {
+    numbered[id] = successor;
+    if (!numbers.has(successor)) numbers.set(successor, id);
+  }
+  return numbered[id];
+}
 
 /** @param {string[]} path Through shadow roots, as a finding gives it. @returns {HTMLElement | null} */
 export const select = (path) => utils.shadowSelect(path);
@@ -48,7 +68,10 @@ export function inScope(element) {
 /** In axe-core's form, on which fingerprints rest. @param {Element} element */
 export function describe(element) {
   nodeOf(element);
-  const { selector, source } = new /** @type {any} */ (utils).DqElement(element);
+  const gone = element.isConnected ? undefined : followed.get(idOf(element));
+  const { selector, source } = gone
+    ? { selector: gone.path, source: shortened(quote(element)) }
+    : new /** @type {any} */ (utils).DqElement(element);
   const { x, y, width, height } = boxOf(element);
   return {
     id: idOf(element),
@@ -97,8 +120,8 @@ export const describeControl = (element) => ({
 /** @param {number[]} ids */
 export const describeAll = (ids) => inOneLook(() => ids.map((id) => describeControl(elementAt(id))));
 
-/** @param {Element[]} elements */
-export const describeEach = (...elements) => elements.map(describe);
+/** @param {ShadowRoot[]} roots */
+export const describeHosts = (...roots) => roots.flatMap(({ host }) => (nodeOf(host) ? describe(host) : []));
 
 /** The first custom element. Those may hide their content in a closed shadow root or have `ElementInternals`. */
 export const customElement = () => below(document).find((element) => element.localName.includes("-")) ?? null;

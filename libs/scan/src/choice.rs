@@ -27,9 +27,12 @@ pub struct Choice {
     /// In a pre-audit, those whose findings the judge reads, whatever the preset.
     judged: Vec<&'static Rule>,
     pub is_thorough: bool,
+    /// Unless axe-core runs alone, the page is scrolled through and its closed parts are opened first.
+    pub sees_whole_page: bool,
+    pub is_audit: bool,
     floor: f64,
     needs_review: bool,
-    locale: Locale,
+    pub locale: Locale,
     manual: Option<String>,
 }
 
@@ -51,6 +54,8 @@ impl Choice {
             shown: catalogue().iter().filter(is_shown).collect(),
             judged: catalogue().iter().filter(|rule| is_audit && rule.bears_on_verdicts()).collect(),
             is_thorough,
+            sees_whole_page: preset != Preset::Disabled || is_audit,
+            is_audit,
             floor: match preset {
                 Preset::Disabled => f64::INFINITY,
                 Preset::Precise => 0.9,

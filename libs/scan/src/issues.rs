@@ -1,6 +1,9 @@
 //! The lists of a response: each fault once, within a limit, and each gap with its message.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use a11yfarm_proto::{AnalyzeResponse, Gap, GapKind, Issue};
 use a11yfarm_rules::rule;
@@ -59,6 +62,20 @@ pub fn add(response: &mut AnalyzeResponse, own: Issue, limit: u32) {
         }
         Some(_) => {}
     }
+}
+
+/// Leaves for review the findings of axe-core's that the browser contradicts, each given by its place and the reason,
+/// and drops those at the places in `settled`. `keeps_review`: whether the caller asked for such findings.
+pub fn refute(response: &mut AnalyzeResponse, refuted: Vec<(usize, String)>, settled: &[usize], keeps_review: bool) {
+    let mut dropped: HashSet<_> = settled.iter().copied().collect();
+    for (place, why) in refuted {
+        let issue = &mut response.issues[place];
+        (issue.is_needs_review, issue.potential_impact) = (true, issue.impact.take());
+        issue.summary = format!("{why}\n{}", issue.summary);
+        dropped.extend((!keeps_review).then_some(place));
+    }
+    let mut places = 0..;
+    response.issues.retain(|_| places.next().is_some_and(|place| !dropped.contains(&place)));
 }
 
 /// Names each issue by its rule and its markup, less what builds generate and the host that served

@@ -33,7 +33,8 @@ async fn scan_sample(page: &Page) -> Result<()> {
         ..AnalyzeRequest::default()
     };
     page.world().await?.load(&format!("document.body.innerHTML = {}", json!(SAMPLE))).await?;
-    let (axe, deadline) = (Axe::new(&engine, &request, u32::MAX)?, Instant::now() + Duration::from_secs(5));
-    let (_, frames) = axe.run(page, json!({ "exclude": [] }), deadline).await?;
-    stages::rehearse(&frames.scanned[0], &Choice::new(&request, &Policy::default(), None)).await
+    let choice = Choice::new(&request, &Policy::default(), None);
+    let (axe, deadline) = (Axe::new(&engine, &request, &choice, u32::MAX)?, Instant::now() + Duration::from_secs(5));
+    let (_, frames) = axe.run(page, axe.enter(page, deadline).await?, json!({ "exclude": [] }), deadline).await?;
+    stages::rehearse(&frames.scanned[0], &choice).await
 }

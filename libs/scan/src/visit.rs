@@ -118,7 +118,7 @@ impl<'a> Visit<'a> {
 
     pub async fn run(&mut self) -> Result<()> {
         let engine = Engine::load(self.policy.axe_core_version.as_deref(), self.scanner.versions_dir.as_ref())?;
-        let axe = Axe::new(&engine, self.request, self.policy.max_findings)?;
+        let axe = Axe::new(&engine, self.request, &self.choice, self.policy.max_findings)?;
         self.response.versions = Some(Versions {
             a11yfarm: env!("CARGO_PKG_VERSION").into(),
             axe_core: engine.version.clone(),
@@ -263,7 +263,7 @@ impl<'a> Visit<'a> {
         };
         self.check_ending(first, may_end_on_wall).await?;
         self.describe(self.page.document(), &ready.unsettled);
-        let known = Known { undecided: std::mem::take(&mut report.undecided), windows_opened, ..Known::default() };
+        let known = Known { contrast: std::mem::take(&mut report.contrast), windows_opened, ..Known::default() };
         let scene = Scene::new(self.page, std::mem::take(&mut frames.scanned));
         self.response.observed = self.policy.audit_type.is_some().then(Default::default);
         self.record(report, frames);
@@ -294,14 +294,16 @@ impl<'a> Visit<'a> {
         self.capture().await;
         let deadline = Instant::now() + self.limit;
         let measure = async {
+            self.begin("axe");
+            let top = axe.enter(self.page, deadline).await?;
             self.step = "selector".to_owned();
             let context = axe::context(self.page, self.request).await?;
-            self.begin("axe");
+            self.step = "axe".to_owned();
             self.response.title = landing::ask(self.page, "title").await?;
             if self.within.wants_links {
                 self.links = landing::links(self.page).await?;
             }
-            axe.run(self.page, context, deadline).await
+            axe.run(self.page, top, context, deadline).await
         };
         timeout_at(deadline, measure).await.unwrap_or_else(|_| {
             Err(FailureCode::ScanTimeout

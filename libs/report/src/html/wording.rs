@@ -49,6 +49,8 @@ pub fn gap_name(kind: GapKind, locale: Locale) -> &'static str {
         GapKind::NotOperated => locale.pick("Commande non testée", "Control not tested"),
         GapKind::EndedEarly => locale.pick("Test interrompu", "Test ended early"),
         GapKind::FindingsOmitted => locale.pick("Anomalies non conservées", "Findings not kept"),
+        GapKind::UnseenContent => locale.pick("Contenu non vu", "Unseen content"),
+        GapKind::BehindDialog => locale.pick("Page recouverte", "Covered page"),
         GapKind::Unspecified => locale.pick("Non mesuré", "Not measured"),
     }
 }

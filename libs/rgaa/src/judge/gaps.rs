@@ -39,7 +39,8 @@ impl Gaps {
         let lacks_inventory = plan.subjects().any(|subject| inventory.get(subject).is_none());
         self.told(|gap| {
             let is_in_part = !gap.selector.is_empty()
-                || matches!(gap.kind(), GapKind::UnreadFrame | GapKind::EmbeddedPage | GapKind::ClosedShadowRoot);
+                || matches!(gap.kind(), GapKind::UnreadFrame | GapKind::EmbeddedPage | GapKind::ClosedShadowRoot)
+                || matches!(gap.kind(), GapKind::UnseenContent | GapKind::BehindDialog);
             let touches_rule = gap.rules.is_empty()
                 || Check::of(id).iter().any(|check| check.bears_on_verdict() && gap.touches_rule(check.rule))
                 || (lacks_inventory && gap.touches_rule(Gap::INVENTORY));
@@ -100,6 +101,14 @@ fn sentence(kind: GapKind) -> Text {
             ("Un contrôle n’a pas pu être atteint ou actionné.", "A control could not be reached or operated.")
         }
         GapKind::EndedEarly => ("Un test guidé s’est arrêté avant la fin.", "A guided test stopped before its end."),
+        GapKind::UnseenContent => (
+            "Une partie du contenu n’apparaît qu’au défilement, et n’a pas été examinée.",
+            "Part of the content appears only on scrolling, and was not examined.",
+        ),
+        GapKind::BehindDialog => (
+            "Une fenêtre modale ou un écran de chargement recouvre la page.",
+            "A dialog or a loading screen covers the page.",
+        ),
         GapKind::Failed | GapKind::Unspecified => ("Une mesure n’a pas abouti.", "A measurement did not complete."),
     };
     Text::new(fr, en)

@@ -21,18 +21,30 @@ export function aim(id) {
 /** @param {number} id */
 export const moveFocus = (id) => elementAt(id).focus();
 
-/** Without scrolling. Whether it took focus as it would from the keyboard. @param {number} id */
-export async function showFocus(id) {
-  const element = elementAt(id);
-  element.focus({ preventScroll: true });
-  await null;
-  finishAnimations(element);
-  return active() === element && element.matches(":focus-visible");
-}
-
-/** @param {number} [near] An element whose shadow root may then animate. */
+/** @param {Element} [near] An element whose shadow root may then animate. */
 export async function dropFocus(near) {
   active()?.blur();
   await null;
-  finishAnimations(near === undefined ? undefined : elementAt(near));
+  finishAnimations(near);
 }
+
+let endSteering = () => {};
+
+/**
+ * Makes the next press of Tab land on this element, or nowhere. The page hears the real key, and no control on the way
+ * is focused: a field would take that for a visit, and show its error.
+ * @param {number | null} id
+ */
+export function steerTab(id) {
+  const land = () => id !== null && elementAt(id).focus({ preventScroll: true });
+  const steer = (/** @type {Event} */ event) => (event.preventDefault(), land());
+  window.focus();
+  addEventListener("keydown", steer);
+  endSteering = () => {
+    removeEventListener("keydown", steer);
+    // The page may have kept the key to itself.
+    if (!active() || id === null || !elementAt(id).matches(":focus-within")) land();
+  };
+}
+
+export const landTab = () => endSteering();

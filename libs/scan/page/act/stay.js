@@ -1,8 +1,9 @@
 // Keeps the page from leaving, and puts it back as it was found.
 
 import { active } from "../dom/tree.js";
+import { rememberScroll } from "./scroll.js";
 
-/** @type {{ focused: HTMLElement | null, x: number, y: number } | null} */
+/** @type {{ focused: HTMLElement | null, putScrollBack: () => void } | null} */
 let before = null;
 let attempts = 0;
 let isHeld = false;
@@ -16,7 +17,7 @@ function stop(event) {
 
 /** Stops the page from leaving, which the browser's own hold would only do after `beforeunload` had run. */
 export function holdStill() {
-  before = { focused: active(), x: scrollX, y: scrollY };
+  before = { focused: active(), putScrollBack: rememberScroll() };
   isHeld = true;
   // The page's own handlers have run by the time an event has bubbled up to the window.
   addEventListener("submit", stop);
@@ -55,5 +56,5 @@ export function putBack() {
   if (!before) return;
   if (before.focused) before.focused.focus({ preventScroll: true });
   else active()?.blur();
-  scrollTo({ left: before.x, top: before.y, behavior: "instant" });
+  before.putScrollBack();
 }

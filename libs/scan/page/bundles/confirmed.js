@@ -1,29 +1,12 @@
-// The addresses of the links whose click handlers ask for a confirmation. It runs among the page's own scripts, and
-// only reads their source: to find out by clicking would be to act.
+// The addresses of the links whose click handlers ask for a confirmation. It runs among the page's own scripts.
 
 import { below } from "../dom/tree.js";
+import { jQueryHandlersOf, listenersOf, matches, selectorsIn, sourceOf } from "./handlers.js";
 
 const CONFIRMS = /confirm\w*\s*\(|\.confirm\b/i;
-const page = /** @type {any} */ (window);
-
-/** Its source, with that of the global functions that it calls. @param {unknown} handler */
-const sourceOf = (handler) => {
-  const source = typeof handler === "function" ? Function.prototype.toString.call(handler) : "";
-  const called = [...source.matchAll(/(?<![.\w$])([\w$]+)\s*\(/g)].map(([, name]) => page[name]);
-  return [source, ...called.filter((one) => typeof one === "function" && !String(one).includes("[native code]"))].join(
-    "\n",
-  );
-};
 
 /** @param {unknown} handler */
 const confirms = (handler) => CONFIRMS.test(sourceOf(handler));
-
-/** Vue wraps each in an object's `value`. @param {Node} node @returns {unknown[]} */
-const listenersOf = (node) =>
-  (getEventListeners(node).click ?? []).flatMap(({ listener }) => [listener, listener.value].flat());
-
-/** @param {Node} node @returns {{ selector?: string, handler: unknown }[]} */
-const jQueryHandlersOf = (node) => page.jQuery?._data?.(node, "events")?.click ?? [];
 
 /** A router's link takes the author's handler as a property of a component just above. @param {any} link */
 const reactHandlersOf = (link) => {
@@ -34,15 +17,6 @@ const reactHandlersOf = (link) => {
     .map((owner) => owner?.memoizedProps?.onClick);
 };
 
-/** @param {Element} link @param {string} css */
-const matches = (link, css) => {
-  try {
-    return link.matches(css);
-  } catch {
-    return false;
-  }
-};
-
 /** @type {Map<Node, string[]>} */
 const delegated = new Map();
 
@@ -50,12 +24,10 @@ const delegated = new Map();
 const selectorsAt = (node) => {
   const known = delegated.get(node);
   if (known) return known;
-  const quoted = (/** @type {unknown} */ listener) =>
-    [...sourceOf(listener).matchAll(/(["'`])(\w*[.[#].*?)\1/g)].map(([, , css]) => css);
   const found = [
     ...listenersOf(node)
       .filter(confirms)
-      .flatMap(quoted)
+      .flatMap(selectorsIn)
       .filter((css) => css !== "a[href]"),
     ...jQueryHandlersOf(node).flatMap(({ selector, handler }) =>
       selector && selector !== "a" && confirms(handler) ? [selector] : [],

@@ -1,7 +1,7 @@
 // Which elements are controls, by their markup or by how they behave.
 
-import { nameOf } from "./name.js";
-import { below, parentOf, within } from "./tree.js";
+import { internalRoleOf, nameOf } from "./name.js";
+import { all, below, lineage, parentOf, shownBelow, within } from "./tree.js";
 import { isDisabled, isLaidOut, isRendered, isSeen, surfaceOf } from "./visibility.js";
 import { vocabulary } from "./words.js";
 
@@ -9,11 +9,13 @@ import { vocabulary } from "./words.js";
 export const byRole = (roles) => [...vocabulary(roles)].map((role) => `[role~="${role}" i]`).join();
 
 export const NATIVE = `a[href], area[href], button, input:not([type="hidden" i]), select, textarea, summary`;
-export const CONTROLS = `${NATIVE}, ${byRole(`button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option
-  combobox slider spinbutton textbox searchbox treeitem`)}`;
+const CONTROL_ROLES = `button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox
+  slider spinbutton textbox searchbox treeitem`;
+export const CONTROLS = `${NATIVE}, ${byRole(CONTROL_ROLES)}`;
 export const LINKS = "a[*|href], area[href], [role~=link]";
 export const BUTTONS = "button, input:is([type=submit], [type=reset], [type=button], [type=image]), [role~=button]";
-export const COMPOSITE = byRole("tablist menu menubar radiogroup grid treegrid listbox tree toolbar application");
+const COMPOSITE_ROLES = "tablist menu menubar radiogroup grid treegrid listbox tree toolbar application";
+export const COMPOSITE = byRole(COMPOSITE_ROLES);
 export const DIALOG = `dialog, ${byRole("dialog alertdialog")}`;
 export const FOCUSABLE = `${NATIVE}, iframe, audio[controls], video[controls], [tabindex], [contenteditable]:not([contenteditable="false" i])`;
 
@@ -29,6 +31,32 @@ const listeners = new WeakMap();
 /** @param {string[][]} events @param {Element[]} nodes */
 export const noteListeners = (events, ...nodes) => nodes.forEach((node, at) => listeners.set(node, events[at]));
 
+/** @param {Event} event From `delegated.js`. */
+function noteDelegated(event) {
+  const element = /** @type {Element} */ (event.composedPath()[0]);
+  listeners.set(element, [...(listeners.get(element) ?? []), "delegated"]);
+}
+
+export const hearDelegated = () => addEventListener("a11yfarm-delegated", noteDelegated, true);
+
+/** @type {WeakSet<Element>} */
+const dropping = new WeakSet();
+
+/** A script took focus from it as Tab arrived, and gave it to nothing. @param {Element} element */
+export const noteDroppedFocus = (element) => dropping.add(element);
+
+/** @param {Element} element */
+export const dropsFocus = (element) => dropping.has(element);
+
+/** @param {string} selector @param {string} roles @returns {(element: Element) => boolean} */
+const byMarkupOrTree = (selector, roles) => {
+  const known = vocabulary(roles);
+  return (element) => element.matches(selector) || known.has(internalRoleOf(element) ?? "");
+};
+
+export const isControl = byMarkupOrTree(CONTROLS, CONTROL_ROLES);
+export const isComposite = byMarkupOrTree(COMPOSITE, COMPOSITE_ROLES);
+
 /** @param {Element} element @param {RegExp} events */
 export const listens = (element, events) => listeners.get(element)?.some((event) => events.test(event)) ?? false;
 
@@ -39,6 +67,39 @@ export const isTabbable = (element) =>
   !element.matches(":disabled") &&
   isRendered(element) &&
   !within(element, "[inert]");
+
+/** Tab stops on one radio button of a group, and arrows reach the others. @param {HTMLInputElement} radio */
+function leadsGroup(radio) {
+  const radios = /** @type {HTMLInputElement[]} */ (all("input[type=radio]:enabled"));
+  const group = radios.filter(
+    (one) => one.name === radio.name && one.form === radio.form && one.getRootNode() === radio.getRootNode(),
+  );
+  return radio === (group.find(({ checked }) => checked) ?? group[0]);
+}
+
+/** Whether the browser's Tab stops on it, short of a script. @param {HTMLElement} element */
+export function isTabStop(element) {
+  if (!isTabbable(element)) return false;
+  if (element instanceof HTMLInputElement && element.type === "radio" && element.name && !leadsGroup(element))
+    return false;
+  const isSkippedScope = (/** @type {Element} */ one) =>
+    (one.shadowRoot || one.matches("slot")) && one.matches("[tabindex^='-']");
+  return (
+    (element.getRootNode() === document && !element.assignedSlot) || !lineage(element).slice(1).some(isSkippedScope)
+  );
+}
+
+/** The label that stands for a choice or a file field which is not rendered, and so takes no focus. @param {Element} element */
+export function standsForHiddenField(element) {
+  const field = element instanceof HTMLLabelElement ? element.control : null;
+  const isChoice = field?.matches("input:is([type=checkbox], [type=radio], [type=file]):enabled");
+  return Boolean(
+    field &&
+    isChoice &&
+    !isRendered(field) &&
+    !shownBelow(element).some((one) => one.matches(FOCUSABLE) && isRendered(one)),
+  );
+}
 
 /** @param {Element} element */
 const hasOwnPointer = (element) => {
@@ -54,16 +115,18 @@ const hasOwnPointer = (element) => {
  * @param {HTMLElement} element
  */
 export const clickability = (element) => {
+  if (standsForHiddenField(element)) return 0.9;
   const reacts = listens(element, CLICK) || element.hasAttribute("onclick");
   if (!(reacts || (isLaidOut(element) && hasOwnPointer(element)))) return 0;
-  const isOwnWidget = element.matches("html, body, label, canvas, video, audio, iframe, form, dialog, option");
+  const isOwnWidget = element.matches("html, body, label, canvas, video, audio, iframe, form, dialog, option, slot");
   // A container that listens for its controls, or widens their target, adds nothing to reach.
-  const wraps = below(element).some((inner) => inner.matches(`${CONTROLS}, [tabindex], label`));
-  if (isOwnWidget || wraps || within(element, `${CONTROLS}, ${COMPOSITE}, label, svg *`)) return 0;
+  const wraps = shownBelow(element).some((inner) => isControl(inner) || inner.matches("[tabindex], label"));
+  const isPart = lineage(element).some((one) => isControl(one) || isComposite(one) || one.matches("label, svg *"));
+  if (isOwnWidget || wraps || isPart) return 0;
   const { width, height } = element.getBoundingClientRect();
   const isBackdrop = width * height > (innerWidth * innerHeight) / 3;
   if (isBackdrop) return 0;
-  if (!reacts) return 0.45;
+  if (!reacts) return listens(element, /^delegated$/) ? 0.85 : 0.45;
   const isOnlyClick = listens(element, /^click$/) || element.hasAttribute("onclick");
   const isShort = (element.textContent ?? "").trim().length <= 60;
   return getComputedStyle(element).cursor === "pointer" ? 0.9 : isOnlyClick && isShort ? 0.72 : 0.5;
@@ -71,9 +134,10 @@ export const clickability = (element) => {
 
 /** Every control that can be seen and used. @param {ParentNode} root */
 export const usableControls = (root = document) =>
-  below(root).filter(
+  /** @type {HTMLElement[]} */ (root instanceof Element ? shownBelow(root) : below(root)).filter(
     (element) =>
-      (element.matches(CONTROLS) || clickability(element) > 0) &&
+      (isControl(element) || clickability(element) > 0) &&
+      isRendered(element) &&
       surfaceOf(element) &&
       !isDisabled(element) &&
       !element.matches(".disabled"),

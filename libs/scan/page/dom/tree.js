@@ -1,4 +1,4 @@
-// The page's elements as they are rendered: through open shadow roots and slots.
+// The page's elements as they are rendered: through shadow roots and slots.
 
 import { isLooking, once, remembered } from "./look.js";
 
@@ -12,7 +12,7 @@ export function below(root, found = []) {
   return found;
 }
 
-/** The document and its open shadow roots. */
+/** The document and its shadow roots. */
 export const roots = once(() => [document, ...below(document).flatMap((element) => element.shadowRoot ?? [])]);
 
 export const all = remembered((/** @type {string} */ selector) =>
@@ -34,6 +34,9 @@ export function childNodesOf(element) {
 /** @param {Element} element */
 export const childrenOf = (element) => [...childNodesOf(element)].filter((node) => node instanceof Element);
 
+/** Every element that it shows, slotted ones too. @param {Element} element @returns {Element[]} */
+export const shownBelow = (element) => childrenOf(element).flatMap((child) => [child, ...shownBelow(child)]);
+
 /** The element, then its ancestors. @param {Element | null} element */
 export function lineage(element) {
   const found = [];
@@ -51,6 +54,18 @@ export function within(element, selector) {
 /** @param {Element} outer @param {Element | null} inner */
 export const holds = (outer, inner) => lineage(inner).includes(outer);
 
+/** By place alone: a selector for each root on the way to it. @param {Element} element @returns {string[]} */
+export function pathOf(element) {
+  const steps = [];
+  for (let one = /** @type {Element | null} */ (element); one; one = one.parentElement) {
+    let place = 1;
+    for (let before = one.previousElementSibling; before; before = before.previousElementSibling) place += 1;
+    steps.unshift(`${CSS.escape(one.localName)}:nth-child(${place})`);
+  }
+  const root = element.getRootNode();
+  return root instanceof ShadowRoot ? [...pathOf(root.host), [":host", ...steps].join(" > ")] : [steps.join(" > ")];
+}
+
 /** @param {Element} first @param {Element} last */
 export const commonAncestor = (first, last) => lineage(last).find((ancestor) => holds(ancestor, first)) ?? first;
 
@@ -58,8 +73,18 @@ export const commonAncestor = (first, last) => lineage(last).find((ancestor) => 
 export const comesBefore = (first, second) =>
   (first.compareDocumentPosition(second) & Node.DOCUMENT_POSITION_FOLLOWING) !== 0;
 
-/** The elements that an attribute names by id. @param {Element} element @param {string} attribute */
+/** A script may set these to elements, which leaves their attribute empty. */
+const REFLECTED = /** @type {const} */ ({
+  "aria-labelledby": "ariaLabelledByElements",
+  "aria-describedby": "ariaDescribedByElements",
+  "aria-controls": "ariaControlsElements",
+  "aria-errormessage": "ariaErrorMessageElements",
+});
+
+/** The elements that an attribute names, by id or by reference. @param {Element} element @param {string} attribute @returns {Element[]} */
 export function referenced(element, attribute) {
+  if (element.getAttribute(attribute) === "" && attribute in REFLECTED)
+    return [...(element[REFLECTED[/** @type {keyof typeof REFLECTED} */ (attribute)]] ?? [])];
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   return (element.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
 }

@@ -11,8 +11,14 @@ export const isRendered = remembered((element) => {
   return parent !== null && isRendered(parent) && styleOf(element).display === "contents";
 });
 
+let isFrameExposed = true;
+
+/** This frame's own element is hidden from assistive technology. */
+export const hideFrame = () => void (isFrameExposed = false);
+
 /** Whether assistive technology is told of it. @param {Element} element */
-export const isExposed = (element) => isRendered(element) && !within(element, "[aria-hidden=true i], [inert]");
+export const isExposed = (element) =>
+  isFrameExposed && isRendered(element) && !within(element, "[aria-hidden=true i], [inert]");
 
 /** It has a box, though `visibility` may hide it. @param {Element} element */
 export const isLaidOut = (element) => element.checkVisibility();
@@ -61,11 +67,13 @@ export function isSeen(element) {
     if (isClippedAway(style)) return false;
     if (position === "fixed" || (position === "absolute" && style.position === "static")) continue;
     position = style.position;
-    if (ancestor === element || style.overflowX === "visible" || /^(inline|contents)$/.test(style.display)) continue;
+    if (ancestor === element || style.overflow === "visible" || /^(inline|contents)$/.test(style.display)) continue;
     const box = boxOf(ancestor);
-    if (/auto|scroll/.test(style.overflow)) ({ left, top, right, bottom } = box);
-    [left, top] = [Math.max(left, box.left), Math.max(top, box.top)];
-    [right, bottom] = [Math.min(right, box.right), Math.min(bottom, box.bottom)];
+    // What a pane holds can be brought anywhere in it, along an axis that scrolls.
+    if (/auto|scroll/.test(style.overflowX) && ancestor.scrollWidth > ancestor.clientWidth) ({ left, right } = box);
+    if (/auto|scroll/.test(style.overflowY) && ancestor.scrollHeight > ancestor.clientHeight) ({ top, bottom } = box);
+    if (style.overflowX !== "visible") [left, right] = [Math.max(left, box.left), Math.min(right, box.right)];
+    if (style.overflowY !== "visible") [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
     if (right - left <= 1 || bottom - top <= 1) return false;
   }
   if (position === "fixed") return right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
@@ -74,11 +82,16 @@ export function isSeen(element) {
   return right + scrollX > leftEdge && bottom + scrollY > 0;
 }
 
-/** What shows for a control: styled checkboxes hide their input behind its label. @param {Element} element */
-export const surfaceOf = (element) => {
-  const labels = element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? element.labels : null;
-  return [element, ...(labels ?? [])].find(isSeen) ?? null;
-};
+/** What shows for a control: a styled field hides behind its label, or lies transparent over its drawing. @param {Element} element */
+export function surfaceOf(element) {
+  if (isSeen(element)) return element;
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement)) return null;
+  const { opacity, pointerEvents } = styleOf(element);
+  const liesOver =
+    opacity === "0" && pointerEvents !== "none" && Math.min(boxOf(element).width, boxOf(element).height) > 8;
+  const drawing = liesOver && isRendered(element) ? lineage(element).slice(1, 2) : [];
+  return [...(element.labels ?? []), ...drawing].find(isSeen) ?? null;
+}
 
 /** @param {number} x @param {number} y */
 export const hitAt = (x, y) => {

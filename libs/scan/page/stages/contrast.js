@@ -1,100 +1,195 @@
-// Finds where text is drawn, and hides it so that the pixels behind it can be seen.
+// Picks the texts whose contrast pixels must settle, and brings them into view.
 
-import { addStyle } from "../act/restyle.js";
-import { pause } from "../act/time.js";
-import { colourOf, isLargeText } from "../dom/colour.js";
+import { repaint } from "../act/repaint.js";
+import { bringNearTop, centre } from "../act/scroll.js";
+import { awaitImages } from "../act/time.js";
+import { restyledOnScroll } from "../act/tour.js";
+import { forgetTree } from "../dom/axe.js";
+import { isLargeText } from "../dom/colour.js";
+import { floatingCoverAt, pageCover } from "../dom/cover.js";
+import { inOneLook } from "../dom/look.js";
+import {
+  inkOf,
+  isAltered,
+  letterings,
+  letterStyleOf,
+  linesOf,
+  mayNeedNoContrast,
+  needsNoContrast,
+  patchesAt,
+  plainContrastOf,
+  stencilOf,
+} from "../dom/paint.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
-import { all, lineage, within } from "../dom/tree.js";
-import { select } from "../elements.js";
+import { holds, lineage } from "../dom/tree.js";
+import { isLaidOut, isSeen } from "../dom/visibility.js";
+import { describe, inScope, select } from "../elements.js";
+/** @import { Lettering } from "../dom/paint.js" */
 
 const IMAGE_WAIT_MS = 1500;
-const LOGO = '[class*="logo" i]:not([class*="logout" i]), [id*="logo" i]:not([id*="logout" i]), [class*="brand" i]';
-const MAX_LOGO_LENGTH = 40;
-const FIELD = "input:not([type=hidden]), select, textarea, [role=slider], [role=switch], [role=combobox]";
 
-/** @type {Range[]} */
-let ranges = [];
-let unstyle = () => {};
-
-/** @param {DOMRect} one @param {DOMRect} other */
-const meet = (one, other) =>
-  one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+/** A suspect's number is its place here. @type {Lettering[]} */
+let suspects = [];
 
 /** @param {Element} element */
-const mayBeLogo = (element) => (within(element, LOGO)?.textContent?.trim().length ?? Infinity) <= MAX_LOGO_LENGTH;
+const followsScroll = (element) =>
+  restyledOnScroll.has(element) || styleOf(element).getPropertyValue("animation-timeline") !== "auto";
 
-/** Whether the controls that it is wrapped up with are all disabled, as a slider's figures are. @param {Element} element */
-const mayBeInactive = (element) => {
-  const wrapper = lineage(element)
-    .slice(1, 3)
-    .find((one) => one.querySelector(FIELD));
-  return (
-    wrapper !== undefined &&
-    [...wrapper.querySelectorAll(FIELD)].every((one) => one.matches(":disabled, [aria-disabled=true]"))
-  );
-};
+/** Whether it is faded now, and scrolling may change that. @param {Element} holder */
+const awaitsScroll = (holder) =>
+  isAltered(holder) && lineage(holder).some((one) => styleOf(one).opacity !== "1" && followsScroll(one));
 
-/** @param {Element} element */
-const textRanges = (element) =>
-  [...element.childNodes]
-    .filter((node) => node instanceof Text && /[\p{L}\p{N}]/u.test(node.data))
-    .map((node) => {
-      const range = new Range();
-      range.selectNodeContents(node);
-      return range;
-    });
-
-/** @param {Element} element */
-const linesOf = (element) =>
-  textRanges(element).flatMap((range) => [...range.getClientRects()].filter((box) => box.width > 2));
-
-/** Lazy images wait for a scroll, and text would be judged against the blank behind them. Gives the boxes of those that do not come. @param {DOMRect[]} lines */
-async function awaitImagesBehind(lines) {
-  const images = /** @type {HTMLImageElement[]} */ (all("img"));
-  const awaited = images.filter((image) => !image.complete && lines.some((line) => meet(line, boxOf(image))));
-  for (const image of awaited) image.loading = "eager";
-  await Promise.race([Promise.allSettled(awaited.map((image) => image.decode())), pause(IMAGE_WAIT_MS)]);
-  return awaited.filter((image) => !image.complete).map(boxOf);
-}
-
-/** For each element, its text's colour and lines; null where pixels would prove nothing. @param {string[][]} paths */
-export async function findTexts(paths) {
-  const elements = paths.map(select);
-  const missing = await awaitImagesBehind(elements.flatMap((element) => (element ? linesOf(element) : [])));
-  ranges = [];
-  return elements.map((element) => {
-    if (!element || element instanceof SVGElement) return null;
-    const [style, lines] = [styleOf(element), linesOf(element)];
-    const [{ red, green, blue, alpha }, styles] = [colourOf(style.webkitTextFillColor), lineage(element).map(styleOf)];
-    const isAltered = styles.some(
-      ({ mixBlendMode, filter }) => mixBlendMode !== "normal" || !/^(none|drop-shadow)/.test(filter),
+/**
+ * The texts that styles cannot settle, or on which they disagree with axe-core. The surest suspects come first.
+ * @param {Record<"weak" | "weakEnhanced" | "undecided", string[][]>} byAxe @param {boolean} isEnhanced
+ */
+export function findSuspectTexts(byAxe, isEnhanced) {
+  forgetTree();
+  return inOneLook(() => {
+    const [weak, weakEnhanced, undecided] = [byAxe.weak, byAxe.weakEnhanced, byAxe.undecided].map(
+      (paths) => new Map(paths.map((path) => [/** @type {Element | null} */ (select(path)), path])),
     );
-    const isUnready = lines.some((line) => missing.some((image) => meet(line, image)));
-    if (!alpha || isAltered || isUnready || parseFloat(style.webkitTextStrokeWidth) > 0) return null;
-    ranges.push(...textRanges(element));
-    return {
-      colour: [red, green, blue],
-      alpha,
-      opacity: styles.reduce((product, { opacity }) => product * Number(opacity), 1),
-      size: parseFloat(style.fontSize),
-      isLarge: isLargeText(style),
-      hasShadow: style.textShadow !== "none",
-      mayBeExempt: mayBeLogo(element) || mayBeInactive(element),
-      lines: lines.map(areaOf),
-    };
+    const cover = pageCover();
+    const found = letterings().flatMap((text) => {
+      const { element, holder } = text;
+      const isShown = isSeen(holder) || (isLaidOut(holder) && awaitsScroll(holder));
+      if (!isShown || (cover?.hidesPage && !holds(cover.element, holder)) || !inScope(element)) return [];
+      if (inkOf(text).alpha === 0 && !stencilOf(holder) && !(holder instanceof SVGElement)) return [];
+      const [ratio, isLarge] = [plainContrastOf(text), isLargeText(letterStyleOf(text))];
+      const isWeak = ratio !== null && ratio < (isLarge ? 3 : 4.5);
+      const isWeakEnhanced = isEnhanced && ratio !== null && !isWeak && ratio < (isLarge ? 4.5 : 7);
+      const isAgreed = isWeak === weak.has(element) && (isWeak || isWeakEnhanced === weakEnhanced.has(element));
+      if ((ratio !== null && isAgreed && !undecided.has(element)) || needsNoContrast(text)) return [];
+      const axePath = weak.get(element) ?? weakEnhanced.get(element) ?? undecided.get(element) ?? null;
+      return { text, axePath, isLarge, rank: weak.has(element) || isWeak ? 0 : 1 };
+    });
+    found.sort((one, other) => one.rank - other.rank);
+    suspects = found.map(({ text }) => text);
+    return found.map(({ axePath, isLarge }) => ({ axePath, isLarge }));
   });
 }
 
-/** A highlight changes no element, so it starts no transition and wakes no observer. */
-export function hideTexts() {
-  unstyle = addStyle(
-    ranges.map((range) => range.startContainer.getRootNode()),
-    "::highlight(a11yfarm) { color: transparent }",
-  );
-  CSS.highlights.set("a11yfarm", new Highlight(...ranges));
+/** @param {number} number @param {boolean} isCentred */
+export function scrollToText(number, isCentred) {
+  const { element } = suspects[number];
+  (isCentred ? centre : bringNearTop)(lineage(element).find((one) => one.checkVisibility()) ?? element);
 }
 
-export function showTexts() {
-  CSS.highlights.delete("a11yfarm");
-  unstyle();
+/** What the panes around an element leave of an area. @param {Element} element @param {DOMRect} area */
+function clipped(element, { left, top, right, bottom }) {
+  let position = "static";
+  for (const ancestor of lineage(element).filter((one) => !one.matches("html, body"))) {
+    const style = styleOf(ancestor);
+    if (position === "fixed") break;
+    if (position === "absolute" && style.position === "static") continue;
+    position = style.position;
+    if (style.overflow === "visible" || /^(inline|contents)$/.test(style.display)) continue;
+    const box = boxOf(ancestor);
+    [left, top, right, bottom] = [
+      Math.max(left, box.left),
+      Math.max(top, box.top),
+      Math.min(right, box.right),
+      Math.min(bottom, box.bottom),
+    ];
+  }
+  return { left, top, right, bottom };
 }
+
+/** The parts of its lines that are in sight; none if there are more to be had, unless it was scrolled to. @param {Lettering} text @param {DOMRect} view @param {boolean} isAimedAt */
+function linesInSight(text, view, isAimedAt) {
+  const box = boxOf(text.element);
+  if (box.height > 0 && (box.bottom < view.top || box.top > view.bottom) && !isAimedAt) return [];
+  if (!text.holder.isConnected || (!isAimedAt && awaitsScroll(text.holder))) return [];
+  const [lines, edges] = [linesOf(text), clipped(text.holder, view)];
+  const inSight = lines.flatMap((line) => {
+    const [left, right] = [Math.max(line.left, edges.left), Math.min(line.right, edges.right)];
+    const [top, bottom] = [Math.max(line.top, edges.top), Math.min(line.bottom, edges.bottom)];
+    const isThere =
+      right - left > (isAimedAt ? 2 : line.width / 2) && bottom - top > line.height * (isAimedAt ? 0.3 : 0.6);
+    const isClear = isThere && !floatingCoverAt(text.holder, (left + right) / 2, (top + bottom) / 2);
+    return isClear ? [new DOMRect(left, top, right - left, bottom - top)] : [];
+  });
+  return isAimedAt || inSight.length === lines.length ? inSight : [];
+}
+
+/** Images by address, for backgrounds, which tell nothing of their loading. @type {Map<string, HTMLImageElement>} */
+const backgrounds = new Map();
+
+/** The images and other media that the text is drawn on. @param {Lettering} text @param {DOMRect[]} lines */
+function mediaBehind(text, lines) {
+  const elements = patchesAt(text, lines).map(({ element }) => element);
+  const addresses = [...lineage(text.holder), ...elements].flatMap((one) =>
+    [...styleOf(one).backgroundImage.matchAll(/url\("(http[^"]*)"\)/g)].map(([, address]) => address),
+  );
+  for (const src of addresses) if (!backgrounds.has(src)) backgrounds.set(src, Object.assign(new Image(), { src }));
+  return [
+    ...elements.filter((one) => one.matches("img, video, canvas, iframe, object, embed")),
+    ...addresses.flatMap((src) => backgrounds.get(src) ?? []),
+  ];
+}
+
+/**
+ * Those of the suspects that can be measured now.
+ * @param {number[]} numbers @param {{ x: number, y: number, width: number, height: number }} area What shows of this frame.
+ * @param {number | null} aimedAt The one that was scrolled to.
+ */
+export async function textsInView(numbers, area, aimedAt) {
+  const view = DOMRect.fromRect(area);
+  const look = () =>
+    numbers.flatMap((number) => {
+      const lines = linesInSight(suspects[number], view, number === aimedAt);
+      return lines.length > 0 ? { number, lines, media: mediaBehind(suspects[number], lines) } : [];
+    });
+  let found = inOneLook(look);
+  const loading = [...new Set(found.flatMap(({ media }) => media))]
+    .filter((one) => one instanceof HTMLImageElement)
+    .filter((image) => !image.complete);
+  if (loading.length > 0) {
+    await awaitImages(loading, IMAGE_WAIT_MS);
+    found = inOneLook(look);
+  }
+  return inOneLook(() =>
+    found.map(({ number, lines, media }) => {
+      const text = suspects[number];
+      const [{ holder }, style, { red, green, blue, alpha }] = [text, letterStyleOf(text), inkOf(text)];
+      const isOwnInk = !isAltered(holder) && !stencilOf(holder) && !(holder instanceof SVGElement);
+      const pulses = lineage(holder).some(
+        (one) => styleOf(one).animationIterationCount === "infinite" && isAltered(one),
+      );
+      // A visitor may get the image that did not load here, and a video has other frames.
+      const isUnsteady = media.some(
+        (one) => !(one instanceof HTMLImageElement && one.complete && one.naturalWidth > 0),
+      );
+      const isStroked =
+        holder instanceof SVGElement ? style.stroke !== "none" : parseFloat(style.webkitTextStrokeWidth) > 0;
+      return {
+        number,
+        lines: lines.map(areaOf),
+        size: parseFloat(style.fontSize),
+        ink: isOwnInk ? [[red, green, blue], alpha] : null,
+        hasShadow: style.textShadow !== "none",
+        isDoubtful: isUnsteady || isStroked || pulses || awaitsScroll(holder) || mayNeedNoContrast(text),
+      };
+    }),
+  );
+}
+
+/** To tell whether they have moved or faded between two screenshots. @param {number[]} numbers */
+export const stateOfTexts = (numbers) =>
+  inOneLook(() =>
+    numbers.map((number) => {
+      const text = suspects[number];
+      const places = linesOf(text).map(({ x, y }) => [Math.round(x), Math.round(y)]);
+      return [places, lineage(text.holder).map((one) => styleOf(one).opacity)].join();
+    }),
+  );
+
+/** @param {number[]} numbers @param {boolean} isSolid */
+export const repaintTexts = (numbers, isSolid) =>
+  repaint(
+    numbers.map((number) => suspects[number]),
+    isSolid,
+  );
+
+/** @param {number[]} numbers */
+export const describeTexts = (numbers) => inOneLook(() => numbers.map((number) => describe(suspects[number].element)));

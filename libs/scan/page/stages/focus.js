@@ -1,101 +1,127 @@
-// Focuses controls and tells whether their style changes. Pixels are then compared where it does not.
+// Focuses every control, and sorts them by what that does to their look. Pixels then settle one control of each look.
 
-import { dropFocus, expose, showFocus } from "../act/move.js";
-import { finishAnimations } from "../act/time.js";
-import { colourOf } from "../dom/colour.js";
-import { isTabbable } from "../dom/controls.js";
+import { dropFocus, expose } from "../act/move.js";
+import { ANY_CHANGE, finishAnimations, idle, timerCount } from "../act/time.js";
+import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
+import { isTabStop } from "../dom/controls.js";
+import { fillsViewport, floatingCoverAt, floatingLayerOf, opaqueCoverOf, pageCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
-import { below, parentOf } from "../dom/tree.js";
-import { surfaceOf } from "../dom/visibility.js";
+import { active, below, holds, roots } from "../dom/tree.js";
+import { isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf, inScope } from "../elements.js";
 
-/** A caret, a highlighted segment or the browser's own controls show where focus is. */
-const SHOWS_FOCUS_ITSELF = `iframe, audio, video, area, textarea:read-write, [contenteditable]:read-write,
-    input:read-write, input[type="file" i]`;
-const LOOK = `color background-color background-image box-shadow text-decoration-line text-decoration-thickness
-    border-top border-bottom border-left opacity transform filter font-weight fill stroke content display
-    visibility`.split(/\s+/);
+/** Focus goes on to what they hold. */
+const HOLDS_STOPS = "iframe, frame, audio, video, area, object, embed";
+/** A caret, a highlighted segment or the browser's own button shows where focus is. */
+const SHOWS_FOCUS_ITSELF = 'textarea:read-write, [contenteditable]:read-write, input:read-write, input[type="file" i]';
+/** Past this many controls, one with a plain ring stands for its kind. */
+const MAX_TRIED_SINGLY = 300;
 
-/** @param {CSSStyleDeclaration} style */
-function outlineOf({ outlineStyle, outlineWidth, outlineColor, outlineOffset }) {
-  const isDrawn = outlineStyle === "auto" || (outlineStyle !== "none" && parseFloat(outlineWidth) > 0);
-  return isDrawn && colourOf(outlineColor).alpha > 0
-    ? [outlineStyle, outlineWidth, outlineColor, outlineOffset].join()
-    : "";
+/** @typedef {{ id: number, look: string | null, isRestyled: boolean }} Reaction No look: its ring needs no pixels. */
+
+/** Null if it takes no focus. @param {HTMLElement} element @param {MutationObserver} observer @returns {Promise<Reaction | null>} */
+async function reactionOf(element, observer) {
+  const outline = outlineOf(styleOf(element));
+  const timers = timerCount();
+  observer.takeRecords();
+  element.focus({ preventScroll: true });
+  const mutations = observer.takeRecords().length;
+  await null;
+  // A group may hand focus on to its current item.
+  const landed = active();
+  if (!landed || !holds(element, landed) || !landed.matches(":focus-visible")) return null;
+  finishAnimations(landed);
+  const ring = outlineOf(styleOf(landed));
+  if (ring && (ring !== outline || landed !== element) && inOneLook(() => hasPlainRing(landed)))
+    return { id: idOf(landed), look: null, isRestyled: true };
+
+  // A framework draws a moment later, or leaves that to a timer.
+  await idle();
+  finishAnimations(landed);
+  const [focused, isHidden, size] = [surroundingsOf(landed), !surfaceOf(landed), below(landed).length];
+  const scripted = [mutations > 0, timerCount() > timers];
+  await dropFocus(landed);
+  const resting = surroundingsOf(landed);
+  const changes = focused.flatMap((value, at) => (value === resting[at] ? [] : `${at}:${resting[at]}>${value}`));
+  const place = isHidden
+    ? kindOf(landed)
+    : [backdropOf(landed).toHexString(), isHemmedIn(landed), Boolean(landed.innerText?.trim())];
+  const look = [lookOf(landed), changes, scripted, size, place].join();
+  return { id: idOf(landed), look, isRestyled: changes.length > 0 };
 }
 
-/** @param {CSSStyleDeclaration} style */
-const lookOf = (style) => outlineOf(style) + LOOK.map((property) => style.getPropertyValue(property)).join();
-
-/** The look of whatever commonly shows an element's focus. @param {Element} element */
-const surroundings = (element) => {
-  const own = [element, element.nextElementSibling, surfaceOf(element)].filter((one) => one !== null);
-  const others = [parentOf(element), ...[...element.querySelectorAll("*")].slice(0, 4)].filter((one) => one !== null);
-  const parts = own.flatMap((one) => ["::before", "::after"].map((part) => getComputedStyle(one, part)));
-  const styles = [...own, ...others].map((one) => getComputedStyle(one));
-  return [...styles, ...parts.filter(({ content }) => content !== "none")].map(lookOf).join();
-};
-
-/** @type {WeakMap<Element, number>} */
-const kinds = new WeakMap();
-/** @type {Map<string, number>} */
-const kindNumbers = new Map();
-
-/** Elements of one kind match the same style rules, short of those that count siblings. @param {Element} element @returns {number} */
-const kindOf = (element) => {
-  if (!kinds.has(element)) {
-    const parent = parentOf(element);
-    const styled = ["id", "class", "style", "type", "role"].map((name) => element.getAttribute(name));
-    const key = [parent && kindOf(parent), element.localName, element.getAttributeNames(), styled].join();
-    kinds.set(element, kindNumbers.get(key) ?? kindNumbers.set(key, kindNumbers.size).size - 1);
-  }
-  return kinds.get(element) ?? -1;
-};
-
-/** @param {number[]} ids */
-export const kindsOf = (ids) => ids.map((id) => kindOf(elementAt(id)));
-
-/** @param {HTMLElement} element @returns {Promise<"ring" | "changes" | "same" | null>} */
-async function reaction(element) {
-  const style = styleOf(element);
-  const outline = outlineOf(style);
-  if (!(await showFocus(idOf(element))) || !surfaceOf(element)) return null;
-  if (surfaceOf(element) === element && outlineOf(style) && outlineOf(style) !== outline)
-    return style.outlineStyle === "auto" ? "ring" : "changes";
-  const focused = surroundings(element);
-  await dropFocus(idOf(element));
-  return surroundings(element) === focused && surfaceOf(element) ? "same" : "changes";
+/** What a dialog covers is a gap of its own. */
+function controlsToTry() {
+  const cover = pageCover();
+  const showsItself = (/** @type {Element} */ one) =>
+    one.matches(HOLDS_STOPS) || (one.matches(SHOWS_FOCUS_ITSELF) && isSeen(one));
+  const isInFront = (/** @type {Element} */ one) => !cover?.isDeclared || holds(cover.element, one);
+  return below(document).filter((one) => isTabStop(one) && !showsItself(one) && isInFront(one) && inScope(one));
 }
 
-/** Each control's reaction to focus. One of a kind is tried, and the others only if it had none. @param {number} budgetMs */
+/** @param {number} budgetMs */
 export async function tryFocus(budgetMs) {
   const deadline = performance.now() + budgetMs;
-  const controls = inOneLook(() =>
-    below(document).filter((one) => isTabbable(one) && !one.matches(SHOWS_FOCUS_ITSELF) && inScope(one)),
-  );
-  /** @type {Map<number, string>} */
-  const reacting = new Map();
-  const found = [];
+  const controls = inOneLook(controlsToTry);
+  const observer = new MutationObserver(() => {});
+  for (const root of roots()) observer.observe(root, ANY_CHANGE);
+  /** @type {Map<number, Reaction>} */
+  const byKind = new Map();
+  /** @type {Map<number, Reaction>} */
+  const found = new Map();
   let untried = 0;
   await dropFocus();
-  for (const element of controls) {
-    const known = reacting.get(kindOf(element));
-    if (!known && performance.now() > deadline) untried += 1;
-    const outcome = known ?? (untried ? null : await reaction(element));
-    if (outcome && outcome !== "same") reacting.set(kindOf(element), outcome);
-    const look = [element.localName, element.getAttribute("type"), element.className, outcome].join();
-    if (outcome) found.push({ id: idOf(element), outcome, look: outcome === "same" ? look : `${kindOf(element)}` });
+  for (const [at, element] of controls.entries()) {
+    const known = at >= MAX_TRIED_SINGLY ? byKind.get(kindOf(element)) : undefined;
+    const isLate = !known && performance.now() > deadline;
+    untried += Number(isLate);
+    const reaction = known ? { ...known, id: idOf(element) } : isLate ? null : await reactionOf(element, observer);
+    if (!reaction) continue;
+    byKind.set(kindOf(element), reaction);
+    found.set(reaction.id, reaction);
   }
+  observer.disconnect();
   await dropFocus();
-  return { controls: found, untried };
+  return { controls: [...found.values()], untried };
 }
 
-/** Brings it into view unfocused. Null if something covers it. @param {number} id */
-export async function showUnfocused(id) {
-  await dropFocus(id);
-  const surface = surfaceOf(elementAt(id));
-  if (!surface || !expose(surface)) return null;
-  finishAnimations(surface);
-  return areaOf(boxOf(surface));
+/** Whether a bar may hide a control that Tab has scrolled to. Only a real walk can tell for sure. */
+export function mayHideFocus() {
+  const stops = inOneLook(() => {
+    const isBar = (/** @type {Element} */ one) => floatingLayerOf(one) === one && !fillsViewport(one) && isSeen(one);
+    return !pageCover() && below(document).some(isBar)
+      ? below(document).filter((one) => isTabStop(one) && inScope(one))
+      : [];
+  });
+  return stops.slice(0, MAX_TRIED_SINGLY).some((stop) => {
+    const surface = surfaceOf(stop);
+    // This is how the browser scrolls to what it focuses. One that is out of sight may come in under a bar.
+    if (surface) /** @type {any} */ (surface).scrollIntoViewIfNeeded(true);
+    else stop.focus();
+    finishAnimations(stop);
+    const shown = surface ?? surfaceOf(stop);
+    return shown && opaqueCoverOf(shown);
+  });
 }
+
+/** Brings it as far into view as Tab would, unfocused. @param {number} id */
+export async function showUnfocused(id) {
+  const element = elementAt(id);
+  const surface = surfaceOf(element);
+  if (surface) expose(surface);
+  else element.focus();
+  await dropFocus(element);
+}
+
+/** Where it shows, now that it has focus. Null if it has not, or if a bar or a dialog lies over it. @param {number} id */
+export function placeOfFocus(id) {
+  const element = elementAt(id);
+  const surface = surfaceOf(element);
+  const box = boxOf(surface ?? element);
+  const isCovered = surface && floatingCoverAt(surface, box.x + box.width / 2, box.y + box.height / 2);
+  return active() === element && !isCovered ? { area: areaOf(box), isHidden: !surface } : null;
+}
+
+/** @param {number} id */
+export const blurControl = (id) => dropFocus(elementAt(id));

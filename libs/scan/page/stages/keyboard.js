@@ -1,94 +1,43 @@
-// Tells where focus is during a walk with Tab, and what the walk left out.
+// Tells where focus is during a walk with Tab, and what may lead out of a trap.
 
-import { expose } from "../act/move.js";
 import { contextChanges } from "../act/stay.js";
-import { finishAnimations, pause } from "../act/time.js";
+import { finishAnimations, idle, rest, timerCount } from "../act/time.js";
+import { backdropOf, lookOf } from "../dom/appearance.js";
 import { backgroundOf, colourOf, contrastOf, downToOpaque, isLargeText, over } from "../dom/colour.js";
-import {
-  COMPOSITE,
-  CONTROLS,
-  FOCUSABLE,
-  listens,
-  looksHarmful,
-  looksLikeClosing,
-  usableControls,
-} from "../dom/controls.js";
+import { CONTROLS, FOCUSABLE, listens, looksHarmful, looksLikeClosing, noteDroppedFocus } from "../dom/controls.js";
+import { fillsViewport, opaqueCoverOf } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { styleOf } from "../dom/style.js";
-import { active, below, holds, lineage, within } from "../dom/tree.js";
-import { exposedPoint, hitAt, isSeen, surfaceOf } from "../dom/visibility.js";
-import { elementAt, idOf, inScope, scope } from "../elements.js";
+import { active, below, lineage, within } from "../dom/tree.js";
+import { exposedPoint, isSeen, surfaceOf } from "../dom/visibility.js";
+import { elementAt, follow, idOf, scope } from "../elements.js";
 
 /** Several tab stops that a script cannot tell apart. */
 const MANY_STOPS = `input:is([type="date"], [type="time"], [type="datetime-local"], [type="month"], [type="week"]),
     audio, video`;
-/** Long enough for a handler that moves focus back from a timer. */
-const HANDLER_MS = 40;
+/** The longest timer that is waited for: one that moves focus on, and one that brings a stop into sight. */
+const HANDLER_MS = 60;
+const SHOWING_MS = 600;
 
 /** @type {HTMLElement | null} */
 let last = null;
+let timersAtLast = 0;
 /** What has lost focus since. A script may have moved it there after the last look. @type {Set<Element>} */
 const blurred = new Set();
 
 /** Gives how many times the page has tried to leave so far. */
 export function beginWalk() {
-  addEventListener("focusout", noteBlur, true);
+  addEventListener("blur", noteBlur, true);
+  blurred.clear();
+  [last, timersAtLast] = [active(), timerCount()];
   return contextChanges();
 }
 
 /** @param {Event} event */
 function noteBlur(event) {
-  blurred.add(/** @type {Element} */ (event.composedPath()[0]));
+  const [target] = event.composedPath();
+  if (target instanceof Element) blurred.add(target);
 }
-
-/** The opaque fixed or sticky element that hides all of this one. @param {Element} element */
-const stickyCover = (element) => {
-  const { left, top, width, height } = element.getBoundingClientRect();
-  const points = [0.05, 0.5, 0.95].flatMap((down) => [0.05, 0.5, 0.95].map((across) => [across, down]));
-  const hits = points
-    .map(([across, down]) => hitAt(left + width * across, top + height * down))
-    .filter((hit) => hit !== null);
-  const covers = hits.map((hit) => {
-    const above = lineage(hit).filter((one) => !holds(one, element));
-    const styles = above.map((one) => getComputedStyle(one));
-    const isOpaque = styles.some((style) => colourOf(style.backgroundColor).alpha > 0.95);
-    const isFaded = styles.some((style) => Number(style.opacity) < 0.95);
-    const isOver = !holds(element, hit) && isOpaque && !isFaded;
-    return isOver ? above.find((_, place) => /fixed|sticky/.test(styles[place].position)) : undefined;
-  });
-  return covers.every(Boolean) ? covers[0] : undefined;
-};
-
-/** @param {HTMLElement} element @param {Set<Element>} reached @returns {boolean} */
-const isReachedOtherwise = (element, reached) => {
-  const stops = [...reached];
-  const composite = within(element, COMPOSITE);
-  const points = (/** @type {Element} */ stop) =>
-    `${stop.getAttribute("aria-controls")} ${stop.getAttribute("aria-owns")}`.split(/\s+/);
-  // Arrow keys move within one tab stop.
-  if (composite && stops.some((stop) => holds(composite, stop) || points(stop).includes(composite.id))) return true;
-  if (
-    stops.some(
-      (stop) => holds(element, stop) || (holds(stop, element) && stop.matches(`${CONTROLS}, [aria-activedescendant]`)),
-    )
-  ) {
-    return true;
-  }
-  /** @param {string} name */
-  const shares = (name) => stops.some((stop) => stop.getAttribute(name) === element.getAttribute(name));
-  if (element.matches('input[type="radio"][name]')) return shares("name");
-  if (element.matches('[href]:not([href="#"], [href=""], [href^="javascript:"])') && shares("href")) return true;
-  const roves = (/** @type {Element} */ stop) =>
-    stop.localName === element.localName &&
-    stop.getAttribute("tabindex") === "0" &&
-    lineage(stop)
-      .slice(1, 3)
-      .some((group) => lineage(element).slice(1, 3).includes(group)) &&
-    lineage(stop)
-      .slice(0, 4)
-      .some((one) => listens(one, /^key/));
-  return element.hasAttribute("tabindex") && stops.some(roves);
-};
 
 /** The contrast of an element's text on plain colours; null if there is more behind it. @param {Element} element */
 function plainContrast(element) {
@@ -114,27 +63,31 @@ export function contrastNow(id) {
   return plainContrast(elementAt(id));
 }
 
+/** Elements with the same number look alike. @param {number[]} ids */
+export function looksOf(ids) {
+  const looks = inOneLook(() => ids.map(elementAt).map((one) => lookOf(one) + backdropOf(one).toHexString()));
+  return looks.map((look) => looks.indexOf(look));
+}
+
 /** The focused element, once the page has reacted; null if it has none. */
 export async function focusedStop() {
   const reacts = (/** @type {Element | null} */ one) =>
     lineage(one).some((node) => !node.matches("html, body") && listens(node, /focus|blur|key/));
-  const involved = [last, active(), ...blurred];
-  blurred.clear();
-  if (involved.some(reacts)) await pause(HANDLER_MS);
+  if ([last, active(), ...blurred].some(reacts)) await (timerCount() > timersAtLast ? rest(HANDLER_MS, false) : idle());
   finishAnimations(active() ?? undefined);
-  const focused = active();
-  if (focused && !(surfaceOf(focused) && exposedPoint(focused))) {
-    await pause(HANDLER_MS);
-    finishAnimations(focused);
-  }
+  const shown = active() && surfaceOf(/** @type {Element} */ (active()));
+  if (active() && !(shown && exposedPoint(shown))) await rest(SHOWING_MS);
+  for (const one of blurred) if (one !== last && !active()) noteDroppedFocus(one);
+  blurred.clear();
+  timersAtLast = timerCount();
   const element = (last = active());
   if (!element) return null;
   const surface = surfaceOf(element);
   const isSealed =
     element.matches("iframe, frame, embed, object") || (!element.matches(FOCUSABLE) && element.localName.includes("-"));
-  const cover = surface && stickyCover(surface);
+  const cover = surface && opaqueCoverOf(surface);
   return {
-    id: idOf(element),
+    id: follow(element),
     frame: scope.frames.indexOf(element),
     patience: isSealed ? 300 : element.matches(MANY_STOPS) ? 15 : 1,
     isHidden: !surface,
@@ -142,6 +95,7 @@ export async function focusedStop() {
     hasFocusHandler: listens(element, /^focus/),
     isNativeField: element.matches("input, select"),
     cover: cover ? `<${cover.localName}${cover.id ? `#${cover.id}` : ""}>` : null,
+    isPageCovered: Boolean(cover && fillsViewport(cover)),
     contrast: element.matches(CONTROLS) ? plainContrast(element) : null,
     contextChanges: contextChanges(),
   };
@@ -175,13 +129,3 @@ export function announcedKeys() {
 export const hasSticky = () =>
   document.documentElement.scrollHeight > innerHeight &&
   below(document).some((one) => /fixed|sticky/.test(styleOf(one).position) && isSeen(one));
-
-/** The controls that the mouse can reach, and a whole walk did not. @param {number[]} stops */
-export function unreachedControls(stops) {
-  const reached = new Set(stops.map(elementAt));
-  const missed = inOneLook(() =>
-    usableControls().filter((one) => !reached.has(one) && inScope(one) && !isReachedOtherwise(one, reached)),
-  );
-  // What a dialog covers is out of the mouse's reach too.
-  return missed.filter((one) => expose(surfaceOf(one) ?? one)).map(idOf);
-}

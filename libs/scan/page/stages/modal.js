@@ -4,8 +4,9 @@ import { moveFocus } from "../act/move.js";
 import { putAway } from "../act/restyle.js";
 import { finishAnimations } from "../act/time.js";
 import { DIALOG, declaredDialog, isTabbable, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { fillsViewport } from "../dom/cover.js";
 import { styleOf } from "../dom/style.js";
-import { active, below, holds, parentOf, within } from "../dom/tree.js";
+import { active, below, childrenOf, holds, lineage, parentOf, shownBelow, within } from "../dom/tree.js";
 import { isLaidOut, isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf } from "../elements.js";
 
@@ -29,7 +30,14 @@ const candidates = () => {
 };
 
 /** @param {Element} dialog */
-const stopsIn = (dialog) => below(dialog).filter(isTabbable);
+const stopsIn = (dialog) => /** @type {HTMLElement[]} */ (shownBelow(dialog)).filter(isTabbable);
+
+/** A backdrop is not the dialog, but what holds it. @param {Element} element @returns {Element} */
+function panelOf(element) {
+  const inner = childrenOf(element).filter((one) => isSeen(one) && one.textContent.trim());
+  const holdsAll = inner.length === 1 && stopsIn(inner[0]).length === stopsIn(element).length;
+  return fillsViewport(element) && holdsAll ? panelOf(inner[0]) : element;
+}
 
 /** @param {boolean} byLook Whether to take something that only looks like a dialog. */
 export function detectDialog(byLook) {
@@ -45,7 +53,7 @@ export function detectDialog(byLook) {
       // Without a trigger, any fixed layout would pass for a backdrop.
       (seenBefore.has(document.documentElement) && (hasBackdrop || styleOf(one).position === "fixed")));
   const found = fresh.find(looksLikeOne);
-  return found ? idOf(found) : null;
+  return found ? idOf(panelOf(found)) : null;
 }
 
 /** Before a trigger is pressed: from now on, only what appears counts. */
@@ -65,7 +73,10 @@ export const partsOfDialog = (id) =>
 /** Where focus is: "nowhere" is the browser's own interface, or a hidden guard about to send it back. @param {number} id */
 export function focusPlace(id) {
   const [focused, dialog] = [active(), within(elementAt(id), DIALOG) ?? elementAt(id)];
-  if (focused && (holds(dialog, focused) || (holds(focused, dialog) && floats(focused)))) return "inside";
+  // A wrapper that holds the dialog and none of the page is part of it.
+  const wraps =
+    focused && holds(focused, dialog) && lineage(focused).some(floats) && !focused.querySelector("main, nav");
+  if (wraps || holds(dialog, focused)) return "inside";
   return focused && surfaceOf(focused) ? "outside" : "nowhere";
 }
 

@@ -1,13 +1,15 @@
 // Lists a frame's controls, and watches what pressing one changes.
 
 import { finishAnimations } from "../act/time.js";
+import { lookOf } from "../dom/appearance.js";
 import { forgetTree } from "../dom/axe.js";
-import { looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { CONTROLS, isComposite, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { fillsViewport } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
-import { roleOf, statesOf } from "../dom/name.js";
-import { below, holds, within } from "../dom/tree.js";
-import { isPainted } from "../dom/visibility.js";
-import { describeControl, elementAt, frameAt, inScope } from "../elements.js";
+import { exposureOf, isCustomElement, roleOf, statesOf } from "../dom/name.js";
+import { below, holds, lineage, shownBelow, within } from "../dom/tree.js";
+import { hitAt, isPainted, isRendered } from "../dom/visibility.js";
+import { describeControl, elementAt, follow, frameAt, idOf, inScope } from "../elements.js";
 
 const OPENER = '[aria-expanded], [aria-haspopup]:not([aria-haspopup="false" i]), [role~="tab" i]';
 
@@ -27,6 +29,12 @@ const isWorthPressing = (element) => {
   return !(leaves || (submits && !hasState) || isJump || isBrowsers || closes || takesValue || looksHarmful(element));
 };
 
+/** The tabs or radio buttons of which it is one. @param {Element} element */
+function siblingsOf(element) {
+  const group = /^(tab|radio)$/.test(roleOf(element) ?? "") ? lineage(element).find(isComposite) : undefined;
+  return group ? shownBelow(group).filter((one) => one !== element && roleOf(one) === roleOf(element)) : [];
+}
+
 /** @param {HTMLElement} element */
 const snapshot = (element) => {
   finishAnimations(element);
@@ -38,6 +46,7 @@ const snapshot = (element) => {
     states: statesOf(element),
     words: [element.innerText?.replace(/[^\p{L}\p{N}]/gu, ""), said, element.querySelector("img")?.alt].join(),
     marks: marks.join().replace(/\bnull\b|\S*(focus|hover|ripple)\S*|\s/gi, ""),
+    chosen: siblingsOf(element).find((one) => /true/.test(`${statesOf(one).selected} ${statesOf(one).checked}`)),
     shown: new Set(below(document).filter(isShown)),
   };
 };
@@ -56,6 +65,16 @@ const toggled = (one, other) =>
 /** @param {Element} element @param {string[]} selectors */
 const isInOneOf = (element, selectors) => selectors.some((css) => within(element, css));
 
+/** Those that the accessibility tree is asked about first. */
+export const possibleControls = () =>
+  inOneLook(() =>
+    below(document)
+      .filter(
+        (one) => (one.matches(CONTROLS) || isCustomElement(one)) && exposureOf(one) === undefined && isRendered(one),
+      )
+      .map(idOf),
+  );
+
 /** @param {string[]} narrowedTo CSS selectors, or none for the whole frame. */
 export function listControls(narrowedTo) {
   forgetTree();
@@ -65,10 +84,11 @@ export function listControls(narrowedTo) {
     usableControls()
       .filter(isWanted)
       .map((element) => ({
-        element: describeControl(element),
-        look: [element.localName, element.className, element.parentElement?.className].join(),
+        element: { ...describeControl(element), id: follow(element) },
+        look: lookOf(element),
         isWorthPressing: isWorthPressing(element),
         isOpener: element.matches(OPENER),
+        isCustom: isCustomElement(element),
       })),
   );
 }
@@ -87,7 +107,22 @@ export function lookAfterPress(id, press) {
     isStated || previous.marks !== now.marks || previous.words !== now.words || toggled(previous, now).length > 0;
   const isRestored =
     JSON.stringify(history[0].states) === JSON.stringify(now.states) && toggled(history[0], now).length === 0;
-  return { isStated, hasChanged, isRestored, hasState: Object.keys(now.states).some((name) => name !== "haspopup") };
+  return { isStated, hasChanged, isRestored };
+}
+
+/** The tab or radio button that was chosen before the presses, if it no longer is. */
+export function displacedChoice() {
+  const [{ chosen }, now] = [history[0], history[history.length - 1]];
+  return chosen && chosen !== now.chosen ? follow(chosen) : null;
+}
+
+/** Where to click to be rid of a layer that the presses have left over the page, if there is one. */
+export function leftoverLayer() {
+  const corner = { x: 2, y: innerHeight - 2 };
+  const hit = hitAt(corner.x, corner.y);
+  const isNew =
+    hit && !history[0].shown.has(/** @type {HTMLElement} */ (hit)) && fillsViewport(hit) && !hit.matches("html, body");
+  return isNew ? corner : null;
 }
 
 /** @param {boolean} wasHeld @returns {import("../finding.js").Press} */

@@ -1,23 +1,27 @@
-//! The only way in which a test focuses, presses and resizes. Each act first sets what may leave the page.
+//! The only way in which a test focuses, presses, scrolls and resizes. Each act first sets what may leave the page.
 //!
 //! | Act | Leaves the page |
 //! |---|---|
 //! | Focus, hover, any key or click | Scripts, styles, images and fonts |
 //! | A click on an opener | Also GET requests, until the next act |
-//! | Resizing | Everything but a navigation, unless a control was pressed before |
+//! | Scrolling, resizing | Everything but a navigation, unless a control was pressed before |
 //!
 //! What a control sets off may come at any time later. So a page on which one was pressed is never let go, and once
 //! that was a control of unknown purpose, not even an opener may fetch.
 
 pub mod element;
 pub mod steps;
+mod tour;
+mod wait;
 
 use std::sync::atomic::Ordering::Relaxed;
 
 use a11yfarm_browser::{Error, Held, Passes, Point, Result};
 use a11yfarm_proto::keys::Chord;
+use tokio::time::Instant;
 
 use crate::scene::{Bundle, Frame, Scene, calls};
+pub use wait::Patience;
 
 const END_HOLD: &str = r#"window[Symbol.for("a11yfarm.endHold")]?.()"#;
 
@@ -32,13 +36,10 @@ calls! {
     hold_still = "holdStill"() -> ();
     let_go = "letGo"() -> ();
     put_back = "putBack"() -> ();
-    finish_animations = "finishAnimations"() -> ();
-    pause = "pause"(milliseconds: u32) -> ();
-    settle = "settle"(milliseconds: u32) -> ();
     aim = "aim"(id: usize) -> Option<Point>;
     move_focus = "moveFocus"(id: usize) -> ();
-    show_focus = "showFocus"(id: usize) -> bool;
-    drop_focus = "dropFocus"(near: usize) -> ();
+    steer_tab = "steerTab"(id: Option<usize>) -> ();
+    land_tab = "landTab"() -> ();
 }
 
 /// There is nothing to undo in an inner frame that has gone.
@@ -50,11 +51,12 @@ fn unless_gone(frame: &Frame, undone: Result<()>) -> Result<()> {
 }
 
 impl Scene<'_> {
-    /// Stops the page from leaving.
-    async fn stay(&self) -> Result<()> {
+    /// Before anything is scrolled or resized: stops the page from leaving.
+    pub async fn stay(&self) -> Result<()> {
         let stay = async || {
             for frame in &self.frames {
                 frame.hold_still().await?;
+                frame.watch_timers().await?;
             }
             Ok(())
         };
@@ -63,6 +65,8 @@ impl Scene<'_> {
 
     /// Before anything is focused.
     pub async fn hold(&self) -> Result<()> {
+        // Its watch on timers must outlast the hold, whose end puts back what it found.
+        self.stay().await?;
         self.page.hold_back(Passes::Assets).await?;
         if !self.acts.is_held.load(Relaxed) {
             let hold = Bundle::Hold.script().expression();
@@ -71,7 +75,7 @@ impl Scene<'_> {
             }
             self.acts.is_held.store(true, Relaxed);
         }
-        self.stay().await
+        Ok(())
     }
 
     async fn hold_for_good(&self, control: Option<Control>) -> Result<()> {
@@ -89,16 +93,30 @@ impl Scene<'_> {
         let Some(chord) = Chord::parse(keys) else { return Ok(()) };
         match chord.key.as_str() {
             "Tab" => self.hold().await?,
-            "Escape" | "ArrowDown" | "ArrowRight" => self.hold_for_good(None).await?,
+            "Escape" | "ArrowDown" | "ArrowRight" | "ArrowUp" | "ArrowLeft" => self.hold_for_good(None).await?,
             _ => self.hold_for_good(Some(Control::Unknown)).await?,
         }
         self.page.press(&chord).await
     }
 
-    /// After a click, browsers show focus only once a key has been pressed. This one does nothing else.
-    pub async fn press_shift(&self) -> Result<()> {
+    /// Presses Tab, and makes it land on this control of the frame at `at`, or nowhere.
+    pub async fn tab_to(&self, at: usize, id: Option<usize>) -> Result<()> {
         self.hold().await?;
-        self.page.press(&Chord { key: "Shift".into(), code: "ShiftLeft".into(), key_code: 16, modifiers: 0 }).await
+        self.frames[at].steer_tab(id).await?;
+        if self.frames.len() > 1 {
+            // Focus crosses to another process by message.
+            self.page.next_frame().await?;
+        }
+        self.press("Tab").await?;
+        self.frames[at].land_tab().await
+    }
+
+    /// Waits for the frame at `at` to react to an act, and for the top one, which may have scrolled with it.
+    pub async fn react(&self, at: usize, since: Instant, patience: Patience) -> Result<()> {
+        if at > 0 {
+            self.top().rest(patience).await?;
+        }
+        self.frames[at].react(self.page, since, patience).await
     }
 
     /// Scrolls to an element and gives the point where the mouse meets it.
@@ -140,9 +158,9 @@ impl Scene<'_> {
             }
             self.page.stop_holding_back().await?;
         }
+        let since = Instant::now();
         self.page.set_viewport(width, height).await?;
-        self.page.next_frame().await?;
-        self.top().finish_animations().await
+        self.react(0, since, Patience::Full).await
     }
 
     /// Fails if the page has been refused data since `before`: it may now show an error instead of its layout.

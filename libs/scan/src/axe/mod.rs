@@ -8,18 +8,18 @@ use std::time::Duration;
 use a11yfarm_browser::{Error, Page, Result, Script, World};
 use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, UnscannedFrame};
 use futures::future::join_all;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
 
 use crate::{
     act::element,
-    choice::wanted_tags,
+    choice::{Choice, wanted_tags},
     finding::Element,
-    scene::{self, Frame, SCAN, calls},
+    scene::{Frame, SCAN, calls},
 };
 pub use engine::{AXE_CORE_VERSION, Engine};
-pub use report::{Report, Undecided};
+pub use report::{Contrast, Report};
 
 /// What a frame holds, asked before any of our scripts is there.
 const DESCRIBE: Script = Script(
@@ -34,6 +34,18 @@ pub struct Axe<'a> {
     engine: &'a Engine,
     locale: Value,
     choice: Value,
+    hidden_frames: HiddenFrames,
+}
+
+/// Which to enter, for our own rules, of the frames that axe-core leaves out as hidden from assistive technology.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum HiddenFrames {
+    /// axe-core runs alone, on the page as it loaded.
+    None,
+    Seen,
+    /// An audit counts what is hidden too.
+    All,
 }
 
 #[derive(Default)]
@@ -59,6 +71,7 @@ struct Run {
 
 #[derive(Deserialize)]
 struct Child {
+    /// Null for a hidden frame.
     context: Value,
     selector: Vec<String>,
     source: String,
@@ -99,28 +112,49 @@ pub async fn context(page: &Page, request: &AnalyzeRequest) -> Result<Value> {
 }
 
 calls! {
-    run_axe = "runAxe"(context: Value, choice: &Value, locale: &Value, internals: Value) -> Run;
+    run_axe = "runAxe"(context: Value, choice: &Value, locale: &Value, internals: Value, hidden_frames: HiddenFrames) -> Run;
+    enter_hidden = "enterHiddenFrame"(hidden_frames: HiddenFrames) -> Run;
     finish_axe = "finishAxe"(partials: Vec<Option<String>>, choice: &Value) -> String;
 }
 
 impl<'a> Axe<'a> {
-    pub fn new(engine: &'a Engine, request: &AnalyzeRequest, max_findings: u32) -> Result<Self, Failure> {
+    pub fn new(engine: &'a Engine, request: &AnalyzeRequest, own: &Choice, max_findings: u32) -> Result<Self, Failure> {
+        let hidden_frames = match (own.is_audit, own.sees_whole_page) {
+            (true, _) => HiddenFrames::All,
+            (_, true) => HiddenFrames::Seen,
+            _ => HiddenFrames::None,
+        };
         let choice = json!({
             "tags": wanted_tags(request),
             "experimental": request.experimental_rules(),
             "needsReview": request.needs_review(),
             "maxFindings": max_findings,
         });
-        Ok(Self { engine, locale: engine.locale(request.locale.as_deref())?, choice })
+        Ok(Self { engine, locale: engine.locale(request.locale.as_deref())?, choice, hidden_frames })
+    }
+
+    /// The top frame, with all of its content brought in.
+    pub async fn enter(&self, page: &Page, deadline: Instant) -> Result<Frame> {
+        let top = Frame::enter(page.world().await?, &self.engine.source, Vec::new(), None).await?;
+        self.tour(page, &top, deadline).await?;
+        Ok(top)
+    }
+
+    async fn tour(&self, page: &Page, frame: &Frame, deadline: Instant) -> Result<()> {
+        if self.hidden_frames == HiddenFrames::None { Ok(()) } else { frame.tour(page, deadline).await }
     }
 
     /// The caller enforces `deadline`; here it only keeps a frame from using up its parent's time.
-    pub async fn run(&self, page: &Page, context: Value, deadline: Instant) -> Result<(Report, Frames)> {
-        let mut top =
-            Frame { world: page.world().await?, selector: Vec::new(), parent: None, has_custom_elements: false };
+    pub async fn run(
+        &self,
+        page: &Page,
+        mut top: Frame,
+        context: Value,
+        deadline: Instant,
+    ) -> Result<(Report, Frames)> {
         let run = self.run_in(&mut top, context).await?;
         let mut frames = Frames { scanned: vec![top], ..Frames::default() };
-        self.descend(0, run, deadline, &mut frames).await;
+        self.descend(page, 0, run, deadline, &mut frames).await;
         let report = frames.scanned[0].finish_axe(std::mem::take(&mut frames.partials), &self.choice).await?;
         let report =
             serde_json::from_str(&report).map_err(|error| Error::Refused(format!("unreadable results: {error}")))?;
@@ -128,7 +162,9 @@ impl<'a> Axe<'a> {
     }
 
     async fn run_in(&self, frame: &mut Frame, context: Value) -> Result<Run> {
-        scene::load(&frame.world, &self.engine.source).await?;
+        if context.is_null() {
+            return frame.enter_hidden(self.hidden_frames).await;
+        }
         let custom = frame.world.handle(SCAN, "customElement", vec![]).await?;
         frame.has_custom_elements = custom.is_some();
         let mut internals = Value::Null;
@@ -137,10 +173,10 @@ impl<'a> Axe<'a> {
             internals = frame.world.evaluate_as_page(&element, &gather).await.unwrap_or_default();
         }
         let locale = if frame.parent.is_none() { &self.locale } else { &Value::Null };
-        frame.run_axe(context, &self.choice, locale, internals).await
+        frame.run_axe(context, &self.choice, locale, internals, self.hidden_frames).await
     }
 
-    async fn descend(&self, at: usize, mut run: Run, deadline: Instant, frames: &mut Frames) {
+    async fn descend(&self, page: &Page, at: usize, mut run: Run, deadline: Instant, frames: &mut Frames) {
         let (parent, path) = (&frames.scanned[at].world.clone(), frames.scanned[at].selector.clone());
         run.embedded_pages.iter_mut().for_each(|object| frames.scanned[at].place(object));
         frames.embedded_pages.append(&mut run.embedded_pages);
@@ -151,23 +187,29 @@ impl<'a> Axe<'a> {
             if let Ok((_, status @ 400..)) = entered {
                 frames.erring.push((selector.clone(), status));
             }
+            let is_for_axe = !child.context.is_null();
             let scan = async {
-                let (selector, parent) = (selector.clone(), Some((at, index)));
-                let mut frame = Frame { world: entered?.0, selector, parent, has_custom_elements: false };
-                let allowance = deadline.saturating_duration_since(Instant::now()) / 2;
-                match timeout(allowance, self.run_in(&mut frame, child.context)).await {
-                    Ok(run) => Ok((run.map_err(|error| error.to_string())?, frame)),
+                let (world, allowance) = (entered?.0, deadline.saturating_duration_since(Instant::now()) / 2);
+                let run = async {
+                    let end = Instant::now() + allowance;
+                    let mut frame =
+                        Frame::enter(world, &self.engine.source, selector.clone(), Some((at, index))).await?;
+                    self.tour(page, &frame, end).await?;
+                    Ok::<_, Error>((self.run_in(&mut frame, child.context).await?, frame))
+                };
+                match timeout(allowance, run).await {
+                    Ok(run) => run.map_err(|error| error.to_string()),
                     Err(_) => Err("it took too long".to_owned()),
                 }
             };
             match scan.await {
                 Ok((mut run, frame)) => {
-                    frames.partials.push(run.partial.take());
+                    frames.partials.extend(is_for_axe.then(|| run.partial.take()));
                     frames.scanned.push(frame);
-                    Box::pin(self.descend(frames.scanned.len() - 1, run, deadline, frames)).await;
+                    Box::pin(self.descend(page, frames.scanned.len() - 1, run, deadline, frames)).await;
                 }
                 Err(reason) => {
-                    frames.partials.push(None);
+                    frames.partials.extend(is_for_axe.then_some(None));
                     frames.unscanned.push(UnscannedFrame { selector, url: child.source, reason });
                 }
             }

@@ -2,7 +2,7 @@
 
 use a11yfarm_proto::{AnalyzeResponse, Check, GapKind, Issue, RelatedNode, Remediation};
 use a11yfarm_rules::act_ids_of_axe_rule;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::issues::{add_gap, now, omit};
 
@@ -10,8 +10,7 @@ use crate::issues::{add_gap, now, omit};
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     rules: Vec<Rule>,
-    /// Text whose contrast axe-core could not compute.
-    pub undecided: Vec<Undecided>,
+    pub contrast: Contrast,
     crashed_rules: Vec<String>,
 }
 
@@ -31,10 +30,22 @@ struct Rule {
     omitted: u32,
 }
 
-#[derive(Deserialize)]
-pub struct Undecided {
-    pub html: String,
-    pub target: Vec<String>,
+/// The paths of the texts that axe-core has failed, at AA and at AAA, and of those that it could not decide.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Contrast {
+    weak: Vec<Vec<String>>,
+    weak_enhanced: Vec<Vec<String>>,
+    undecided: Vec<Vec<String>>,
+}
+
+impl Contrast {
+    /// With the part of each path that `rest_of` gives, if it gives one.
+    pub fn narrowed(&self, rest_of: impl Fn(&[String]) -> Option<&[String]>) -> Self {
+        let [weak, weak_enhanced, undecided] = [&self.weak, &self.weak_enhanced, &self.undecided]
+            .map(|paths| paths.iter().filter_map(|path| rest_of(path).map(<[_]>::to_vec)).collect());
+        Self { weak, weak_enhanced, undecided }
+    }
 }
 
 #[derive(Deserialize)]

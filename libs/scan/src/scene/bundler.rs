@@ -3,8 +3,15 @@
 use std::{io, path::Path, process::Command};
 
 pub const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page");
-pub const ENTRIES: [&str; 5] =
-    ["bundles/scan.js", "bundles/landing.js", "bundles/confirmed.js", "act/steps.js", "act/hold.js"];
+pub const ENTRIES: [&str; 7] = [
+    "bundles/scan.js",
+    "bundles/landing.js",
+    "bundles/confirmed.js",
+    "bundles/delegated.js",
+    "act/steps.js",
+    "act/hold.js",
+    "act/timers.js",
+];
 
 /// An expression that runs the module, and gives its exports.
 pub fn bundle(esbuild: &Path, entry: &str) -> io::Result<String> {

@@ -14,8 +14,10 @@ pub enum Bundle {
     Scan,
     Landing,
     ConfirmedLinks,
+    Delegated,
     Steps,
     Hold,
+    Timers,
 }
 
 impl Bundle {

@@ -1,4 +1,4 @@
-//! A frame that axe-core has scanned, and the calls into our scripts there.
+//! A frame of the scan, and the calls into our scripts there.
 
 mod bundler;
 mod bundles;
@@ -6,6 +6,7 @@ mod bundles;
 use std::sync::atomic::AtomicBool;
 
 use a11yfarm_browser::{Area, Argument, Error, Handle, Page, Result, Script, World};
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
@@ -32,6 +33,7 @@ calls! {
     describe_all = "describeAll"(ids: &[usize]) -> Vec<Element>;
     frame_area = "frameArea"(index: usize) -> Area;
     viewport = "viewport"() -> Area;
+    hear_delegated = "hearDelegated"() -> ();
 }
 
 /// Loads axe-core, then our scripts.
@@ -66,12 +68,23 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// Loads axe-core and our scripts there.
+    pub async fn enter(
+        world: World,
+        axe_core: &str,
+        selector: Vec<String>,
+        parent: Option<(usize, usize)>,
+    ) -> Result<Self> {
+        load(&world, axe_core).await?;
+        Ok(Self { world, selector, parent, has_custom_elements: false })
+    }
+
     pub async fn document(&self) -> Result<Handle> {
         self.world.handle(SCAN, "ownDocument", vec![]).await?.ok_or(Error::Gone)
     }
 
     pub async fn describe(&self, ids: &[usize]) -> Result<Vec<Element>> {
-        let mut elements = self.describe_all(ids).await?;
+        let mut elements = if ids.is_empty() { Vec::new() } else { self.describe_all(ids).await? };
         elements.iter_mut().for_each(|element| self.place(element));
         Ok(elements)
     }
@@ -148,6 +161,8 @@ impl<'a> Scene<'a> {
                 frame.world.call::<()>(SCAN, "noteListeners", arguments).await?;
                 unheard.push(more);
             }
+            self.top().hear_delegated().await?;
+            self.page.evaluate_in_console::<IgnoredAny>(&Bundle::Delegated.script().expression()).await?;
             Ok(unheard)
         };
         self.unheard.get_or_try_init(listen).await

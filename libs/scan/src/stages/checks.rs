@@ -1,5 +1,7 @@
 //! Runs the `check.js` of a stage's rules.
 
+use std::collections::BTreeSet;
+
 use a11yfarm_browser::Result;
 use a11yfarm_proto::{GapKind, Unlisted};
 use a11yfarm_rules::{Kind, Rule, Stage};
@@ -42,23 +44,30 @@ struct Report {
     /// How many more there are of each message.
     unlisted: Vec<(String, u32)>,
     left_out: Vec<String>,
+    /// The elements that it fails by a role or a name which the accessibility tree has not confirmed.
+    unconfirmed: Vec<usize>,
 }
 
 calls! {
-    run_checks = "runChecks"(rules: Vec<Wanted<'_>>, stage: Stage, occasion: Occasion, audit: Option<&Audit>) -> Vec<Result<Report, String>>;
+    run_checks = "runChecks"(rules: &[Wanted<'_>], stage: Stage, occasion: &Occasion, audit: Option<&Audit>) -> Vec<Result<Report, String>>;
 }
 
 pub async fn in_frame(cx: &Context<'_>, at: usize, stage: Stage, occasion: Occasion) -> Result<Outcome> {
     let frame = &cx.scene.frames[at];
     let limit = |rule: &Rule| if rule.kind() == Kind::Audit { MAX_LISTED } else { cx.policy.max_findings };
-    let wanted = cx.rules.iter().map(|rule| Wanted { id: &rule.id, limit: limit(rule) }).collect();
-    let reports = frame.run_checks(wanted, stage, occasion, cx.known.audits.get(at).and_then(Option::as_ref)).await?;
+    let wanted: Vec<_> = cx.rules.iter().map(|rule| Wanted { id: &rule.id, limit: limit(rule) }).collect();
+    let run = || frame.run_checks(&wanted, stage, &occasion, cx.known.audits.get(at).and_then(Option::as_ref));
+    let mut reports = run().await?;
+    let unconfirmed: BTreeSet<_> = reports.iter().flatten().flat_map(|report| report.unconfirmed.clone()).collect();
+    if frame.look_up(&Vec::from_iter(unconfirmed)).await? {
+        reports = run().await?;
+    }
 
     let mut outcome = Outcome::default();
     for (Rule { id, .. }, report) in cx.rules.iter().zip(reports) {
         let gap =
             |kind, why: String| degraded(kind, &format!("the rule {id}"), &why).in_rules([id]).within(&frame.selector);
-        let Report { findings, unlisted, left_out } = match report {
+        let Report { findings, unlisted, left_out, .. } = match report {
             Ok(report) => report,
             Err(error) => {
                 outcome.gaps.push(gap(GapKind::Failed, format!("it met an error ({error})")));
@@ -100,6 +109,7 @@ pub async fn resized(cx: &Context<'_>, stage: Stage, width: i32, height: i32) ->
 
 /// Runs the checks for nothing, so that the renderer has compiled them.
 pub async fn rehearse(frame: &Frame, choice: &Choice) -> Result<()> {
-    let wanted = choice.of_stage(Stage::Page).into_iter().map(|rule| Wanted { id: &rule.id, limit: 1 }).collect();
-    frame.run_checks(wanted, Stage::Page, Occasion::default(), None).await.map(drop)
+    let wanted: Vec<_> =
+        choice.of_stage(Stage::Page).into_iter().map(|rule| Wanted { id: &rule.id, limit: 1 }).collect();
+    frame.run_checks(&wanted, Stage::Page, &Occasion::default(), None).await.map(drop)
 }

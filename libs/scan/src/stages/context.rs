@@ -14,7 +14,7 @@ use super::{
     walk::Walk,
 };
 use crate::{
-    axe::Undecided,
+    axe::Contrast,
     choice::Choice,
     finding::{Element, Finding},
     redact::Redactor,
@@ -41,7 +41,7 @@ pub struct Context<'a> {
 /// What one stage leaves for later ones.
 #[derive(Default)]
 pub struct Known {
-    pub undecided: Vec<Undecided>,
+    pub contrast: Contrast,
     pub windows_opened: u32,
     pub served: Option<Served>,
     /// In a pre-audit, by frame.

@@ -1,22 +1,25 @@
-//! Whether focus shows. Styles are compared for every control, and pixels for one of each look.
+//! Whether focus shows. Styles sort the controls into looks, and pixels settle one control of each after a real Tab.
 
 use std::collections::HashMap;
 
 use a11yfarm_browser::{Area, Result};
 use a11yfarm_proto::Gap;
+use image::RgbImage;
 use serde::Deserialize;
+use tokio::time::Instant;
 
-use super::shots;
+use super::{shots, walk::Spot};
 use crate::{
-    finding::{CANT_TELL, Element, Finding},
+    act::Patience,
+    finding::Finding,
     scene::{Scene, calls},
 };
 
 pub const RULE: &str = "advanced/css-focus-visible";
-/// For comparing styles in one frame.
-const BUDGET_MS: u32 = 5000;
 /// On a page that moves by itself, only pixels this near a control can be told to be its doing.
 const NEAR: f64 = 24.0;
+/// Of one look, in case the first cannot be brought into sight.
+const MAX_TRIES: usize = 3;
 
 #[derive(Deserialize)]
 struct Survey {
@@ -25,117 +28,136 @@ struct Survey {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Control {
     id: usize,
-    outcome: Style,
-    look: String,
+    /// None if it gets a ring that is sure to show.
+    look: Option<String>,
+    is_restyled: bool,
 }
 
-/// What focus does to a control's style.
-#[derive(Deserialize, Clone, Copy, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Style {
-    /// It gets the browser's own.
-    Ring,
-    Changes,
-    Same,
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    area: Area,
+    is_hidden: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Sight {
+    Shows,
+    Unseen { confidence: f64, is_hidden: bool },
 }
 
 calls! {
-    try_focus = "tryFocus"(budget_ms: u32) -> Survey;
-    show_unfocused = "showUnfocused"(id: usize) -> Option<Area>;
+    try_focus = "tryFocus"(budget_ms: u128) -> Survey;
+    show_unfocused = "showUnfocused"(id: usize) -> ();
+    place_of_focus = "placeOfFocus"(id: usize) -> Option<Place>;
+    blur = "blurControl"(id: usize) -> ();
 }
 
 #[derive(Default)]
 pub struct Focus {
-    /// By frame and element, for those that were measured.
-    pub is_visible: HashMap<(usize, usize), bool>,
-    invisible: Vec<Finding>,
-    /// Controls for which no time, or no comparison of pixels, was left.
+    /// For those that were measured.
+    pub is_visible: HashMap<Spot, bool>,
+    pub invisible: Vec<(Spot, Finding)>,
+    /// Controls for which no time was left.
     pub untried: usize,
     /// The frames that were lost.
     pub gaps: Vec<Gap>,
-    pub is_thorough: bool,
-    comparisons_left: usize,
 }
 
 impl Focus {
-    /// A thorough survey compares more pixels, also where styles change, since a change may not show.
-    pub async fn begin(scene: &Scene<'_>, is_thorough: bool) -> Result<Self> {
-        scene.press_shift().await?;
-        Ok(Self { is_thorough, comparisons_left: if is_thorough { 40 } else { 6 }, ..Self::default() })
-    }
-
-    pub fn findings(&self, rule: &str) -> Vec<Finding> {
-        self.invisible.iter().map(|finding| Finding { rule: rule.to_owned(), ..finding.clone() }).collect()
-    }
-
-    pub async fn survey(&mut self, scene: &Scene<'_>, at: usize) -> Result<()> {
-        let Survey { mut controls, untried } = scene.frames[at].try_focus(BUDGET_MS).await?;
+    pub async fn survey(&mut self, scene: &Scene<'_>, at: usize, deadline: Instant) -> Result<()> {
+        let frame = &scene.frames[at];
+        // Browsers, and many pages, show focus only once a key has been pressed.
+        scene.tab_to(at, None).await?;
+        let budget = deadline.saturating_duration_since(Instant::now()) / 2;
+        let Survey { mut controls, untried } = frame.try_focus(budget.as_millis()).await?;
         self.untried += untried;
-        controls.sort_by_key(|control| control.outcome != Style::Same);
-        let (mut looks, mut invisible) = (HashMap::new(), Vec::new());
-        for Control { id, outcome, look } in controls {
-            let is_same = outcome == Style::Same;
-            let is_doubted = is_same || (outcome == Style::Changes && self.is_thorough);
-            let is_compared = is_doubted && self.comparisons_left > 0 && !looks.contains_key(&look);
-            self.untried += usize::from(is_same && self.comparisons_left == 0 && !looks.contains_key(&look));
-            if is_compared {
-                self.comparisons_left -= 1;
-                looks.extend(unchanged(scene, at, id).await?.map(|confidence| (look.clone(), confidence)));
-            }
-            let verdict = match looks.get(&look) {
-                Some(0.0) => None,
-                Some(confidence) if is_compared => Some(("pixels", *confidence)),
-                Some(confidence) => Some(("alike", confidence - if is_same { 0.1 } else { 0.2 })),
-                None => is_same.then_some(("style", CANT_TELL)),
+        controls.sort_by_key(|control| control.is_restyled);
+
+        let (mut looks, mut tries, mut unseen) = (HashMap::new(), HashMap::new(), Vec::new());
+        for control in &controls {
+            let Some(look) = &control.look else {
+                self.is_visible.insert((at, control.id), true);
+                continue;
             };
-            if looks.contains_key(&look) || !is_doubted {
-                self.is_visible.insert((at, id), verdict.is_none());
+            let is_first = !looks.contains_key(look);
+            let tried: &mut usize = tries.entry(look).or_default();
+            if is_first && Instant::now() > deadline {
+                self.untried += 1;
+            } else if is_first && *tried < MAX_TRIES {
+                *tried += 1;
+                looks.extend(sight_of(scene, at, control).await?.map(|sight| (look, sight)));
             }
-            invisible.extend(verdict.map(|verdict| (id, verdict)));
+            let Some(sight) = looks.get(look) else { continue };
+            self.is_visible.insert((at, control.id), matches!(sight, Sight::Shows));
+            if let Sight::Unseen { confidence, is_hidden } = *sight {
+                let key = if is_hidden {
+                    "hidden"
+                } else if is_first {
+                    "pixels"
+                } else {
+                    "alike"
+                };
+                // A change of style that does not show on one may show on another background.
+                let doubt = if is_first { 0.0 } else { 0.05 + 0.1 * f64::from(control.is_restyled) };
+                unseen.push((control.id, key, confidence - doubt));
+            }
         }
-        invisible.sort_by_key(|(id, _)| *id);
-        let (ids, verdicts): (Vec<_>, Vec<_>) = invisible.into_iter().unzip();
-        let elements: Vec<Element> = if ids.is_empty() { Vec::new() } else { scene.frames[at].describe(&ids).await? };
-        let found = elements
-            .iter()
-            .zip(verdicts)
-            .map(|(element, (key, confidence))| Finding::new(RULE, key, confidence, element));
-        self.invisible.extend(found);
+        unseen.sort_by_key(|(id, ..)| *id);
+        let ids: Vec<_> = unseen.iter().map(|(id, ..)| *id).collect();
+        for ((id, key, confidence), element) in unseen.into_iter().zip(frame.describe(&ids).await?) {
+            self.invisible.push(((at, id), Finding::new(RULE, key, confidence, &element)));
+        }
         Ok(())
     }
 }
 
-/// How sure it is that focusing an element changes nothing: 0 if it does, none if it cannot be seen or focused.
-async fn unchanged(scene: &Scene<'_>, at: usize, id: usize) -> Result<Option<f64>> {
+/// None if it takes no focus, or something covers it. What is not seen at a glance gets a second look, and time to draw.
+async fn sight_of(scene: &Scene<'_>, at: usize, control: &Control) -> Result<Option<Sight>> {
+    match look(scene, at, control, Patience::Glance).await? {
+        Some(Sight::Shows) => Ok(Some(Sight::Shows)),
+        _ => look(scene, at, control, Patience::Full).await,
+    }
+}
+
+async fn look(scene: &Scene<'_>, at: usize, control: &Control, patience: Patience) -> Result<Option<Sight>> {
     let frame = &scene.frames[at];
-    let Some(area) = frame.show_unfocused(id).await? else { return Ok(None) };
-    let window = scene.window(at).await?;
-    // A frame in another process draws in its own time.
-    let shot = async || {
-        if at > 0 {
-            frame.pause(60).await?;
-        }
-        scene.page.pixels().await
-    };
-    let before = shot().await?;
-    if !frame.show_focus(id).await? {
-        return Ok(None);
-    }
-    let focused = shot().await?;
+    frame.show_unfocused(control.id).await?;
+    frame.rest(patience).await?;
+    frame.freeze().await?;
+    let sight = compare(scene, at, control, patience).await;
+    frame.thaw().await?;
+    sight
+}
+
+async fn compare(scene: &Scene<'_>, at: usize, control: &Control, patience: Patience) -> Result<Option<Sight>> {
+    let frame = &scene.frames[at];
+    let before = shots::take(scene, at).await?;
+    scene.tab_to(at, Some(control.id)).await?;
+    frame.rest(patience).await?;
+    let Some(Place { area, is_hidden }) = frame.place_of_focus(control.id).await? else { return Ok(None) };
+    let focused = shots::take(scene, at).await?;
     if before == focused {
-        return Ok(Some(0.95));
+        return Ok(Some(Sight::Unseen { confidence: 0.95, is_hidden }));
     }
-    frame.drop_focus(id).await?;
-    if shot().await? == before {
-        return Ok(Some(0.0));
-    }
+    let window = scene.window(at).await?;
     let area = area.moved(window.x, window.y);
-    let is_same_nearby = shots::compare([before, focused], move |before, focused| {
-        let span = |start: f64, end: f64| (start - NEAR).max(0.0) as u32..(end + NEAR) as u32;
-        let mut nearby = span(area.y, area.bottom()).flat_map(|y| span(area.x, area.right()).map(move |x| (x, y)));
-        nearby.all(|(x, y)| before.get_pixel_checked(x, y) == focused.get_pixel_checked(x, y))
-    });
-    Ok(Some(if is_same_nearby.await? { 0.8 } else { 0.0 }))
+    if shots::compare([before.clone(), focused], move |images| differ_near(area, images)).await? {
+        return Ok(Some(Sight::Shows));
+    }
+    // A change further off is the control's doing if it goes with focus.
+    frame.blur(control.id).await?;
+    frame.rest(patience).await?;
+    let is_undone = shots::take(scene, at).await? == before;
+    Ok(Some(if is_undone { Sight::Shows } else { Sight::Unseen { confidence: 0.8, is_hidden } }))
+}
+
+fn differ_near(area: Area, [one, other]: &[RgbImage; 2]) -> bool {
+    let span = |start: f64, end: f64, size: u32| (start - NEAR).max(0.0) as u32..((end + NEAR) as u32).min(size);
+    let columns = span(area.x, area.right(), one.width());
+    let mut nearby = span(area.y, area.bottom(), one.height()).flat_map(|y| columns.clone().map(move |x| (x, y)));
+    nearby.any(|(x, y)| one.get_pixel_checked(x, y) != other.get_pixel_checked(x, y))
 }

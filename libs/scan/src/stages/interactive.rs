@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use a11yfarm_browser::Result;
+use a11yfarm_browser::{Point, Result};
 use a11yfarm_proto::{GapKind, GuidedElement};
 use a11yfarm_rules::Stage;
 use serde::Deserialize;
@@ -10,10 +10,10 @@ use tokio::time::Instant;
 
 use super::{
     checks::{self, Occasion},
-    context::{Context, Outcome, within},
+    context::{Context, Outcome},
 };
 use crate::{
-    act,
+    act::{self, Patience},
     finding::Element,
     scene::{Scene, calls},
 };
@@ -29,6 +29,7 @@ struct Control {
     look: String,
     is_worth_pressing: bool,
     is_opener: bool,
+    is_custom: bool,
 }
 
 #[derive(Deserialize, Default)]
@@ -37,22 +38,26 @@ struct Look {
     is_stated: bool,
     has_changed: bool,
     is_restored: bool,
-    has_state: bool,
 }
 
 struct Press {
     at: usize,
     id: usize,
     control: act::Control,
+    /// Its states may be in the accessibility tree alone.
+    is_custom: bool,
     /// Its place among the listed elements.
     listed: usize,
 }
 
 calls! {
     takes_frame = "takesFrame"(index: usize, narrowed_to: &[String]) -> bool;
+    possible_controls = "possibleControls"() -> Vec<usize>;
     list_controls = "listControls"(narrowed_to: &[String]) -> Vec<Control>;
     begin_presses = "beginPresses"(id: usize) -> ();
     look_after_press = "lookAfterPress"(id: usize, press: u8) -> Look;
+    displaced_choice = "displacedChoice"() -> Option<usize>;
+    leftover_layer = "leftoverLayer"() -> Option<Point>;
 }
 
 /// By frame.
@@ -64,7 +69,9 @@ async fn list(scene: &Scene<'_>, narrowed_to: &[String]) -> Result<Vec<Vec<Contr
             Some((parent, index)) => scene.frames[parent].takes_frame(index, narrowed_to).await?,
             None => narrowed_to.is_empty(),
         });
-        let mut listed = frame.list_controls(if is_taken_whole[at] { &[] } else { narrowed_to }).await?;
+        let narrowed_to = if is_taken_whole[at] { &[] } else { narrowed_to };
+        frame.look_up(&frame.possible_controls().await?).await?;
+        let mut listed = frame.list_controls(narrowed_to).await?;
         listed.iter_mut().for_each(|control| frame.place(&mut control.element));
         controls.push(listed);
     }
@@ -93,7 +100,7 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
         let at_rest =
             checks::in_frame(cx, at, Stage::InteractiveElements, Occasion { controls: ids, ..Occasion::default() })
                 .await?;
-        for (choice, Control { element, look, is_worth_pressing, is_opener }) in controls {
+        for (choice, Control { element, look, is_worth_pressing, is_opener, is_custom }) in controls {
             let components = looks.len() as u32 + 1;
             let (component, pressed) = looks.entry((at, look, element.role.clone())).or_insert((components, 0));
             let is_pressed = is_tested && is_worth_pressing && (choice.is_some() || *pressed < PRESSED_PER_LOOK);
@@ -101,7 +108,7 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
             if is_pressed && !is_stateless && element.in_scope {
                 *pressed += 1;
                 let control = if is_opener || choice.is_some() { act::Control::Opener } else { act::Control::Unknown };
-                presses.push(Press { at, id: element.id, control, listed: outcome.elements.len() });
+                presses.push(Press { at, id: element.id, control, is_custom, listed: outcome.elements.len() });
             }
             if let Some(listed) = outcome.list(&element) {
                 listed.component = *component;
@@ -151,43 +158,69 @@ async fn press_each(cx: &Context<'_>, mut presses: Vec<Press>, outcome: &mut Out
 }
 
 /// Presses a control, and again to undo that. None if the mouse cannot reach it.
-async fn operate(cx: &Context<'_>, &Press { at, id, control, .. }: &Press) -> Result<Option<Outcome>> {
+async fn operate(cx: &Context<'_>, &Press { at, id, control, is_custom, .. }: &Press) -> Result<Option<Outcome>> {
     let scene = cx.scene;
     let (frame, held) = (&scene.frames[at], scene.page.held());
-    let Some(point) = scene.aim(at, id).await? else { return Ok(None) };
+    let Some(point) = reach(scene, at, id).await? else { return Ok(None) };
     scene.hover(point).await?;
+    frame.rest(Patience::Glance).await?;
     frame.begin_presses(id).await?;
-    let press = async |point, number: u8| {
-        scene.click(point, control).await?;
-        scene.page.next_frame().await?;
-        let look = || frame.look_after_press(id, number);
-        let first = look().await?;
-        // A state may be set only once an animation has ended.
-        let patience = if first.is_stated {
-            0
-        } else if first.has_state {
-            600
-        } else if first.has_changed {
-            250
-        } else {
-            80
-        };
-        match within(patience, || async { Ok(Some(look().await?).filter(|look| look.is_stated)) }).await? {
-            Some(stated) => Ok(stated),
-            None => look().await,
-        }
+    let look = async |number: u8| {
+        frame.look_up(&Vec::from_iter(is_custom.then_some(id))).await?;
+        frame.look_after_press(id, number).await
     };
-    let mut look = press(point, 1).await?;
-    if look.has_changed
+    let press = async |point, number: u8| {
+        let since = Instant::now();
+        scene.click(point, control).await?;
+        scene.react(at, since, Patience::Glance).await?;
+        let first = look(number).await?;
+        if first.is_stated {
+            return Ok(first);
+        }
+        // A state may be set only once a transition has ended.
+        frame.rest(Patience::Full).await?;
+        look(number).await
+    };
+    let mut last = press(point, 1).await?;
+    if last.has_changed
         && let Some(point) = scene.aim(at, id).await?
     {
-        look = press(point, 2).await?;
+        last = press(point, 2).await?;
     }
     let occasion = Occasion { controls: vec![id], was_held: Some(scene.page.held() != held), ..Occasion::default() };
     let found = checks::in_frame(cx, at, Stage::InteractiveElements, occasion).await?;
-    if !look.is_restored {
-        scene.press("Escape").await?;
-        frame.settle(50).await?;
+    if !last.is_restored {
+        restore(scene, at, control).await?;
     }
     Ok(Some(found))
+}
+
+/// What the last press opened may still be closing over it.
+async fn reach(scene: &Scene<'_>, at: usize, id: usize) -> Result<Option<Point>> {
+    if let Some(point) = scene.aim(at, id).await? {
+        return Ok(Some(point));
+    }
+    scene.frames[at].rest(Patience::Full).await?;
+    scene.aim(at, id).await
+}
+
+/// Brings back the tab that was open, or closes what the presses have left open, so that the next control is there.
+async fn restore(scene: &Scene<'_>, at: usize, control: act::Control) -> Result<()> {
+    let frame = &scene.frames[at];
+    if let Some(choice) = frame.displaced_choice().await?
+        && let Some(point) = scene.aim(at, choice).await?
+    {
+        scene.click(point, control).await?;
+        return frame.rest(Patience::Full).await;
+    }
+    // A menu may take focus, and so hear Escape, only once it has opened.
+    frame.rest(Patience::Full).await?;
+    scene.press("Escape").await?;
+    frame.rest(Patience::Full).await?;
+    if let Some(Point { x, y }) = frame.leftover_layer().await? {
+        let window = scene.window(at).await?;
+        scene.click(Point { x: x + window.x, y: y + window.y }, control).await?;
+        frame.rest(Patience::Full).await?;
+    }
+    Ok(())
 }

@@ -1,9 +1,9 @@
-//! What only the debugger sees, and the inventory of a pre-audit. `libs/rgaa` judges it.
+//! The source and the inventory of a pre-audit. `libs/rgaa` judges it.
 
 use std::collections::BTreeMap;
 
-use a11yfarm_browser::{Argument, Error, Result, TreeNode};
-use a11yfarm_proto::{FrameInventory, GapKind, Item, Listing, Preset, Rect, Subject, Unlisted};
+use a11yfarm_browser::{Error, Result, TreeNode};
+use a11yfarm_proto::{FrameInventory, GapKind, Item, Listing, Rect, Subject, Unlisted};
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     finding::Element,
-    scene::{Frame, SCAN, calls},
+    scene::{Frame, calls},
 };
 
 const MAX_REPEATED: usize = 300;
@@ -43,24 +43,6 @@ struct ListedItem {
 
 calls! {
     take_inventory = "takeInventory"(audit: &Audit) -> Inventory;
-}
-
-/// Reading the whole tree is costly, so a scan with axe-core alone only does it where there are custom elements.
-pub async fn closed_roots(cx: &Context<'_>) -> Result<Outcome> {
-    let mut outcome = Outcome::default();
-    let is_everywhere = cx.request.preset() != Preset::Disabled || cx.policy.audit_type.is_some();
-    for frame in cx.scene.frames.iter().filter(|frame| is_everywhere || frame.has_custom_elements) {
-        let find = async {
-            let hosts = frame.world.closed_shadow_hosts(&frame.document().await?).await?;
-            frame.world.call::<Vec<Element>>(SCAN, "describeEach", hosts.iter().map(Argument::Handle).collect()).await
-        };
-        for mut host in cx.in_frame(frame, &mut outcome.gaps, find).await?.into_iter().flatten() {
-            frame.place(&mut host);
-            let gap = GapKind::ClosedShadowRoot.because("What a closed shadow root holds was not scanned.");
-            outcome.gaps.extend(host.in_scope.then(|| gap.within(&host.selector)));
-        }
-    }
-    Ok(outcome)
 }
 
 pub async fn source(cx: &mut Context<'_>) -> Result<Outcome> {

@@ -1,9 +1,9 @@
-//! The stages that move focus: whether it shows, what a walk with Tab meets and never reaches, and what hides it.
+//! The stages that move focus: whether it shows, and what a walk with Tab meets.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use a11yfarm_browser::{Error, Point, Result};
-use a11yfarm_proto::{Gap, GapKind, GuidedTest, Item, Listing, Subject};
+use a11yfarm_proto::{Gap, GapKind, Item, Listing, Subject};
 use a11yfarm_rules::Stage;
 use serde_json::json;
 
@@ -12,7 +12,8 @@ use super::{
     context::{Context, Outcome, degraded},
     focus::{self, Focus},
     inventory::add_to_top,
-    walk::{Contrast, Spot, Stop, Trap, TrapKind, Walk, walk},
+    reach,
+    walk::{Contrast, Manner, Spot, Stop, Trap, TrapKind, Walk, walk},
 };
 use crate::{
     finding::{Element, Finding},
@@ -20,59 +21,61 @@ use crate::{
 };
 
 /// Kinds of control whose contrast is measured on focus and on hover.
-const MAX_KINDS: usize = 25;
+const MAX_KINDS: usize = 60;
+const NO_INDICATOR: &str = "focus-indicator-missing";
 const WEAK_STATE: &str = "contrast-link-infocus-4.5-1";
 
 calls! {
-    unreached_controls = "unreachedControls"(stops: &[usize]) -> Vec<usize>;
-    has_sticky = "hasSticky"() -> bool;
-    kinds_of = "kindsOf"(ids: Vec<usize>) -> Vec<usize>;
+    looks_of = "looksOf"(ids: Vec<usize>) -> Vec<usize>;
     contrast_now = "contrastNow"(id: usize) -> Option<Contrast>;
 }
 
-/// The one measurement of focus, which the keyboard test reports too, under the name that Deque's gives it.
-async fn measure_focus(cx: &mut Context<'_>, rule: &str) -> Result<Outcome> {
+/// The one measurement of focus, which the keyboard test reports too. Gives its gaps, as those of `rule`.
+async fn measure_focus(cx: &mut Context<'_>, rule: &str) -> Result<Vec<Gap>> {
     if cx.known.focus.is_none() {
-        let is_thorough = cx.choice.is_thorough || cx.request.has_test(GuidedTest::Keyboard);
-        let mut focus = Focus::begin(cx.scene, is_thorough).await?;
-        let mut lost = Vec::new();
+        let (mut focus, mut lost) = (Focus::default(), Vec::new());
         for (at, frame) in cx.scene.frames.iter().enumerate() {
-            cx.in_frame(frame, &mut lost, focus.survey(cx.scene, at)).await?;
+            cx.in_frame(frame, &mut lost, focus.survey(cx.scene, at, cx.soft_end)).await?;
         }
         focus.gaps = lost;
         cx.scene.put_back().await?;
         cx.known.focus = Some(focus);
     }
     let focus = cx.known.focus.as_ref().ok_or(Error::Gone)?;
-    let way_out = if focus.is_thorough { "Narrow the scan with selector" } else { "The preset thorough measures more" };
-    let why = format!("{} of the controls came after its limit, and were not measured. {way_out}", focus.untried);
+    let why = format!("it had no time for {} of the controls. Narrow the scan with selector", focus.untried);
     let spent = (focus.untried > 0).then(|| degraded(GapKind::BudgetReached, "visible focus", &why));
-    let gaps = focus.gaps.iter().cloned().chain(spent).map(|gap| gap.in_rules([rule])).collect();
-    Ok(Outcome { findings: focus.findings(rule), gaps, ..Outcome::default() })
+    Ok(focus.gaps.iter().cloned().chain(spent).map(|gap| gap.in_rules([rule])).collect())
 }
 
 pub async fn visible_focus(cx: &mut Context<'_>) -> Result<Outcome> {
-    measure_focus(cx, focus::RULE).await
+    let gaps = measure_focus(cx, focus::RULE).await?;
+    let invisible = cx.known.focus.iter().flat_map(|focus| &focus.invisible);
+    Ok(Outcome { findings: invisible.map(|(_, finding)| finding.clone()).collect(), gaps, ..Outcome::default() })
 }
 
 pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
-    let (scene, mut outcome) = (cx.scene, measure_focus(cx, "focus-indicator-missing").await?);
-    let walk = walk(scene, "Tab", cx.soft_end).await?;
-    let (mut elements, mut checked) = (HashMap::new(), Outcome::default());
+    let (scene, gaps) = (cx.scene, measure_focus(cx, NO_INDICATOR).await?);
+    let mut outcome = Outcome { gaps, ..Outcome::default() };
+    let walk = walk(scene, "Tab", Manner::Insistent, cx.soft_end).await?;
+    let mut elements = HashMap::new();
     for (at, frame) in scene.frames.iter().enumerate() {
         let controls: Vec<_> = walk.stops.iter().filter(|stop| stop.at == at).map(|stop| stop.id).collect();
         let is_exhaustive = walk.is_whole && !walk.has_escaped;
-        let unreached = if is_exhaustive { frame.unreached_controls(&controls).await? } else { Vec::new() };
-        let occasion = Occasion { controls: controls.clone(), unreached, was_held: None };
-        checked.add(checks::in_frame(cx, at, Stage::Keyboard, occasion).await?);
-        elements.extend(frame.describe(&controls).await?.into_iter().map(|element| ((at, element.id), element)));
+        frame.look_up(&controls).await?;
+        let described = frame.describe(&controls).await?;
+        elements.extend(controls.iter().map(|id| (at, *id)).zip(described));
+        let unreached = if is_exhaustive { reach::unreached(scene, at, &controls).await? } else { Vec::new() };
+        let occasion = Occasion { controls, unreached, was_held: None };
+        outcome.add(checks::in_frame(cx, at, Stage::Keyboard, occasion).await?);
     }
-    let reached: HashSet<_> = elements.values().map(|element| &element.selector).collect();
-    outcome.findings.retain(|finding| reached.contains(&finding.element.selector));
-    outcome.add(checked);
+    let focus = cx.known.focus.as_ref().ok_or(Error::Gone)?;
     for stop in &walk.stops {
-        outcome.list(&elements[&stop.spot()]);
-        outcome.findings.extend(faults_of(stop, &elements[&stop.spot()]));
+        let element = &elements[&stop.spot()];
+        outcome.list(element);
+        outcome.findings.extend(focus_fault(stop, element, focus));
+        outcome
+            .findings
+            .extend(stop.changes_context.then(|| Finding::new("focus-changes-context", "focus", 0.9, element)));
     }
     match walk.trap {
         Some(Trap { spot, kind, count }) => {
@@ -96,13 +99,21 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     Ok(outcome)
 }
 
-fn faults_of(stop: &Stop, element: &Element) -> impl Iterator<Item = Finding> {
-    // A hidden field often lends its focus to something that is drawn in its place.
-    // A handler may pass it on, as the sentinels around a dialog do.
-    let confidence = if stop.is_native_field || stop.has_focus_handler { 0.55 } else { 0.85 };
+fn focus_fault(stop: &Stop, element: &Element, focus: &Focus) -> Option<Finding> {
+    let measured = focus.invisible.iter().find(|(spot, _)| *spot == stop.spot()).map(|(_, finding)| finding);
+    if !stop.is_hidden {
+        return measured.filter(|it| it.key != "hidden").map(|it| Finding { rule: NO_INDICATOR.into(), ..it.clone() });
+    }
+    let confidence = match measured {
+        Some(finding) => finding.confidence,
+        // It lends its focus to something that is drawn in its place.
+        None if focus.is_visible.contains_key(&stop.spot()) && !stop.is_aria_hidden => return None,
+        // So may a hidden field, and a handler may pass focus on, as the sentinels around a dialog do.
+        None if stop.is_native_field || stop.has_focus_handler => 0.55,
+        None => 0.85,
+    };
     let key = if stop.is_aria_hidden { "ariaHidden" } else { "hidden" };
-    let hidden = stop.is_hidden.then(|| Finding::new("focus-on-hidden-item", key, confidence, element));
-    hidden.into_iter().chain(stop.changes_context.then(|| Finding::new("focus-changes-context", "focus", 0.9, element)))
+    Some(Finding::new("focus-on-hidden-item", key, confidence, element))
 }
 
 fn shortfall(walk: &Walk) -> Option<Gap> {
@@ -139,7 +150,7 @@ async fn weak_states(scene: &Scene<'_>, walk: &Walk, elements: &HashMap<Spot, El
     let (mut outcome, mut hovered, mut left_out) = (Outcome::default(), HashMap::new(), 0);
     for (at, frame) in scene.frames.iter().enumerate() {
         let stops: Vec<&Stop> = walk.stops.iter().filter(|stop| stop.at == at && stop.contrast.is_some()).collect();
-        let kinds = frame.kinds_of(stops.iter().map(|stop| stop.id).collect()).await?;
+        let kinds = frame.looks_of(stops.iter().map(|stop| stop.id).collect()).await?;
         for (stop, kind) in stops.into_iter().zip(kinds) {
             let is_new = !hovered.contains_key(&(at, kind));
             if is_new && hovered.len() >= MAX_KINDS {
@@ -164,30 +175,5 @@ async fn weak_states(scene: &Scene<'_>, walk: &Walk, elements: &HashMap<Spot, El
     let message =
         format!("The keyboard test hovers over {MAX_KINDS} kinds of control, and left out {left_out} controls.");
     outcome.gaps.extend((left_out > 0).then(|| GapKind::BudgetReached.because(message).in_rules([WEAK_STATE])));
-    Ok(outcome)
-}
-
-/// A sticky header hides what is reached going up, so this also walks backwards.
-pub async fn obscured(cx: &mut Context<'_>) -> Result<Outcome> {
-    let (scene, mut outcome) = (cx.scene, Outcome::default());
-    let forwards = match cx.known.walk.take() {
-        Some(known) => known,
-        None => walk(scene, "Tab", cx.soft_end).await?,
-    };
-    let goes_back = forwards.is_whole && scene.top().has_sticky().await?;
-    let backwards = if goes_back { Some(walk(scene, "Shift+Tab", cx.soft_end).await?) } else { None };
-    let mut reported = HashSet::new();
-    for (walk, key) in [(forwards, "Tab")].into_iter().chain(backwards.map(|walk| (walk, "Shift+Tab"))) {
-        for stop in walk.stops.iter().filter(|stop| stop.cover.is_some() && reported.insert(stop.spot())) {
-            let element = scene.frames[stop.at].describe_one(stop.id).await?;
-            let finding = Finding::new("advanced/focus-obscured", "covered", 0.8, &element);
-            outcome.findings.push(finding.with(json!({ "key": key, "cover": stop.cover })));
-        }
-        if !walk.is_whole {
-            let kind = if walk.trap.is_some() { GapKind::EndedEarly } else { GapKind::BudgetReached };
-            outcome.gaps.push(degraded(kind, "hidden focus", &format!("{key} did not go round the whole page")));
-        }
-    }
-    scene.put_back().await?;
     Ok(outcome)
 }

@@ -5,6 +5,7 @@ mod checks;
 mod context;
 mod facts;
 mod focus;
+mod ink;
 mod interactive;
 mod inventory;
 mod keyboard;
@@ -12,10 +13,14 @@ mod language;
 mod modal;
 mod model;
 mod model_client;
+mod obscured;
 mod picture;
 mod pixels;
+mod reach;
 mod record;
 mod shots;
+mod tree;
+mod unseen;
 mod walk;
 
 use std::time::Duration;
@@ -41,14 +46,15 @@ struct Row {
 
 const ALWAYS: fn(&Context) -> bool = |_| true;
 
-/// What only reads comes first, then what moves focus, then what presses, and last what resizes.
+/// What only reads comes first, then what scrolls and moves focus, then what presses, and last what resizes.
 #[rustfmt::skip]
 const STAGES: &[Row] = &[
-    Row { purpose: Whole("closed shadow roots", &[]), when: ALWAYS, run: |cx| inventory::closed_roots(cx).boxed() },
+    Row { purpose: Whole("what covers or extends the page", &[]), when: ALWAYS, run: |cx| unseen::run(cx).boxed() },
+    Row { purpose: Rules(Stage::Tree, "the accessibility tree"), when: ALWAYS, run: |cx| tree::run(cx).boxed() },
     Row { purpose: Rules(Stage::Source, "the page's source"), when: ALWAYS, run: |cx| inventory::source(cx).boxed() },
     Row { purpose: Whole("the RGAA inventory", &[Gap::INVENTORY]), when: |cx| cx.policy.audit_type.is_some(), run: |cx| inventory::take(cx).boxed() },
     Row { purpose: Rules(Stage::Page, "the page as it loaded"), when: ALWAYS, run: |cx| checks::in_every_frame(cx, Stage::Page).boxed() },
-    Row { purpose: Rules(Stage::Pixels, "contrast from pixels"), when: |cx| !cx.known.undecided.is_empty(), run: |cx| pixels::run(cx).boxed() },
+    Row { purpose: Rules(Stage::Pixels, "contrast from pixels"), when: ALWAYS, run: |cx| pixels::run(cx).boxed() },
     Row { purpose: Rules(Stage::Model, "text alternatives"), when: |cx| cx.policy.model.is_some(), run: |cx| model::run(cx).boxed() },
     Row { purpose: Rules(Stage::Focus, "visible focus"), when: ALWAYS, run: |cx| keyboard::visible_focus(cx).boxed() },
     Row { purpose: Picture, when: picture::is_wanted, run: |cx| picture::run(cx).boxed() },
@@ -56,7 +62,7 @@ const STAGES: &[Row] = &[
     // A dialog that is open from the start is tested before the keyboard can close it.
     Row { purpose: Rules(Stage::Modal, "modal"), when: |cx| cx.request.modal_trigger_selector.is_empty(), run: |cx| modal::run(cx).boxed() },
     Row { purpose: Rules(Stage::Keyboard, "keyboard"), when: ALWAYS, run: |cx| keyboard::run(cx).boxed() },
-    Row { purpose: Rules(Stage::Walk, "hidden focus"), when: ALWAYS, run: |cx| keyboard::obscured(cx).boxed() },
+    Row { purpose: Rules(Stage::Walk, "hidden focus"), when: ALWAYS, run: |cx| obscured::run(cx).boxed() },
     Row { purpose: Rules(Stage::Modal, "modal"), when: |cx| !cx.request.modal_trigger_selector.is_empty(), run: |cx| modal::run(cx).boxed() },
     Row { purpose: Rules(Stage::InteractiveElements, "interactive-elements"), when: ALWAYS, run: |cx| interactive::run(cx).boxed() },
     // 1280 by 1024 at 200%, a phone both ways, and 400%, which is what WCAG's 320 px stands for.

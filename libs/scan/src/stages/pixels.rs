@@ -1,202 +1,241 @@
-//! The contrast of text with the pixels really drawn behind it: one screenshot with the text, one without.
+//! Settles by pixels the contrast of the texts whose styles may mislead, each as it shows once scrolled to. That
+//! confirms or refutes what axe-core says of them.
+
+use std::collections::HashMap;
 
 use a11yfarm_browser::{Area, Result};
-use a11yfarm_proto::GapKind;
-use a11yfarm_rules::colour::{Rgb, contrast, hex};
-use image::RgbImage;
+use a11yfarm_proto::{GapKind, Locale};
+use a11yfarm_rules::colour::hex;
 use serde::Deserialize;
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::{
     context::{Context, Outcome, degraded},
+    ink::{Reading, Text},
     shots,
 };
 use crate::{
-    axe::Undecided,
+    act::Patience,
+    axe::Contrast,
     finding::{CANT_TELL, Element, Finding},
+    issues,
     scene::{Scene, calls},
 };
 
+const USUAL: &str = "advanced/text-contrast";
 const ENHANCED: &str = "advanced/text-contrast-enhanced";
-/// Text further from the first than this stays undecided, which bounds the size of the screenshots.
-const MAX_HEIGHT: f64 = 8000.0;
-const MAX_WIDTH: f64 = 4000.0;
+/// In one frame, each of three screenshots.
+const MAX_VIEWS: usize = 60;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Text {
-    colour: Rgb,
-    alpha: f64,
-    opacity: f64,
-    size: f64,
+struct Suspect {
+    /// In its frame, if axe-core has failed it or left it for review.
+    axe_path: Option<Vec<String>>,
     is_large: bool,
-    has_shadow: bool,
-    /// It may be a logotype or part of an inactive control, which need no contrast.
-    may_be_exempt: bool,
-    lines: Vec<Area>,
 }
 
-/// About one character.
-struct Slice {
-    /// Leaving aside the extreme pixels.
-    best: f64,
-    worst: f64,
-    foreground: Rgb,
-    background: Rgb,
-}
-
-struct Measured<'a> {
-    node: &'a Undecided,
-    text: Text,
-    slices: Vec<Slice>,
+enum Sight {
+    /// No time or view was left for it.
+    Pending,
+    /// A bar or a dialog is over it wherever it is scrolled.
+    Covered,
+    Moving,
+    /// Nothing of it is drawn.
+    Blank,
+    Read(Reading),
 }
 
 calls! {
-    find_texts = "findTexts"(paths: Vec<&[String]>) -> Vec<Option<Text>>;
-    hide_texts = "hideTexts"() -> ();
-    show_texts = "showTexts"() -> ();
+    find_suspect_texts = "findSuspectTexts"(by_axe: Contrast, is_enhanced: bool) -> Vec<Suspect>;
+    scroll_to_text = "scrollToText"(number: usize, is_centred: bool) -> ();
+    texts_in_view = "textsInView"(numbers: &[usize], area: Area, aimed_at: Option<usize>) -> Vec<Text>;
+    state_of_texts = "stateOfTexts"(numbers: &[usize]) -> Vec<String>;
+    repaint_texts = "repaintTexts"(numbers: &[usize], is_solid: bool) -> ();
+    undo_repaint = "undoRepaint"() -> ();
+    describe_texts = "describeTexts"(numbers: &[usize]) -> Vec<Element>;
 }
 
-pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
-    let (mut outcome, is_enhanced) = (Outcome::default(), cx.choice.runs(ENHANCED));
-    let (all, beyond) = measure(cx.scene, &cx.known.undecided).await?;
-    for measured in all {
-        let weak = measured.finding(false);
-        let definite = weak.clone().filter(|finding| cx.choice.is_definite(finding.confidence));
-        let finding = definite.or_else(|| measured.finding(true).filter(|_| is_enhanced)).or_else(|| weak.clone());
-        // What pixels have settled, or say more about, is no longer axe-core's to leave for review.
-        cx.response.issues.retain(|issue| {
-            let is_settled = match issue.rule.as_str() {
-                "color-contrast" => weak.is_some() || measured.passes(false),
-                "color-contrast-enhanced" => finding.is_some() || measured.passes(true),
-                _ => false,
-            };
-            !(is_settled && issue.is_needs_review && issue.selector == measured.node.target)
-        });
-        outcome.findings.extend(finding);
-    }
-    let why = format!("{beyond} texts lie more than {MAX_HEIGHT} px below the first");
-    outcome.gaps.extend((beyond > 0).then(|| degraded(GapKind::BudgetReached, "contrast from pixels", &why)));
-    Ok(outcome)
-}
-
-/// None if the pixels are not those of this text in its colour: it is hidden, covered or tinted.
-fn slices(text: &Text, shown: &RgbImage, hidden: &RgbImage) -> Option<Vec<Slice>> {
-    let (alpha, step) = (text.alpha * text.opacity, (text.size * 0.6).max(4.0));
-    let (mut slices, mut fullest) = (Vec::new(), 0.0_f64);
-    for line in &text.lines {
-        let rows = line.y.max(0.0) as u32..(line.bottom() as u32).min(shown.height()).min(hidden.height());
-        for left in (0..(line.width / step).ceil() as u32).map(|slice| line.x + f64::from(slice) * step) {
-            let columns =
-                left.max(0.0) as u32..((left + step).min(line.right()) as u32).min(shown.width()).min(hidden.width());
-            let (mut inked, mut last) = (Vec::new(), ([-1.0; 3], 0.0));
-            for (x, y) in rows.clone().flat_map(|y| columns.clone().map(move |x| (x, y))) {
-                if shown[(x, y)] == hidden[(x, y)] {
-                    continue;
-                }
-                let (drawn, behind) = (shown[(x, y)].0.map(f64::from), hidden[(x, y)].0.map(f64::from));
-                let full: Rgb = std::array::from_fn(|at| behind[at] + (text.colour[at] - behind[at]) * alpha);
-                let along = |to: Rgb| (0..3).map(|at| (to[at] - behind[at]) * (full[at] - behind[at])).sum::<f64>();
-                // Near its background, rounding says more than the ink does.
-                fullest = fullest.max(if along(full) > 300.0 { along(drawn) / along(full) } else { 1.0 });
-                if last.0 != behind {
-                    last = (behind, contrast(full, behind));
-                }
-                inked.push((last.1, full, behind));
-            }
-            if inked.len() >= 6 {
-                inked.sort_by(|one, other| one.0.total_cmp(&other.0));
-                let ((best, foreground, background), worst) = (inked[inked.len() * 9 / 10], inked[inked.len() / 10].0);
-                slices.push(Slice { best, worst, foreground, background });
-            }
-        }
-    }
-    (!slices.is_empty() && (0.55..1.2).contains(&fullest)).then_some(slices)
-}
-
-impl Measured<'_> {
+impl Suspect {
     fn expected(&self, is_enhanced: bool) -> f64 {
-        [3.0, 4.5, 7.0][usize::from(is_enhanced) + usize::from(!self.text.is_large)]
+        [3.0, 4.5, 7.0][usize::from(is_enhanced) + usize::from(!self.is_large)]
     }
 
-    fn passes(&self, is_enhanced: bool) -> bool {
-        self.slices.iter().all(|slice| slice.worst >= self.expected(is_enhanced))
-    }
-
-    /// A character fails only if even its best pixels do.
-    fn finding(&self, is_enhanced: bool) -> Option<Finding> {
+    fn finding(&self, reading: &Reading, is_enhanced: bool) -> Option<Finding> {
         let expected = self.expected(is_enhanced);
-        let mut weak: Vec<_> = self.slices.iter().filter(|slice| slice.best < expected).collect();
-        weak.sort_by(|one, other| one.best.total_cmp(&other.best));
-        let (typical, share) = (weak.get(weak.len() / 2)?, weak.len() as f64 / self.slices.len() as f64);
-        let mut confidence = match share {
-            0.5.. => 0.95,
-            0.2.. if weak.len() > 1 => 0.8,
-            _ if weak.len() > 2 => 0.6,
-            _ => 0.4,
-        };
-        // A shadow may outline the letters, and a faded group is blended with more than its background.
-        for is_doubtful in [typical.best > expected * 0.97, self.text.has_shadow, self.text.opacity < 1.0] {
-            confidence -= if is_doubtful { 0.15 } else { 0.0 };
-        }
-        let confidence = if self.text.may_be_exempt { f64::min(confidence, CANT_TELL) } else { confidence };
-        let rule = if is_enhanced { ENHANCED } else { "advanced/text-contrast" };
-        let element = Element::at(self.node.target.clone(), self.node.html.clone());
-        Some(Finding::new(rule, "weak", confidence, &element).with(json!({
-            "ratio": (typical.best * 100.0).floor() / 100.0,
+        let weak = reading.weakness(expected)?;
+        let rule = if is_enhanced { ENHANCED } else { USUAL };
+        Some(Finding::new(rule, "weak", weak.confidence.unwrap_or(CANT_TELL), &Element::default()).with(json!({
+            "ratio": (weak.ratio * 100.0).floor() / 100.0,
             "expected": expected.to_string(),
-            "share": (share * 100.0).round() as u32,
-            "foreground": hex(typical.foreground),
-            "background": hex(typical.background),
+            "share": (weak.share * 100.0).round() as u32,
+            "foreground": hex(weak.foreground),
+            "background": hex(weak.background),
         })))
     }
 }
 
-/// Those of the nodes that pixels can decide, and how many lie beyond the screenshots.
-async fn measure<'a>(scene: &Scene<'_>, nodes: &'a [Undecided]) -> Result<(Vec<Measured<'a>>, usize)> {
-    let viewport = scene.top().viewport().await?;
-    let (mut texts, mut frames) = (Vec::new(), Vec::new());
+pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
+    let (scene, mut outcome) = (cx.scene, Outcome::default());
+    let mut has_scrolled = false;
     for (at, frame) in scene.frames.iter().enumerate() {
-        let placed = nodes.iter().map(|node| (node, scene.frame_of(&node.target)));
-        let (own, paths): (Vec<_>, Vec<_>) =
-            placed.filter(|(_, (of, _))| *of == at).map(|(node, (_, path))| (node, path)).unzip();
-        if own.is_empty() {
-            continue;
+        let measure = async {
+            let by_axe = cx
+                .known
+                .contrast
+                .narrowed(|path| Some(scene.frame_of(path)).filter(|(of, _)| *of == at).map(|it| it.1));
+            let suspects = frame.find_suspect_texts(by_axe, cx.choice.runs(ENHANCED)).await?;
+            has_scrolled |= !suspects.is_empty();
+            let sights = look_at_all(scene, at, suspects.len(), cx.soft_end).await?;
+            Ok((suspects, sights))
+        };
+        if let Some((suspects, sights)) = cx.in_frame(frame, &mut outcome.gaps, measure).await? {
+            outcome.add(judge(cx, at, &suspects, &sights).await?);
         }
-        let found = frame.find_texts(paths).await?;
-        let window = scene.window(at).await?;
-        for (node, mut text) in own.into_iter().zip(found).filter_map(|(node, text)| Some((node, text?))) {
-            text.lines.retain(|line| at == 0 || Area { x: 0.0, y: 0.0, ..window }.contains(line));
-            text.lines.iter_mut().for_each(|line| *line = line.moved(window.x + viewport.x, window.y + viewport.y));
-            text.lines.retain(|line| line.x >= 0.0 && line.y >= 0.0 && line.right() < MAX_WIDTH);
-            texts.push((node, text));
-        }
-        frames.push(frame);
     }
-    let lines = || texts.iter().flat_map(|(_, text)| &text.lines).copied();
-    let Some(mut area) = lines().next().map(|first| lines().fold(first, Area::with)) else {
-        return Ok(Default::default());
-    };
-    area.height = area.height.min(MAX_HEIGHT);
-    let beyond = texts.iter().filter(|(_, text)| text.lines.iter().any(|line| line.y >= area.bottom())).count();
+    if has_scrolled {
+        scene.put_back().await?;
+    }
+    Ok(outcome)
+}
 
-    let is_in_view = viewport.contains(&area);
-    let area = if is_in_view { viewport } else { area };
-    let shot = async || if is_in_view { scene.page.pixels().await } else { scene.page.picture(area, None).await };
-    let shown = shot().await?;
-    for frame in &frames {
-        frame.hide_texts().await?;
+async fn look_at_all(scene: &Scene<'_>, at: usize, count: usize, deadline: Instant) -> Result<Vec<Sight>> {
+    let mut sights: Vec<_> = (0..count).map(|_| Sight::Pending).collect();
+    if count == 0 {
+        return Ok(sights);
     }
-    let hidden = shot().await;
-    for frame in &frames {
-        frame.show_texts().await?;
+    // The page's top first: what is fixed there may be drawn otherwise further down.
+    scene.stay().await?;
+    let mut views = usize::from(look(scene, at, &mut sights, None).await?);
+    while let Some(next) = sights.iter().position(|sight| matches!(sight, Sight::Pending)) {
+        if views >= MAX_VIEWS || Instant::now() > deadline {
+            break;
+        }
+        sights[next] = Sight::Covered;
+        for is_centred in [false, true] {
+            let since = Instant::now();
+            scene.frames[at].scroll_to_text(next, is_centred).await?;
+            scene.react(at, since, Patience::Scroll).await?;
+            views += usize::from(look(scene, at, &mut sights, Some(next)).await?);
+            if matches!(sights[next], Sight::Read(_) | Sight::Blank) {
+                break;
+            }
+        }
     }
-    let (nodes, mut texts): (Vec<_>, Vec<_>) = texts.into_iter().unzip();
-    texts.iter_mut().flat_map(|text| &mut text.lines).for_each(|line| *line = line.moved(-area.x, -area.y));
-    let measure = |shown: &_, hidden: &_| {
-        texts.into_iter().map(|text| Some((slices(&text, shown, hidden)?, text))).collect::<Vec<_>>()
-    };
-    let measured = nodes.into_iter().zip(shots::compare([shown, hidden?], measure).await?);
-    let measured = measured.filter_map(|(node, found)| found.map(|(slices, text)| Measured { node, text, slices }));
-    Ok((measured.collect(), beyond))
+    Ok(sights)
+}
+
+/// Measures the pending texts that are in view, and the one that was scrolled to. False if there was none.
+async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Option<usize>) -> Result<bool> {
+    let frame = &scene.frames[at];
+    let (window, Area { width, height, .. }) = (scene.window(at).await?, scene.top().viewport().await?);
+    let shown = window.shared(Area { x: 0.0, y: 0.0, width, height }).moved(-window.x, -window.y);
+    let is_wanted = |number: &usize| matches!(sights[*number], Sight::Pending) || aimed_at == Some(*number);
+    let wanted: Vec<_> = (0..sights.len()).filter(is_wanted).collect();
+
+    frame.freeze().await?;
+    let mut texts = frame.texts_in_view(&wanted, shown, aimed_at).await?;
+    let numbers: Vec<_> = texts.iter().map(|text| text.number).collect();
+    let shot = if numbers.is_empty() { None } else { Some(shoot(scene, at, &numbers).await) };
+    frame.thaw().await?;
+    let Some((pictures, are_still)) = shot.transpose()? else { return Ok(false) };
+
+    texts.iter_mut().flat_map(|text| &mut text.lines).for_each(|line| *line = line.moved(window.x, window.y));
+    let read = move |images: &_| Vec::from_iter(texts.iter().map(|text| text.read(images)));
+    let readings = shots::compare(pictures, read).await?;
+    for ((number, reading), is_still) in numbers.into_iter().zip(readings).zip(are_still) {
+        sights[number] = match reading {
+            _ if !is_still && aimed_at != Some(number) => Sight::Pending,
+            _ if !is_still => Sight::Moving,
+            Some(reading) => Sight::Read(reading),
+            None => Sight::Blank,
+        };
+    }
+    Ok(true)
+}
+
+/// The three screenshots, and whether each text stayed as it was meanwhile.
+async fn shoot(scene: &Scene<'_>, at: usize, numbers: &[usize]) -> Result<([Vec<u8>; 3], Vec<bool>)> {
+    let frame = &scene.frames[at];
+    let before = frame.state_of_texts(numbers).await?;
+    let shown = shots::take(scene, at).await?;
+    frame.repaint_texts(numbers, false).await?;
+    let bare = shots::take(scene, at).await;
+    frame.repaint_texts(numbers, true).await?;
+    let solid = shots::take(scene, at).await;
+    frame.undo_repaint().await?;
+    let after = frame.state_of_texts(numbers).await?;
+    Ok(([shown, bare?, solid?], before.iter().zip(&after).map(|(one, other)| one == other).collect()))
+}
+
+fn refutation(sight: &Sight, expected: f64, locale: Locale) -> Option<String> {
+    match sight {
+        Sight::Read(reading) if reading.weakness(expected).is_none() => {
+            let ratio = (reading.ratio() * 100.0).floor() / 100.0;
+            let fr = format!("Mesuré sur la page affichée, le contraste est de {ratio}:1.");
+            Some(locale.pick(fr, format!("Measured on the rendered page, the contrast is {ratio}:1.")))
+        }
+        Sight::Blank => {
+            Some(locale.pick("Aucun pixel de ce texte n’est affiché.", "No pixel of this text is drawn.").to_owned())
+        }
+        _ => None,
+    }
+}
+
+async fn judge(cx: &mut Context<'_>, at: usize, suspects: &[Suspect], sights: &[Sight]) -> Result<Outcome> {
+    let (frame, mut outcome) = (&cx.scene.frames[at], Outcome::default());
+    let mut by_axe = HashMap::<_, Vec<_>>::new();
+    for (place, issue) in cx.response.issues.iter().enumerate() {
+        if !issue.is_advanced && issue.rule.starts_with("color-contrast") {
+            by_axe.entry(&issue.selector).or_default().push((place, issue));
+        }
+    }
+    let (mut refuted, mut settled, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+    for (number, (suspect, sight)) in suspects.iter().zip(sights).enumerate() {
+        let reading = if let Sight::Read(reading) = sight { Some(reading) } else { None };
+        let weak = reading.and_then(|reading| suspect.finding(reading, false));
+        let definite = weak.clone().filter(|finding| cx.choice.is_definite(finding.confidence));
+        let enhanced = || suspect.finding(reading?, true).filter(|_| cx.choice.runs(ENHANCED));
+        let mut finding = definite.or_else(enhanced).or_else(|| weak.clone());
+
+        let path = suspect.axe_path.as_ref().map(|path| [&frame.selector[..], path].concat());
+        for (place, issue) in path.as_ref().and_then(|path| by_axe.get(path)).into_iter().flatten() {
+            let is_enhanced = issue.rule == "color-contrast-enhanced";
+            let expected = suspect.expected(is_enhanced);
+            if issue.is_needs_review {
+                // What pixels have settled, or say more about, is no longer axe-core's to leave for review.
+                let is_settled = reading.is_some_and(|it| it.passes(expected) || it.weakness(expected).is_some());
+                settled.extend(is_settled.then_some(*place));
+            } else if let Some(why) = refutation(sight, expected, cx.choice.locale) {
+                refuted.push((*place, why));
+            } else {
+                finding.take_if(|own| !is_enhanced || own.rule == ENHANCED);
+            }
+        }
+        if let Some(finding) = finding {
+            numbers.push(number);
+            outcome.findings.push(finding);
+        }
+    }
+    issues::refute(cx.response, refuted, &settled, cx.request.needs_review());
+    if !numbers.is_empty() {
+        for (finding, element) in outcome.findings.iter_mut().zip(frame.describe_texts(&numbers).await?) {
+            finding.element = element;
+            frame.place(&mut finding.element);
+        }
+    }
+    // A component may style the texts of one element through several slots.
+    outcome.findings.sort_by_key(|finding| finding.element.id);
+    outcome.findings.dedup_by_key(|finding| finding.element.id);
+
+    let count = |is_kind: fn(&Sight) -> bool| sights.iter().filter(|sight| is_kind(sight)).count();
+    for (kind, left, why) in [
+        (GapKind::BudgetReached, count(|sight| matches!(sight, Sight::Pending)), "came after its limit"),
+        (GapKind::Failed, count(|sight| matches!(sight, Sight::Moving)), "kept moving"),
+    ] {
+        let gap = degraded(kind, "contrast from pixels", &format!("{left} texts {why}, and were not measured"));
+        outcome.gaps.extend((left > 0).then(|| gap.within(&frame.selector)));
+    }
+    Ok(outcome)
 }

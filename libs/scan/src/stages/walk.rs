@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Number;
 use tokio::time::Instant;
 
-use crate::scene::{Scene, calls};
+use crate::{
+    act::Patience,
+    scene::{Scene, calls},
+};
 
 /// Past the last stop focus is nowhere, and so it is after a script has dropped it.
 const MAX_NOWHERE: usize = 4;
@@ -29,6 +32,7 @@ pub struct Stop {
     pub has_focus_handler: bool,
     pub is_native_field: bool,
     pub cover: Option<String>,
+    pub is_page_covered: bool,
     pub contrast: Option<Contrast>,
     context_changes: u32,
     #[serde(skip)]
@@ -53,6 +57,14 @@ impl Contrast {
     pub fn is_weak(&self) -> bool {
         self.ratio.as_f64() < self.expected.as_f64()
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    /// It stops where it goes in circles.
+    TabOnly,
+    /// It tries other keys and buttons there.
+    Insistent,
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +124,7 @@ async fn step(scene: &Scene<'_>, key: &str) -> Result<Option<Stop>> {
 }
 
 /// `key` is Tab or Shift+Tab. It starts wherever focus is, and ends on coming round to a stop again.
-pub async fn walk(scene: &Scene<'_>, key: &str, deadline: Instant) -> Result<Walk> {
+pub async fn walk(scene: &Scene<'_>, key: &str, manner: Manner, deadline: Instant) -> Result<Walk> {
     scene.hold().await?;
     scene.listen().await?;
     let mut walk = Walk::default();
@@ -147,7 +159,9 @@ pub async fn walk(scene: &Scene<'_>, key: &str, deadline: Instant) -> Result<Wal
                         if is_again {
                             break;
                         }
-                        if let Some(beyond) = escape(scene, circle, key).await? {
+                        if manner == Manner::Insistent
+                            && let Some(beyond) = escape(scene, circle, key).await?
+                        {
                             (next, walk.has_escaped) = (beyond, true);
                             continue;
                         }
@@ -194,7 +208,7 @@ async fn escape(scene: &Scene<'_>, circle: &[Stop], key: &str) -> Result<Option<
         }
         scene.press(way).await?;
         // What closes may fade out first. Enter can also bring up the instructions.
-        frame.settle(if way.starts_with("Arrow") { 0 } else { 350 }).await?;
+        frame.rest(if way.starts_with("Arrow") { Patience::Glance } else { Patience::Full }).await?;
         let revealed = frame.announced_keys().await?;
         for way in revealed.iter().filter(|way| !announced.contains(way)) {
             scene.press(way).await?;

@@ -1,0 +1,94 @@
+//! Chromium's accessibility tree: what assistive technology really gets.
+
+use std::collections::BTreeMap;
+
+use chromiumoxide_cdp::cdp::browser_protocol::accessibility::{
+    DisableParams, EnableParams, GetFullAxTreeParams, GetPartialAxTreeParams,
+};
+use futures::future::join_all;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{Error, Handle, Result, World};
+
+const STATES: [&str; 4] = ["checked", "pressed", "expanded", "selected"];
+
+/// A node that assistive technology gets.
+pub struct TreeNode {
+    pub depth: usize,
+    pub role: String,
+    pub name: String,
+}
+
+/// What the tree holds for one element.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exposure {
+    is_ignored: bool,
+    /// An ARIA role, or one of Chromium's own, which start with a capital.
+    role: String,
+    name: String,
+    /// Where the name comes from: `attribute`, `relatedElement`, `contents` or `placeholder`.
+    name_source: String,
+    states: BTreeMap<String, String>,
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
+}
+
+fn items(list: &Value) -> impl DoubleEndedIterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+impl Exposure {
+    fn of(node: &Value) -> Self {
+        let source = items(&node["name"]["sources"]).find(|one| one["superseded"] != true && one["value"].is_object());
+        let properties = items(&node["properties"]).map(|one| (text(&one["name"]), text(&one["value"]["value"])));
+        Self {
+            is_ignored: node["ignored"] == true,
+            role: text(&node["role"]["value"]),
+            name: text(&node["name"]["value"]),
+            name_source: source.map(|one| text(&one["type"])).unwrap_or_default(),
+            states: properties.filter(|(name, _)| STATES.contains(&name.as_str())).collect(),
+        }
+    }
+}
+
+impl World {
+    /// None for an element that has gone.
+    pub async fn exposures(&self, elements: &[Handle]) -> Result<Vec<Option<Exposure>>> {
+        let ask = async |element: &Handle| {
+            let alone = GetPartialAxTreeParams::builder().object_id(element.0.clone()).fetch_relatives(false).build();
+            match self.session.call_as::<Value, _>(alone).await {
+                Ok(answer) => Ok(answer["nodes"].get(0).map(Exposure::of)),
+                Err(Error::Refused(_)) => Ok(None),
+                Err(error) => Err(error),
+            }
+        };
+        // Otherwise each question builds the whole tree again.
+        self.session.call(EnableParams::default()).await?;
+        let answers = join_all(elements.iter().map(ask)).await;
+        self.session.call(DisableParams::default()).await?;
+        answers.into_iter().collect()
+    }
+
+    /// In reading order, without the nodes that say nothing.
+    pub async fn accessibility_tree(&self) -> Result<Vec<TreeNode>> {
+        let tree: Value = self.session.call_as(GetFullAxTreeParams::default()).await?;
+        let nodes = tree["nodes"].as_array().map_or(&[][..], Vec::as_slice);
+        let by_id: BTreeMap<_, _> = nodes.iter().map(|node| (node["nodeId"].as_str(), node)).collect();
+        let (mut found, mut waiting) = (Vec::new(), Vec::from_iter(nodes.first().map(|root| (root, 0, ""))));
+        while let Some((node, depth, parent_name)) = waiting.pop() {
+            let [role, name] = ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default());
+            let says_nothing = matches!(role, "generic" | "none" | "InlineTextBox" | "LineBreak" | "ListMarker")
+                || (role == "StaticText" && parent_name.contains(name.trim()));
+            let is_shown = node["ignored"] != true && !says_nothing;
+            found.extend(is_shown.then(|| TreeNode { depth, role: role.to_owned(), name: name.trim().to_owned() }));
+            let children = items(&node["childIds"]).filter_map(|id| by_id.get(&id.as_str()));
+            let (depth, name) = if is_shown { (depth + 1, name) } else { (depth, parent_name) };
+            waiting.extend(children.rev().map(|child| (*child, depth, name)));
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,44 @@
+// Tells our scripts of the elements whose clicks a handler further up takes care of.
+
+import { below, lineage } from "../dom/tree.js";
+import { jQueryHandlersOf, listenersOf, matches, selectorsIn, sourceOf } from "./handlers.js";
+
+/** Where Svelte and Solid keep an element's own handler, for their one listener to find. */
+const KEPT_HANDLERS = ["__click", "$$click"];
+
+/** @param {string} name */
+const dashed = (name) => name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+
+/** How a listener may pick its elements, short of a selector. @param {unknown} listener */
+function testsIn(listener) {
+  const source = sourceOf(listener);
+  const classes = [...source.matchAll(/(?:classList\.contains|hasClass)\(\s*["'`]([\w-]+)/g)].map(
+    ([, name]) => `.${name}`,
+  );
+  const data = [...source.matchAll(/target\??\.dataset\??\.(\w+)/g)].map(([, name]) => `[data-${dashed(name)}]`);
+  return [...classes, ...data];
+}
+
+/** @type {Map<Node, string[]>} */
+const known = new Map();
+
+/** @param {Node} node */
+function selectorsAt(node) {
+  const found = known.get(node) ?? [
+    ...listenersOf(node).flatMap((listener) => [...selectorsIn(listener), ...testsIn(listener)]),
+    ...jQueryHandlersOf(node).flatMap(({ selector }) => selector ?? []),
+  ];
+  known.set(node, found);
+  return found;
+}
+
+/** @param {Element} element */
+const isHandled = (element) =>
+  KEPT_HANDLERS.some((key) => Reflect.get(element, key)) ||
+  [...lineage(element).slice(1), document].some((node) => selectorsAt(node).some((css) => matches(element, css)));
+
+const pointed = below(document).filter(
+  (one) => !one.matches("a[href], button") && getComputedStyle(one).cursor === "pointer",
+);
+for (const element of pointed.slice(0, 5000).filter(isHandled))
+  element.dispatchEvent(new Event("a11yfarm-delegated", { composed: true }));

@@ -1,0 +1,62 @@
+//! Before a frame is scanned: opens its closed shadow roots, and scrolls through it as a visitor would.
+
+use std::time::Duration;
+
+use a11yfarm_browser::{Argument, Page, Result};
+use tokio::time::Instant;
+
+use super::Patience;
+use crate::scene::{Frame, SCAN, calls};
+
+/// Of the time that is left, since axe-core is still to run.
+const SHARE: f64 = 0.4;
+const LIMIT: Duration = Duration::from_secs(15);
+
+calls! {
+    begin_tour = "beginTour"() -> bool;
+    scroll_on = "scrollOn"() -> bool;
+    scroll_back = "scrollBack"(is_cut_short: bool) -> ();
+    end_tour = "endTour"(is_starved: bool) -> bool;
+}
+
+impl Frame {
+    /// What it could not bring in is told later, as gaps.
+    pub async fn tour(&self, page: &Page, deadline: Instant) -> Result<()> {
+        let began = Instant::now();
+        let end = began + deadline.saturating_duration_since(began).mul_f64(SHARE).min(LIMIT);
+        self.open_closed_roots().await?;
+        if !self.begin_tour().await? {
+            return Ok(());
+        }
+        self.watch_timers().await?;
+        let mut is_cut_short = false;
+        while !is_cut_short && self.step(page).await? {
+            is_cut_short = Instant::now() > end;
+        }
+        self.scroll_back(is_cut_short).await?;
+        self.rest(Patience::Scroll).await?;
+        if self.end_tour(page.awaits_answer(began)).await? {
+            self.open_closed_roots().await?;
+        }
+        Ok(())
+    }
+
+    /// False when there was nowhere left to go.
+    async fn step(&self, page: &Page) -> Result<bool> {
+        let since = Instant::now();
+        page.expect_requests();
+        let has_moved = self.scroll_on().await?;
+        if has_moved {
+            self.react(page, since, Patience::Passing).await?;
+        }
+        Ok(has_moved)
+    }
+
+    async fn open_closed_roots(&self) -> Result<()> {
+        let roots = self.world.closed_shadow_roots(&self.document().await?).await?;
+        if roots.is_empty() {
+            return Ok(());
+        }
+        self.world.call(SCAN, "openRoots", roots.iter().map(Argument::Handle).collect()).await
+    }
+}
