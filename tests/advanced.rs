@@ -1,7 +1,12 @@
 //! The Advanced Rules that need pixels, focus or a model, and what decides their preset. Those that read the DOM are
 //! tested in `clients/rules.test.mjs`.
 
-use axum::{Json, body::to_bytes, http::StatusCode};
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use axum::{Json, body::to_bytes, http::StatusCode, response::IntoResponse};
 use serde_json::{Value, json};
 
 use crate::harness::*;
@@ -114,14 +119,22 @@ async fn a_model_judges_alternatives_and_its_failures_only_degrade() {
         format!(r#"<img id="{id}" width="200" height="200" alt="{alternative}" src="{drawing}">"#)
     };
     let completion = |content: String| Json(json!({ "choices": [{ "message": { "content": content } }] }));
-    model.route("/v1/chat/completions", move |request| async move {
-        let question: Value =
-            serde_json::from_slice(&to_bytes(request.into_body(), usize::MAX).await.unwrap()).unwrap();
-        assert_contains(question.to_string(), "data:image/jpeg;base64,");
-        completion(
+    let is_busy = Arc::new(AtomicBool::new(true));
+    model.route("/v1/chat/completions", move |request| {
+        let is_busy = is_busy.swap(false, Relaxed);
+        async move {
+            if is_busy {
+                return (StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")]).into_response();
+            }
+            let question: Value =
+                serde_json::from_slice(&to_bytes(request.into_body(), usize::MAX).await.unwrap()).unwrap();
+            assert_contains(question.to_string(), "data:image/jpeg;base64,");
+            assert!(question.get("temperature").is_none());
+            completion(
             json!({ "fits": !question.to_string().contains("blue square"), "confidence": 1, "reason": "A red disc." })
                 .to_string(),
-        )
+        ).into_response()
+        }
     });
     let key = app.write("key", "sesame\n");
     let settings =
@@ -130,7 +143,8 @@ async fn a_model_judges_alternatives_and_its_failures_only_degrade() {
 
     let url = site.page("/", &(image("right", "A red disc") + &image("wrong", "A blue square")));
     for _ in 0..2 {
-        let reply = gateway.scan(&url).await;
+        let reply = gateway.analyze(json!({ "url": url, "needsReview": true })).await;
+        assert_eq!(reply.issues()[0]["isNeedsReview"], true);
         assert_eq!(
             (elements(&reply, "advanced/image-alt-mismatch"), &reply.issues()[0]["model"]),
             (vec!["#wrong"], &json!("tiny"))
@@ -140,8 +154,8 @@ async fn a_model_judges_alternatives_and_its_failures_only_degrade() {
     let asked = model.requests("/v1");
     assert_eq!(
         (asked.len(), asked[0]["authorization"].to_str().unwrap()),
-        (2, "Bearer sesame"),
-        "the second scan is cached"
+        (3, "Bearer sesame"),
+        "one is asked again, and the second scan is cached"
     );
 
     let url = site.page("/", &(image("new", "A tomato") + FAULT));

@@ -6,19 +6,28 @@ import { Harness, listen, patience, REVISIONS } from "./harness.mjs";
 
 const FOCUS = "advanced/css-focus-visible";
 const page = (body) => `<!doctype html><html lang="en"><title>Opening hours</title><main><h1>Hours</h1>${body}</main></html>`;
-const bareLink = (_, at) => `<p><a class="look-${at}" href="/day-${at}" style="outline: none">Day ${at} of the fair</a>`;
 
 const PAGES = {
   "/whole": page(`<p>Open daily. <iframe title="Map of the town" src="/map"></iframe>`),
   "/map": page("<p>The market is by the river."),
   "/unread": page(`<iframe id="lost" title="Map of the town" src="/broken"></iframe>`),
   "/erring": page(`<iframe id="down" title="Map of the town" src="/unavailable"></iframe>`),
-  "/sealed-div": page(`<div id="box"></div><script>box.attachShadow({ mode: "closed" }).innerHTML = "<input>"</script>`),
   "/object": page(`<object id="inner" data="/map" aria-label="Map of the town"></object>`),
   "/sealed": page(`<x-card id="card"></x-card><x-open></x-open><script>
     document.querySelector("x-card").attachShadow({ mode: "closed" }).innerHTML = "<img src='data:,'>";
     document.querySelector("x-open").attachShadow({ mode: "open" }).innerHTML = "<p>Open daily.";</script>`),
-  "/looks": page(Array.from({ length: 10 }, bareLink).join("")),
+  "/feed": page(`<div id="posts"></div><p id="end">Loading</p><script>
+    new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && posts.insertAdjacentHTML("beforeend", "<p style='height: 1500px'>A post")).observe(end);</script>`),
+  "/virtual": page(`<div id="list" tabindex="0" role="region" aria-label="Orders" style="height: 200px; overflow: auto"><div id="rows" style="height: 1000px"></div></div><script>
+    const row = (at) => "<p style='margin: 0; height: 50px'>Order " + at + ".";
+    (list.onscroll = () => {
+      const first = Math.floor(list.scrollTop / 50);
+      rows.style.cssText = "box-sizing: border-box; height: 1000px; padding-top: " + first * 50 + "px";
+      rows.innerHTML = [0, 1, 2, 3].map((at) => row(first + at)).join("");
+    })();</script>`),
+  "/consent": page(`<p>Open daily.<dialog id="consent" aria-label="Cookies"><button>Accept</button></dialog><script>consent.showModal()</script>`),
+  "/backdrop": page(`<p>Open daily.<div style="position: fixed; inset: 0; background: #0008"><p id="panel" style="background: white"><button>Accept</button></div>`),
+  "/shell": page("").replace("<main>", `<main style="position: fixed; inset: 0; background: white">`),
   "/black-ring": page(`<style>a:focus { outline: 2px solid black }</style>
     ${Array.from({ length: 7 }, (_, at) => `<p><a class="look-${at}" href="/day-${at}">Day ${at} of the fair</a>`).join("")}
     <p><a id="bare" href="/map" style="outline: none">Map of the town</a>`),
@@ -64,9 +73,7 @@ describe("gaps", () => {
   for (const [path, kind, selector] of [
     ["/unread", "unread_frame", "#lost"],
     ["/erring", "unread_frame", "#down"],
-    ["/sealed-div", "closed_shadow_root", "#box"],
     ["/object", "embedded_page", "#inner"],
-    ["/sealed", "closed_shadow_root", "#card"],
   ]) {
     it(`name the element of ${kind} on ${path}, for every rule`, patience, async () => {
       assert.deepEqual((await analyze(path)).places, [[kind, undefined, [selector]]]);
@@ -74,10 +81,25 @@ describe("gaps", () => {
     });
   }
 
-  it("name the rule whose budget ran out, and a larger one closes them", patience, async () => {
-    const [usual, thorough] = [await analyze("/looks"), await analyze("/looks", { advancedRules: "thorough" })];
-    assert.deepEqual([unfocused(usual).length, usual.places], [6, [["budget_reached", [FOCUS], undefined]]]);
-    assert.deepEqual([unfocused(thorough).length, thorough.gaps], [10, []]);
+  it("name a closed shadow root, when axe-core runs alone", patience, async () => {
+    assert.deepEqual((await analyze("/sealed", { advancedRules: "disabled" })).places, [["closed_shadow_root", undefined, ["#card"]]]);
+    assert.deepEqual((await analyze("/sealed")).gaps, []);
+  });
+
+  it("tell of a feed without end, and of a virtual list", patience, async () => {
+    for (const [path, words] of [["/feed", /keeps loading/], ["/virtual", /only the rows/]]) {
+      const { places, gaps } = await analyze(path);
+      assert.deepEqual(places, [["unseen_content", undefined, undefined]]);
+      assert.match(gaps[0].message, words);
+    }
+  });
+
+  it("tell of the page behind a dialog, unless only the dialog was asked for", patience, async () => {
+    for (const advancedRules of ["balanced", "disabled"])
+      assert.deepEqual((await analyze("/consent", { advancedRules })).places, [["behind_dialog", undefined, undefined]]);
+    const [[kind, rules]] = (await analyze("/backdrop")).places;
+    assert.deepEqual([kind, rules.includes(FOCUS), rules.includes("image-alt")], ["behind_dialog", true, false]);
+    assert.deepEqual([(await analyze("/consent", { selector: "#consent" })).gaps, (await analyze("/shell")).gaps], [[], []]);
   });
 
   it("are not spent on black focus rings", patience, async () => {
@@ -109,10 +131,10 @@ describe("gaps", () => {
 
   it("stay beside their page in a job of many", patience, async () => {
     const call = async (tool, args) => JSON.parse((await mcp.call(tool, args)).content[0].text);
-    const urls = ["/whole", "/unread", "/looks"].map((path) => site.origin + path);
+    const urls = ["/whole", "/unread", "/replaced"].map((path) => site.origin + path);
     const { jobId } = await call("scan_site", { urls });
     const kinds = ({ pagesWithGaps }) => pagesWithGaps.map(({ url, gaps }) => `${url} ${gaps.map(({ kind }) => kind)}`).sort();
-    assert.deepEqual(kinds(await call("list_findings", { jobId })), [`${urls[2]} budget_reached`, `${urls[1]} unread_frame`]);
+    assert.deepEqual(kinds(await call("list_findings", { jobId })), [`${urls[2]} failed`, `${urls[1]} unread_frame`]);
     assert.deepEqual(kinds(await call("list_findings", { jobId, rule: "image-alt" })), [`${urls[1]} unread_frame`]);
   });
 

@@ -56,6 +56,7 @@ fn pages_that_only_resemble_actions_are_followed() {
         ("/blog/outdoor", "Blog outdoor"),
         ("/catalog-outlet", "Design office"),
         ("/droit-a-la-deconnexion", "Le droit à la déconnexion"),
+        ("/blog/remove-stains", "How to remove flour stains from an apron"),
         ("/help/how-to-delete-your-account", "How to delete your account"),
         ("/connexion", "Se connecter"),
         ("/list", "Annuler"),
@@ -92,7 +93,8 @@ fn endless_families_are_capped_and_articles_are_not() {
         families.split(' ').for_each(|family| assert_eq!(visited(family), expected, "{family}"));
     }
     assert_eq!(shape(&url("/article/123")).template, "https://example.org/article/{n}");
-    assert_eq!(shape(&url("/agenda/mars-2026?vue=a")).template, "https://example.org/agenda/{date}?vue={value}");
+    assert_eq!(shape(&url("/agenda/mars-2026?vue=a")).template, "https://example.org/agenda/{date}");
+    assert_eq!(shape(&url("/shop?rye=1")), shape(&url("/shop?oat=1&sliced=1")));
 }
 
 proptest! {

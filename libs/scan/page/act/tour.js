@@ -6,6 +6,7 @@ import { inOneLook } from "../dom/look.js";
 import { boxOf, styleOf } from "../dom/style.js";
 import { all, below, holds, parentOf, pathOf, roots } from "../dom/tree.js";
 import { exposedPoint, isRendered } from "../dom/visibility.js";
+import { frameAt } from "../elements.js";
 import { addStyle } from "./restyle.js";
 import { rememberScroll, scrollsAlong, windowScroller } from "./scroll.js";
 import { ANY_CHANGE, awaitImages, pause } from "./time.js";
@@ -92,10 +93,10 @@ export async function beginTour() {
   const hasScripts = all("script, [onscroll], [onload]").length > 0;
   if (hasScripts && window === window.top) await awaitLoadingScreen();
   renderSkippedContent();
+  [putScrollBack, address] = [rememberScroll(), location.href];
   if (!hasScripts && all("img[loading=lazy i]").length === 0) return false;
   findLegs();
   if (legs.length === 0) observer.disconnect();
-  else [putScrollBack, address] = [rememberScroll(), location.href];
   return legs.length > 0;
 }
 
@@ -153,6 +154,9 @@ export function scrollOn() {
     if (!leg.isDone) return Boolean((stops += 1));
   }
 }
+
+/** What waits in a frame to be seen waits for the frame too. @param {number} index */
+export const showFrame = (index) => frameAt(index).scrollIntoView({ block: "nearest", behavior: "instant" });
 
 /** @param {boolean} isCutShort */
 export function scrollBack(isCutShort) {

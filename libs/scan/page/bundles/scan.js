@@ -4,7 +4,7 @@ export { aim, landTab, moveFocus, steerTab } from "../act/move.js";
 export { undoRepaint } from "../act/repaint.js";
 export { holdStill, letGo, putBack } from "../act/stay.js";
 export { freeze, hearTimers, rest, thaw } from "../act/time.js";
-export { beginTour, endTour, scrollBack, scrollOn } from "../act/tour.js";
+export { beginTour, endTour, scrollBack, scrollOn, showFrame } from "../act/tour.js";
 export { axeRules, enterHiddenFrame, finishAxe, runAxe } from "../axe-run.js";
 export { runChecks } from "../checks.js";
 export { hearDelegated, noteListeners } from "../dom/controls.js";

@@ -1,7 +1,7 @@
 // Colours in any CSS syntax, and the contrast between them.
 
 import { commons } from "./axe.js";
-import { remembered } from "./look.js";
+import { once, remembered } from "./look.js";
 import { styleOf } from "./style.js";
 
 /** @typedef {{ red: number, green: number, blue: number, alpha: number, toHexString(): string }} Colour */
@@ -19,9 +19,20 @@ export const colourOf = remembered((css) => {
 /** @param {Colour} top @param {Colour} bottom @returns {Colour} */
 export const over = (top, bottom) => commons.color.flattenColors(top, bottom);
 
-/** What the backgrounds of these elements, the nearest first, make on a white page. @param {Element[]} layers */
-export const backgroundOf = (layers) =>
-  layers.reduceRight((under, layer) => over(colourOf(styleOf(layer).backgroundColor), under), colourOf("white"));
+/** What a page with no background of its own is drawn on, in its colour scheme. */
+const canvasColour = once(() => {
+  const probe = document.documentElement.animate({ columnRuleColor: ["Canvas", "Canvas"] }, 1e9);
+  const colour = colourOf(styleOf(document.documentElement).columnRuleColor);
+  probe.cancel();
+  return colour;
+});
+
+/** What the backgrounds of these elements, the nearest first, make on the page's canvas. @param {Element[]} layers */
+export function backgroundOf(layers) {
+  const colours = layers.map((layer) => colourOf(styleOf(layer).backgroundColor));
+  const floor = colours.find(({ alpha }) => alpha === 1) ?? canvasColour();
+  return colours.reduceRight((under, colour) => over(colour, under), floor);
+}
 
 /** Those of the layers that show: down to the first opaque one. @param {Element[]} layers */
 export function downToOpaque(layers) {

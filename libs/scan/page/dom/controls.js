@@ -1,7 +1,7 @@
 // Which elements are controls, by their markup or by how they behave.
 
 import { internalRoleOf, nameOf } from "./name.js";
-import { all, below, lineage, parentOf, shownBelow, within } from "./tree.js";
+import { all, below, lineage, parentOf, referenced, shownBelow, within } from "./tree.js";
 import { isDisabled, isLaidOut, isRendered, isSeen, surfaceOf } from "./visibility.js";
 import { vocabulary } from "./words.js";
 
@@ -101,6 +101,11 @@ export function standsForHiddenField(element) {
   );
 }
 
+/** A click on it passes to the control that it names, as on a label. @param {Element} element */
+const labelsControl = (element) =>
+  element.id !== "" &&
+  all("[aria-labelledby]").some((one) => isControl(one) && referenced(one, "aria-labelledby").includes(element));
+
 /** @param {Element} element */
 const hasOwnPointer = (element) => {
   const [parent, isPointer] = [
@@ -122,14 +127,14 @@ export const clickability = (element) => {
   // A container that listens for its controls, or widens their target, adds nothing to reach.
   const wraps = shownBelow(element).some((inner) => isControl(inner) || inner.matches("[tabindex], label"));
   const isPart = lineage(element).some((one) => isControl(one) || isComposite(one) || one.matches("label, svg *"));
-  if (isOwnWidget || wraps || isPart) return 0;
+  if (isOwnWidget || wraps || isPart || labelsControl(element)) return 0;
   const { width, height } = element.getBoundingClientRect();
   const isBackdrop = width * height > (innerWidth * innerHeight) / 3;
   if (isBackdrop) return 0;
   if (!reacts) return listens(element, /^delegated$/) ? 0.85 : 0.45;
-  const isOnlyClick = listens(element, /^click$/) || element.hasAttribute("onclick");
-  const isShort = (element.textContent ?? "").trim().length <= 60;
-  return getComputedStyle(element).cursor === "pointer" ? 0.9 : isOnlyClick && isShort ? 0.72 : 0.5;
+  if (getComputedStyle(element).cursor === "pointer") return 0.9;
+  // Libraries listen on every instance of a component, whether or not it was given anything to do.
+  return element.hasAttribute("onclick") && element.textContent.trim().length <= 60 ? 0.72 : 0.5;
 };
 
 /** Every control that can be seen and used. @param {ParentNode} root */

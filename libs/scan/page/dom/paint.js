@@ -1,7 +1,7 @@
 // The texts that need contrast, and whether their styles tell all of how they are drawn.
 
 import { commons, nodeOf } from "./axe.js";
-import { colourOf, contrastOf, downToOpaque, over } from "./colour.js";
+import { backgroundOf, colourOf, contrastOf, downToOpaque } from "./colour.js";
 import { CONTROLS } from "./controls.js";
 import { fillsViewport, floatingLayerOf, paints } from "./cover.js";
 import { once, remembered } from "./look.js";
@@ -155,14 +155,6 @@ export function patchesAt({ holder }, lines) {
   });
 }
 
-/** What a page with no background of its own is drawn on, in its colour scheme. */
-const canvasColour = once(() => {
-  const probe = document.documentElement.animate({ columnRuleColor: ["Canvas", "Canvas"] }, 1e9);
-  const colour = colourOf(styleOf(document.documentElement).columnRuleColor);
-  probe.cancel();
-  return colour;
-});
-
 /** Its contrast by its styles; null if they may mislead. @param {Lettering} lettering */
 export function plainContrastOf(lettering) {
   const { holder } = lettering;
@@ -183,11 +175,7 @@ export function plainContrastOf(lettering) {
   // A frame with no background shows its parent's.
   if (isLettered || isAltered(holder) || (!isFloored && window !== window.top) || !layers.every(isFlat)) return null;
   if (patchesAt(lettering, lines).length > 0) return null;
-  const background = layers.reduceRight(
-    (under, layer) => over(colourOf(styleOf(layer).backgroundColor), under),
-    canvasColour(),
-  );
-  return contrastOf(background, inkOf(lettering));
+  return contrastOf(backgroundOf(layers), inkOf(lettering));
 }
 
 /** The labels of disabled controls, and the elements that name only such controls. */

@@ -57,7 +57,9 @@ export function findSuspectTexts(byAxe, isEnhanced) {
       if (inkOf(text).alpha === 0 && !stencilOf(holder) && !(holder instanceof SVGElement)) return [];
       const [ratio, isLarge] = [plainContrastOf(text), isLargeText(letterStyleOf(text))];
       const isWeak = ratio !== null && ratio < (isLarge ? 3 : 4.5);
-      const isWeakEnhanced = isEnhanced && ratio !== null && !isWeak && ratio < (isLarge ? 4.5 : 7);
+      // The grey that browsers give a placeholder is not the author's choice.
+      const isBrowsers = text.isPlaceholder && inkOf(text).toHexString() === "#757575";
+      const isWeakEnhanced = isEnhanced && !isBrowsers && ratio !== null && !isWeak && ratio < (isLarge ? 4.5 : 7);
       const isAgreed = isWeak === weak.has(element) && (isWeak || isWeakEnhanced === weakEnhanced.has(element));
       if ((ratio !== null && isAgreed && !undecided.has(element)) || needsNoContrast(text)) return [];
       const axePath = weak.get(element) ?? weakEnhanced.get(element) ?? undecided.get(element) ?? null;

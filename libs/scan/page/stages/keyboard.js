@@ -2,13 +2,12 @@
 
 import { contextChanges } from "../act/stay.js";
 import { finishAnimations, idle, rest, timerCount } from "../act/time.js";
-import { backdropOf, lookOf } from "../dom/appearance.js";
+import { kindOf } from "../dom/appearance.js";
 import { backgroundOf, colourOf, contrastOf, downToOpaque, isLargeText, over } from "../dom/colour.js";
 import { CONTROLS, FOCUSABLE, listens, looksHarmful, looksLikeClosing, noteDroppedFocus } from "../dom/controls.js";
 import { fillsViewport, opaqueCoverOf } from "../dom/cover.js";
-import { inOneLook } from "../dom/look.js";
 import { styleOf } from "../dom/style.js";
-import { active, below, lineage, within } from "../dom/tree.js";
+import { active, below, childNodesOf, lineage, shownBelow, within } from "../dom/tree.js";
 import { exposedPoint, isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, follow, idOf, scope } from "../elements.js";
 
@@ -42,8 +41,8 @@ function noteBlur(event) {
 /** The contrast of an element's text on plain colours; null if there is more behind it. @param {Element} element */
 function plainContrast(element) {
   const hasWords = (/** @type {Element} */ one) =>
-    [...one.childNodes].some((node) => node instanceof Text && /\p{L}/u.test(node.data));
-  const text = [element, ...below(element)].find((one) => hasWords(one) && isSeen(one));
+    [...childNodesOf(one)].some((node) => node instanceof Text && /\p{L}/u.test(node.data));
+  const text = [element, ...shownBelow(element)].find((one) => hasWords(one) && isSeen(one));
   const layers = downToOpaque(lineage(text ?? null));
   const isPlain = layers.map(styleOf).every((style) => style.backgroundImage === "none" && style.opacity === "1");
   const isPainted = (/** @type {string} */ part) => getComputedStyle(element, part).position === "absolute";
@@ -63,11 +62,8 @@ export function contrastNow(id) {
   return plainContrast(elementAt(id));
 }
 
-/** Elements with the same number look alike. @param {number[]} ids */
-export function looksOf(ids) {
-  const looks = inOneLook(() => ids.map(elementAt).map((one) => lookOf(one) + backdropOf(one).toHexString()));
-  return looks.map((look) => looks.indexOf(look));
-}
+/** Elements with the same number are likely to look alike on hover. @param {number[]} ids */
+export const kindsOf = (ids) => ids.map((id) => kindOf(elementAt(id)));
 
 /** The focused element, once the page has reacted; null if it has none. */
 export async function focusedStop() {

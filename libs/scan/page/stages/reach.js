@@ -39,9 +39,9 @@ function leaderOf(element, stops) {
   const composite = compositeOf(element);
   if (composite) return stops.find((stop) => holds(composite, stop));
   if (!element.hasAttribute("tabindex") || dropsFocus(element)) return undefined;
-  const peers = stops.filter((stop) => stop.hasAttribute("tabindex") && roleOf(stop) === roleOf(element));
-  const groups = lineage(element).slice(1, 6);
-  return groups.map((group) => peers.find((stop) => holds(group, stop))).find(Boolean);
+  const group = lineage(element).slice(1, 6).find((one) => stops.some((stop) => holds(one, stop)));
+  const isPeer = (/** @type {Element} */ stop) => stop.hasAttribute("tabindex") && roleOf(stop) === roleOf(element);
+  return group && stops.find((stop) => isPeer(stop) && holds(group, stop));
 }
 
 /** The controls that the mouse can reach, and a whole walk did not. @param {number[]} ids The walk's stops. */

@@ -14,14 +14,15 @@ const LIMIT: Duration = Duration::from_secs(15);
 
 calls! {
     begin_tour = "beginTour"() -> bool;
+    show_frame = "showFrame"(index: usize) -> ();
     scroll_on = "scrollOn"() -> bool;
     scroll_back = "scrollBack"(is_cut_short: bool) -> ();
     end_tour = "endTour"(is_starved: bool) -> bool;
 }
 
 impl Frame {
-    /// What it could not bring in is told later, as gaps.
-    pub async fn tour(&self, page: &Page, deadline: Instant) -> Result<()> {
+    /// What it could not bring in is told later, as gaps. `above` are the frames that were entered before.
+    pub async fn tour(&self, page: &Page, above: &[Self], deadline: Instant) -> Result<()> {
         let began = Instant::now();
         let end = began + deadline.saturating_duration_since(began).mul_f64(SHARE).min(LIMIT);
         self.open_closed_roots().await?;
@@ -29,11 +30,20 @@ impl Frame {
             return Ok(());
         }
         self.watch_timers().await?;
+        if let Some((parent, index)) = self.parent {
+            above[parent].show_frame(index).await?;
+            above[parent].rest(Patience::Glance).await?;
+        }
         let mut is_cut_short = false;
         while !is_cut_short && self.step(page).await? {
             is_cut_short = Instant::now() > end;
         }
         self.scroll_back(is_cut_short).await?;
+        let mut inner = self;
+        while let Some((parent, _)) = inner.parent {
+            inner = &above[parent];
+            inner.scroll_back(false).await?;
+        }
         self.rest(Patience::Scroll).await?;
         if self.end_tour(page.awaits_answer(began)).await? {
             self.open_closed_roots().await?;

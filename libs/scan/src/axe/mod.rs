@@ -136,12 +136,12 @@ impl<'a> Axe<'a> {
     /// The top frame, with all of its content brought in.
     pub async fn enter(&self, page: &Page, deadline: Instant) -> Result<Frame> {
         let top = Frame::enter(page.world().await?, &self.engine.source, Vec::new(), None).await?;
-        self.tour(page, &top, deadline).await?;
+        self.tour(page, &top, &[], deadline).await?;
         Ok(top)
     }
 
-    async fn tour(&self, page: &Page, frame: &Frame, deadline: Instant) -> Result<()> {
-        if self.hidden_frames == HiddenFrames::None { Ok(()) } else { frame.tour(page, deadline).await }
+    async fn tour(&self, page: &Page, frame: &Frame, above: &[Frame], deadline: Instant) -> Result<()> {
+        if self.hidden_frames == HiddenFrames::None { Ok(()) } else { frame.tour(page, above, deadline).await }
     }
 
     /// The caller enforces `deadline`; here it only keeps a frame from using up its parent's time.
@@ -194,7 +194,7 @@ impl<'a> Axe<'a> {
                     let end = Instant::now() + allowance;
                     let mut frame =
                         Frame::enter(world, &self.engine.source, selector.clone(), Some((at, index))).await?;
-                    self.tour(page, &frame, end).await?;
+                    self.tour(page, &frame, &frames.scanned, end).await?;
                     Ok::<_, Error>((self.run_in(&mut frame, child.context).await?, frame))
                 };
                 match timeout(allowance, run).await {

@@ -21,12 +21,12 @@ use crate::{
 };
 
 /// Kinds of control whose contrast is measured on focus and on hover.
-const MAX_KINDS: usize = 60;
+const MAX_KINDS: usize = 100;
 const NO_INDICATOR: &str = "focus-indicator-missing";
 const WEAK_STATE: &str = "contrast-link-infocus-4.5-1";
 
 calls! {
-    looks_of = "looksOf"(ids: Vec<usize>) -> Vec<usize>;
+    kinds_of = "kindsOf"(ids: Vec<usize>) -> Vec<usize>;
     contrast_now = "contrastNow"(id: usize) -> Option<Contrast>;
 }
 
@@ -59,14 +59,10 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     let walk = walk(scene, "Tab", Manner::Insistent, cx.soft_end).await?;
     let mut elements = HashMap::new();
     for (at, frame) in scene.frames.iter().enumerate() {
-        let controls: Vec<_> = walk.stops.iter().filter(|stop| stop.at == at).map(|stop| stop.id).collect();
-        let is_exhaustive = walk.is_whole && !walk.has_escaped;
+        let controls = walk.stops_in(at);
         frame.look_up(&controls).await?;
         let described = frame.describe(&controls).await?;
         elements.extend(controls.iter().map(|id| (at, *id)).zip(described));
-        let unreached = if is_exhaustive { reach::unreached(scene, at, &controls).await? } else { Vec::new() };
-        let occasion = Occasion { controls, unreached, was_held: None };
-        outcome.add(checks::in_frame(cx, at, Stage::Keyboard, occasion).await?);
     }
     let focus = cx.known.focus.as_ref().ok_or(Error::Gone)?;
     for stop in &walk.stops {
@@ -89,6 +85,12 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
             outcome.terminated = Some("keyboard-trap");
         }
         None => outcome.add(weak_states(scene, &walk, &elements).await?),
+    }
+    // Last, since arrow keys may change what a widget shows.
+    for at in 0..scene.frames.len() {
+        let (controls, is_exhaustive) = (walk.stops_in(at), walk.is_whole && !walk.has_escaped);
+        let unreached = if is_exhaustive { reach::unreached(scene, at, &controls).await? } else { Vec::new() };
+        outcome.add(checks::in_frame(cx, at, Stage::Keyboard, Occasion { controls, unreached, was_held: None }).await?);
     }
     outcome.gaps.extend(shortfall(&walk));
     outcome.gaps.extend(cx.listen("keyboard-inaccessible").await?);
@@ -150,17 +152,19 @@ async fn weak_states(scene: &Scene<'_>, walk: &Walk, elements: &HashMap<Spot, El
     let (mut outcome, mut hovered, mut left_out) = (Outcome::default(), HashMap::new(), 0);
     for (at, frame) in scene.frames.iter().enumerate() {
         let stops: Vec<&Stop> = walk.stops.iter().filter(|stop| stop.at == at && stop.contrast.is_some()).collect();
-        let kinds = frame.looks_of(stops.iter().map(|stop| stop.id).collect()).await?;
+        let kinds = frame.kinds_of(stops.iter().map(|stop| stop.id).collect()).await?;
         for (stop, kind) in stops.into_iter().zip(kinds) {
-            let is_new = !hovered.contains_key(&(at, kind));
-            if is_new && hovered.len() >= MAX_KINDS {
+            // One that is likely to fail is hovered over too: its kind alone proves nothing.
+            let is_wanted = hovered.get(&(at, kind)).is_none_or(|is_weak| *is_weak);
+            let mut on_hover = None;
+            if !hovered.contains_key(&(at, kind)) && hovered.len() >= MAX_KINDS {
                 left_out += 1;
-            } else if is_new && let Some(point) = scene.aim(at, stop.id).await? {
+            } else if is_wanted && let Some(point) = scene.aim(at, stop.id).await? {
                 scene.hover(point).await?;
-                hovered.insert((at, kind), frame.contrast_now(stop.id).await?);
+                on_hover = frame.contrast_now(stop.id).await?;
+                hovered.insert((at, kind), on_hover.as_ref().is_some_and(Contrast::is_weak));
             }
-            let states =
-                [("focus", stop.contrast.as_ref()), ("hover", hovered.get(&(at, kind)).and_then(Option::as_ref))];
+            let states = [("focus", stop.contrast.as_ref()), ("hover", on_hover.as_ref())];
             let Some((state, Some(weak))) = states.into_iter().find(|(_, seen)| seen.is_some_and(Contrast::is_weak))
             else {
                 continue;

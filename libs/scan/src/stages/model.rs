@@ -11,13 +11,13 @@ use super::{
     model_client::question,
 };
 use crate::{
-    finding::{Element, Finding},
+    finding::{CANT_TELL, Element, Finding},
     scene::calls,
 };
 
 const MAX_IMAGES: usize = 8;
-/// However sure a model says that it is.
-const MAX_CONFIDENCE: f64 = 0.8;
+/// No model has been shown to be right often enough for the default preset, however sure it says that it is.
+const MAX_CONFIDENCE: f64 = 0.6;
 
 calls! {
     images_to_judge = "imagesToJudge"() -> Vec<Element>;
@@ -40,12 +40,17 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
             let known = cx.model_client.cached(model, &question);
             *(if known.is_some() { &mut cached } else { &mut sent }) += 1;
             let answer = match known {
-                Some(answer) => answer,
+                Some(answer) => Some(answer),
                 None => cx.model_client.ask(model, &question).await.map_err(|why| format!("the model {why}"))?,
+            };
+            let Some(answer) = answer else {
+                let gap = degraded(GapKind::Failed, "text alternatives", "the model's answer does not fit the schema");
+                outcome.gaps.push(gap.within(&element.selector));
+                continue;
             };
             if !answer.fits {
                 let reason: String = answer.reason.chars().filter(|one| !one.is_control()).take(200).collect();
-                let confidence = answer.confidence.min(MAX_CONFIDENCE);
+                let confidence = answer.confidence.clamp(CANT_TELL, MAX_CONFIDENCE);
                 let finding = Finding::new("advanced/image-alt-mismatch", "model", confidence, element)
                     .with(json!({ "model": model.name, "alternative": alternative, "reason": reason }));
                 outcome.findings.push(Finding { model: Some(model.name.clone()), ..finding });

@@ -46,8 +46,8 @@ impl ModelClient {
         self.answers.lock().ok()?.get(&key(model, question)).cloned()
     }
 
-    /// An error never quotes the endpoint's answer, which may echo the key.
-    pub async fn ask(&self, model: &Model, question: &Value) -> Result<Answer, String> {
+    /// None if the answer does not fit the schema. An error never quotes the endpoint's answer, which may echo the key.
+    pub async fn ask(&self, model: &Model, question: &Value) -> Result<Option<Answer>, String> {
         let mut response = self.send(model, question).await?;
         for usual_wait in RETRY_WAITS {
             if response.status() != StatusCode::TOO_MANY_REQUESTS {
@@ -67,14 +67,14 @@ impl ModelClient {
         let answer =
             completion["choices"][0]["message"]["content"].as_str().and_then(|text| serde_json::from_str(text).ok());
         let answer = answer.filter(|answer: &Answer| (0.0..=1.0).contains(&answer.confidence));
-        let answer = answer.ok_or("gave an answer that does not fit the schema")?;
+        let Some(answer) = answer else { return Ok(None) };
         if let Ok(mut answers) = self.answers.lock() {
             if answers.len() >= MAX_CACHED {
                 answers.clear();
             }
             answers.insert(key(model, question), answer.clone());
         }
-        Ok(answer)
+        Ok(Some(answer))
     }
 
     async fn send(&self, model: &Model, question: &Value) -> Result<Response, &'static str> {

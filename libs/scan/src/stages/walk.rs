@@ -92,6 +92,12 @@ pub struct Walk {
     pub has_escaped: bool,
 }
 
+impl Walk {
+    pub fn stops_in(&self, at: usize) -> Vec<usize> {
+        self.stops.iter().filter(|stop| stop.at == at).map(|stop| stop.id).collect()
+    }
+}
+
 calls! {
     begin_walk = "beginWalk"() -> u32;
     focused_stop = "focusedStop"() -> Option<Stop>;

@@ -17,9 +17,18 @@ pub fn of(url: &Url, names: &[String]) -> Option<Skip> {
     // A link that carries a token against request forgery is an action by the site's own account.
     let token = regex!(r"(?i)^_*(wpnonce|sesskey|csrf.*|xsrf.*|authenticity_token|add[-_]to[-_]cart)$");
     let is_destructive = url.query_pairs().any(|(name, _)| token.is_match(&name))
-        || parts.iter().any(|part| length(part) <= 2 && (destroys(part) || cancels(part)))
+        || (!is_article(url, &parts, &names)
+            && parts.iter().any(|part| length(part) <= 2 && (destroys(part) || cancels(part))))
         || names.iter().any(|name| names_action(name));
     is_destructive.then_some(Skip::Destructive)
+}
+
+/// A slug of two words, straight under a blog, behind a link that reads as a title.
+fn is_article(url: &Url, parts: &[String], names: &[String]) -> bool {
+    let [.., section, slug] = parts else { return false };
+    let is_editorial = regex!("^(blog|news|actualites?|magazine|guides?)$").is_match(section);
+    let is_title = !names.is_empty() && names.iter().all(|name| length(name) > 5);
+    is_editorial && is_title && length(slug) == 2 && url.query().is_none()
 }
 
 fn names_action(name: &str) -> bool {

@@ -15,7 +15,7 @@ const VARIATIONS: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// Such as `https://example.org/agenda/{date}?view={value}`.
+    /// Such as `https://example.org/agenda/{date}&id=7`.
     pub template: String,
     /// How many pages of this template are worth visiting. `None` where each is content, as in `/article/{n}`.
     pub cap: Option<usize>,
@@ -31,15 +31,17 @@ pub fn shape(url: &Url) -> Shape {
 
     let mut pieces = segments(&path, is_calendar);
     let pairs = [key.query(), route.map(|(_, query)| query)].into_iter().flatten().flat_map(|query| query.split('&'));
-    for (index, pair) in pairs.filter(|pair| !pair.is_empty()).enumerate() {
+    for pair in pairs.filter(|pair| !pair.is_empty()) {
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let before = format!("{}{name}=", if index == 0 { '?' } else { '&' });
+        let before = format!("&{name}=");
         pieces.push((before, value, parameter(&words(&decoded(name)), &decoded(value), is_calendar)));
     }
 
     let has = |wanted| pieces.iter().any(|(.., role)| *role == wanted);
     let cap = has(Role::Date).then_some(DATES).or(has(Role::Variation).then_some(VARIATIONS));
     let mut template = key.origin().ascii_serialization();
+    // Filters come in any combination, so their names are no part of it.
+    pieces.retain(|(before, _, role)| *role != Role::Variation || !before.starts_with('&'));
     for (before, text, role) in &pieces {
         template.push_str(before);
         template.push_str(match role {
