@@ -1,6 +1,6 @@
 // How elements and frames are named outside the page, and which of them the scan is about.
 
-import { nodeOf, utils } from "./dom/axe.js";
+import { forgetTree, nodeOf, utils } from "./dom/axe.js";
 import { inOneLook, remembered } from "./dom/look.js";
 import { standIns } from "./dom/markup.js";
 import { nameOf, roleOf, statesOf } from "./dom/name.js";
@@ -118,7 +118,10 @@ export const describeControl = (element) => ({
 });
 
 /** @param {number[]} ids */
-export const describeAll = (ids) => inOneLook(() => ids.map((id) => describeControl(elementAt(id))));
+export function describeAll(ids) {
+  forgetTree();
+  return inOneLook(() => ids.map((id) => describeControl(elementAt(id))));
+}
 
 /** @param {ShadowRoot[]} roots */
 export const describeHosts = (...roots) => roots.flatMap(({ host }) => (nodeOf(host) ? describe(host) : []));

@@ -156,7 +156,7 @@ export function scrollOn() {
 }
 
 /** What waits in a frame to be seen waits for the frame too. @param {number} index */
-export const showFrame = (index) => frameAt(index).scrollIntoView({ block: "nearest", behavior: "instant" });
+export const showFrame = (index) => void frameAt(index).scrollIntoView({ block: "nearest", behavior: "instant" });
 
 /** @param {boolean} isCutShort */
 export function scrollBack(isCutShort) {

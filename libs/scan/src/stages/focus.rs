@@ -18,6 +18,8 @@ use crate::{
 pub const RULE: &str = "advanced/css-focus-visible";
 /// On a page that moves by itself, only pixels this near a control can be told to be its doing.
 const NEAR: f64 = 24.0;
+/// In a channel. The same corner drawn twice may differ by as much.
+const NOISE: u8 = 3;
 /// Of one look, in case the first cannot be brought into sight.
 const MAX_TRIES: usize = 3;
 
@@ -107,6 +109,11 @@ impl Focus {
             }
         }
         unseen.sort_by_key(|(id, ..)| *id);
+        if let Some((last, ..)) = unseen.last() {
+            // A class that focus has added must not end up in a selector.
+            frame.blur(*last).await?;
+            frame.rest(Patience::Scroll).await?;
+        }
         let ids: Vec<_> = unseen.iter().map(|(id, ..)| *id).collect();
         for ((id, key, confidence), element) in unseen.into_iter().zip(frame.describe(&ids).await?) {
             self.invisible.push(((at, id), Finding::new(RULE, key, confidence, &element)));
@@ -140,24 +147,56 @@ async fn compare(scene: &Scene<'_>, at: usize, control: &Control, patience: Pati
     frame.rest(patience).await?;
     let Some(Place { area, is_hidden }) = frame.place_of_focus(control.id).await? else { return Ok(None) };
     let focused = shots::take(scene, at).await?;
-    if before == focused {
-        return Ok(Some(Sight::Unseen { confidence: 0.95, is_hidden }));
-    }
     let window = scene.window(at).await?;
     let area = area.moved(window.x, window.y);
-    if shots::compare([before.clone(), focused], move |images| differ_near(area, images)).await? {
-        return Ok(Some(Sight::Shows));
-    }
-    // A change further off is the control's doing if it goes with focus.
-    frame.blur(control.id).await?;
-    frame.rest(patience).await?;
-    let is_undone = shots::take(scene, at).await? == before;
-    Ok(Some(if is_undone { Sight::Shows } else { Sight::Unseen { confidence: 0.8, is_hidden } }))
+    Ok(Some(match change(area, [before.clone(), focused]).await? {
+        Change::None => Sight::Unseen { confidence: 0.95, is_hidden },
+        Change::Near => Sight::Shows,
+        // It is the control's doing if it goes with focus.
+        Change::Far => {
+            frame.blur(control.id).await?;
+            frame.rest(patience).await?;
+            match change(area, [before, shots::take(scene, at).await?]).await? {
+                Change::None => Sight::Shows,
+                _ => Sight::Unseen { confidence: 0.8, is_hidden },
+            }
+        }
+    }))
 }
 
-fn differ_near(area: Area, [one, other]: &[RgbImage; 2]) -> bool {
-    let span = |start: f64, end: f64, size: u32| (start - NEAR).max(0.0) as u32..((end + NEAR) as u32).min(size);
-    let columns = span(area.x, area.right(), one.width());
-    let mut nearby = span(area.y, area.bottom(), one.height()).flat_map(|y| columns.clone().map(move |x| (x, y)));
-    nearby.any(|(x, y)| one.get_pixel_checked(x, y) != other.get_pixel_checked(x, y))
+/// Where two screenshots differ, seen from a control.
+enum Change {
+    None,
+    Near,
+    Far,
+}
+
+async fn change(control: Area, pictures: [Vec<u8>; 2]) -> Result<Change> {
+    if pictures[0] == pictures[1] {
+        return Ok(Change::None);
+    }
+    shots::compare(pictures, move |images| {
+        let Area { x, y, width, height } = control;
+        let near = Area { x: x - NEAR, y: y - NEAR, width: width + 2.0 * NEAR, height: height + 2.0 * NEAR };
+        let whole = Area { width: f64::MAX, height: f64::MAX, ..Area::default() };
+        if differ_in(near, images) {
+            Change::Near
+        } else if differ_in(whole, images) {
+            Change::Far
+        } else {
+            Change::None
+        }
+    })
+    .await
+}
+
+fn differ_in(area: Area, [one, other]: &[RgbImage; 2]) -> bool {
+    let row_length = one.width() as usize * 3;
+    let columns =
+        (area.x.max(0.0) as usize * 3).min(row_length)..(area.right() as usize).saturating_mul(3).min(row_length);
+    let rows = one.chunks(row_length).zip(other.chunks(row_length)).take(area.bottom() as usize).skip(area.y as usize);
+    let mut unequal = rows
+        .filter_map(|(one, other)| one.get(columns.clone()).zip(other.get(columns.clone())))
+        .filter(|(one, other)| one != other);
+    unequal.any(|(one, other)| one.iter().zip(other).any(|(one, other)| one.abs_diff(*other) > NOISE))
 }

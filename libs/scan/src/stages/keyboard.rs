@@ -16,6 +16,7 @@ use super::{
     walk::{Contrast, Manner, Spot, Stop, Trap, TrapKind, Walk, walk},
 };
 use crate::{
+    act::Patience,
     finding::{Element, Finding},
     scene::{Scene, calls},
 };
@@ -58,7 +59,9 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     let mut outcome = Outcome { gaps, ..Outcome::default() };
     let walk = walk(scene, "Tab", Manner::Insistent, cx.soft_end).await?;
     let mut elements = HashMap::new();
+    scene.put_back().await?;
     for (at, frame) in scene.frames.iter().enumerate() {
+        frame.rest(Patience::Scroll).await?;
         let controls = walk.stops_in(at);
         frame.look_up(&controls).await?;
         let described = frame.describe(&controls).await?;
@@ -148,7 +151,6 @@ fn tab_order(walk: &Walk, elements: &HashMap<Spot, Element>, focus: Option<&Focu
 
 /// Text that has enough contrast at rest, where axe-core judges it, and loses it on focus or on hover.
 async fn weak_states(scene: &Scene<'_>, walk: &Walk, elements: &HashMap<Spot, Element>) -> Result<Outcome> {
-    scene.put_back().await?;
     let (mut outcome, mut hovered, mut left_out) = (Outcome::default(), HashMap::new(), 0);
     for (at, frame) in scene.frames.iter().enumerate() {
         let stops: Vec<&Stop> = walk.stops.iter().filter(|stop| stop.at == at && stop.contrast.is_some()).collect();
