@@ -41,6 +41,11 @@ replace(
 // What focus or a key puts off, such as saving a field, must not happen once the hold has ended.
 const OUR_DOING = /^(focus|blur|key|mouse|pointer|change)/;
 let isPutOff = false;
+/** @type {number[]} */
+const putOff = [];
+const cancelPutOff = () => putOff.splice(0).forEach((timer) => clearTimeout(timer));
+addEventListener("a11yfarm-cancel", cancelPutOff);
+undoings.push(cancelPutOff);
 replace(window, "setTimeout", (own) => (/** @type {TimerHandler} */ task, /** @type {unknown[]} */ ...rest) => {
   if (!isPutOff && !OUR_DOING.test(window.event?.type ?? "")) return own.call(window, task, ...rest);
   const marked = (/** @type {unknown[]} */ ...given) => {
@@ -52,9 +57,8 @@ replace(window, "setTimeout", (own) => (/** @type {TimerHandler} */ task, /** @t
     }
   };
   const timer = own.call(window, typeof task === "function" ? marked : task, ...rest);
-  undoings.push(() => clearTimeout(timer));
+  putOff.push(timer);
   return timer;
 });
 
-// Not a listener, which the inventory would take for a script of the page.
 Reflect.set(window, Symbol.for("a11yfarm.endHold"), () => undoings.forEach((undo) => undo()));

@@ -3,7 +3,7 @@
 import { active } from "../dom/tree.js";
 import { exposedPoint, surfaceOf } from "../dom/visibility.js";
 import { elementAt } from "../elements.js";
-import { finishAnimations } from "./time.js";
+import { finishAnimations, pause } from "./time.js";
 
 /** Scrolls only if it must. @param {Element} element */
 export const expose = (element) => {
@@ -26,6 +26,12 @@ export async function dropFocus(near) {
   active()?.blur();
   await null;
   finishAnimations(near);
+}
+
+/** Two traps that were both sprung would pull focus from each other for ever. A visitor never gets past the first. */
+export async function endStruggle() {
+  await pause(40);
+  if (active()) dispatchEvent(new Event("a11yfarm-cancel"));
 }
 
 let endSteering = () => {};

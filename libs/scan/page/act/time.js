@@ -57,7 +57,7 @@ function noteTimer(event) {
   const [timer, delay] = String(/** @type {CustomEvent} */ (event).detail).split(" ");
   if (delay === "") return void timers.delete(timer);
   timers.set(timer, Number(delay));
-  timersSet += Number(!endless.has(Number(delay)));
+  timersSet += 1;
 }
 
 export const hearTimers = () => addEventListener("a11yfarm-timer", noteTimer);
@@ -67,6 +67,9 @@ export const timerCount = () => timersSet;
 
 /** The nodes and the delays that have outlasted a wait: they go on by themselves. @type {Set<Node | number>} */
 const endless = new Set();
+/** After this many such waits, the page changes ever new nodes, and only its timers are waited for. */
+const MAX_VAIN_WAITS = 3;
+let vainWaits = 0;
 
 /** A frame that is out of sight, or has no scripts, is not drawn. */
 let isDrawn = window === window.top;
@@ -99,10 +102,11 @@ export async function rest(longestTimer, awaitsStyles = true) {
     const due = [...timers.values()];
     await nextFrame();
     const delays = [...due, ...timers.values()].filter((delay) => delay <= longestTimer);
-    const pending = [...changed, ...delays].filter((one) => !endless.has(one));
+    const pending = [...(vainWaits < MAX_VAIN_WAITS ? changed : []), ...delays].filter((one) => !endless.has(one));
     if (pending.length === 0) break;
     if (performance.now() > deadline && frames >= 4) {
       for (const one of pending) endless.add(one);
+      vainWaits += 1;
       break;
     }
   }

@@ -94,3 +94,10 @@ export const pageCover = once(() => {
     ? { element, isDeclared: Boolean(dialog), hidesPage }
     : null;
 });
+
+/** Whether it is part of the page that a dialog or a screen covers, which is a gap of its own. @param {Element} element */
+export function isBehindCover(element) {
+  const cover = pageCover();
+  // What is not declared a dialog may have its panel beside its backdrop.
+  return cover !== null && !holds(cover.element, element) && (cover.isDeclared || !floatingLayerOf(element));
+}

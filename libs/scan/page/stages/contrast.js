@@ -6,7 +6,7 @@ import { awaitImages } from "../act/time.js";
 import { restyledOnScroll } from "../act/tour.js";
 import { forgetTree } from "../dom/axe.js";
 import { isLargeText } from "../dom/colour.js";
-import { floatingCoverAt, pageCover } from "../dom/cover.js";
+import { floatingCoverAt, isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import {
   inkOf,
@@ -21,7 +21,7 @@ import {
   stencilOf,
 } from "../dom/paint.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
-import { holds, lineage } from "../dom/tree.js";
+import { lineage } from "../dom/tree.js";
 import { isLaidOut, isSeen } from "../dom/visibility.js";
 import { describe, inScope, select } from "../elements.js";
 /** @import { Lettering } from "../dom/paint.js" */
@@ -49,11 +49,10 @@ export function findSuspectTexts(byAxe, isEnhanced) {
     const [weak, weakEnhanced, undecided] = [byAxe.weak, byAxe.weakEnhanced, byAxe.undecided].map(
       (paths) => new Map(paths.map((path) => [/** @type {Element | null} */ (select(path)), path])),
     );
-    const cover = pageCover();
     const found = letterings().flatMap((text) => {
       const { element, holder } = text;
       const isShown = isSeen(holder) || (isLaidOut(holder) && awaitsScroll(holder));
-      if (!isShown || (cover?.hidesPage && !holds(cover.element, holder)) || !inScope(element)) return [];
+      if (!isShown || isBehindCover(holder) || !inScope(element)) return [];
       if (inkOf(text).alpha === 0 && !stencilOf(holder) && !(holder instanceof SVGElement)) return [];
       const [ratio, isLarge] = [plainContrastOf(text), isLargeText(letterStyleOf(text))];
       const isWeak = ratio !== null && ratio < (isLarge ? 3 : 4.5);
@@ -76,6 +75,12 @@ export function scrollToText(number, isCentred) {
   const { element } = suspects[number];
   (isCentred ? centre : bringNearTop)(lineage(element).find((one) => one.checkVisibility()) ?? element);
 }
+
+/** Whether a fixed or sticky layer is over it now. @param {number} number */
+export const isTextCovered = (number) =>
+  linesOf(suspects[number]).some(({ x, y, width, height }) =>
+    floatingCoverAt(suspects[number].holder, x + width / 2, y + height / 2),
+  );
 
 /** What the panes around an element leave of an area. @param {Element} element @param {DOMRect} area */
 function clipped(element, { left, top, right, bottom }) {

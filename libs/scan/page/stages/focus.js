@@ -1,10 +1,17 @@
 // Focuses every control, and sorts them by what that does to their look. Pixels then settle one control of each look.
 
-import { dropFocus, expose } from "../act/move.js";
+import { dropFocus, endStruggle, expose } from "../act/move.js";
 import { ANY_CHANGE, finishAnimations, idle, timerCount } from "../act/time.js";
 import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
 import { isTabStop } from "../dom/controls.js";
-import { fillsViewport, floatingCoverAt, floatingLayerOf, opaqueCoverOf, pageCover } from "../dom/cover.js";
+import {
+  fillsViewport,
+  floatingCoverAt,
+  floatingLayerOf,
+  isBehindCover,
+  opaqueCoverOf,
+  pageCover,
+} from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
 import { active, below, holds, roots } from "../dom/tree.js";
@@ -51,19 +58,22 @@ async function reactionOf(element, observer) {
   return { id: idOf(landed), look, isRestyled: changes.length > 0 };
 }
 
-/** What a dialog covers is a gap of its own. */
-function controlsToTry() {
-  const cover = pageCover();
+/** @type {HTMLElement[]} */
+let controls = [];
+
+/** How many there are to try. */
+export function findFocusable() {
   const showsItself = (/** @type {Element} */ one) =>
     one.matches(HOLDS_STOPS) || (one.matches(SHOWS_FOCUS_ITSELF) && isSeen(one));
-  const isInFront = (/** @type {Element} */ one) => !cover?.isDeclared || holds(cover.element, one);
-  return below(document).filter((one) => isTabStop(one) && !showsItself(one) && isInFront(one) && inScope(one));
+  controls = inOneLook(() =>
+    below(document).filter((one) => isTabStop(one) && !showsItself(one) && !isBehindCover(one) && inScope(one)),
+  );
+  return controls.length;
 }
 
 /** @param {number} budgetMs */
 export async function tryFocus(budgetMs) {
   const deadline = performance.now() + budgetMs;
-  const controls = inOneLook(controlsToTry);
   const observer = new MutationObserver(() => {});
   for (const root of roots()) observer.observe(root, ANY_CHANGE);
   /** @type {Map<number, Reaction>} */
@@ -71,6 +81,7 @@ export async function tryFocus(budgetMs) {
   /** @type {Map<number, Reaction>} */
   const found = new Map();
   let untried = 0;
+  const timers = timerCount();
   await dropFocus();
   for (const [at, element] of controls.entries()) {
     const known = at >= MAX_TRIED_SINGLY ? byKind.get(kindOf(element)) : undefined;
@@ -83,6 +94,7 @@ export async function tryFocus(budgetMs) {
   }
   observer.disconnect();
   await dropFocus();
+  if (timerCount() > timers) await endStruggle();
   return { controls: [...found.values()], untried };
 }
 

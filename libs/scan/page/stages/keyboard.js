@@ -1,7 +1,7 @@
 // Tells where focus is during a walk with Tab, and what may lead out of a trap.
 
 import { contextChanges } from "../act/stay.js";
-import { finishAnimations, idle, rest, timerCount } from "../act/time.js";
+import { finishAnimations, idle, pause, rest, timerCount } from "../act/time.js";
 import { kindOf } from "../dom/appearance.js";
 import { backgroundOf, colourOf, contrastOf, downToOpaque, isLargeText, over } from "../dom/colour.js";
 import { CONTROLS, FOCUSABLE, listens, looksHarmful, looksLikeClosing, noteDroppedFocus } from "../dom/controls.js";
@@ -15,7 +15,7 @@ import { elementAt, follow, idOf, scope } from "../elements.js";
 const MANY_STOPS = `input:is([type="date"], [type="time"], [type="datetime-local"], [type="month"], [type="week"]),
     audio, video`;
 /** The longest timer that is waited for: one that moves focus on, and one that brings a stop into sight. */
-const HANDLER_MS = 60;
+const HANDLER_MS = 40;
 const SHOWING_MS = 600;
 
 /** @type {HTMLElement | null} */
@@ -69,7 +69,10 @@ export const kindsOf = (ids) => ids.map((id) => kindOf(elementAt(id)));
 export async function focusedStop() {
   const reacts = (/** @type {Element | null} */ one) =>
     lineage(one).some((node) => !node.matches("html, body") && listens(node, /focus|blur|key/));
-  if ([last, active(), ...blurred].some(reacts)) await (timerCount() > timersAtLast ? rest(HANDLER_MS, false) : idle());
+  // Handlers that pull focus back and forth never come to rest, and still need their time.
+  const reaction = () =>
+    timerCount() > timersAtLast ? Promise.all([pause(HANDLER_MS), rest(HANDLER_MS, false)]) : idle();
+  if ([last, active(), ...blurred].some(reacts)) await reaction();
   finishAnimations(active() ?? undefined);
   const shown = active() && surfaceOf(/** @type {Element} */ (active()));
   if (active() && !(shown && exposedPoint(shown))) await rest(SHOWING_MS);

@@ -107,7 +107,7 @@ export function lookAfterPress(id, press) {
     isStated || previous.marks !== now.marks || previous.words !== now.words || toggled(previous, now).length > 0;
   const isRestored =
     JSON.stringify(history[0].states) === JSON.stringify(now.states) && toggled(history[0], now).length === 0;
-  return { isStated, hasChanged, isRestored };
+  return { isStated, hasChanged, isRestored, hasState: Object.keys(now.states).some((name) => name !== "haspopup") };
 }
 
 /** The tab or radio button that was chosen before the presses, if it no longer is. */

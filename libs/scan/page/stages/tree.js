@@ -2,6 +2,7 @@
 
 import { commons, forgetTree } from "../dom/axe.js";
 import { CONTROLS, FOCUSABLE } from "../dom/controls.js";
+import { isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { authoredName, exposureOf, internalRoleOf, isCustomElement, noteExposure, roleOf } from "../dom/name.js";
 import { textOf } from "../dom/text.js";
@@ -86,7 +87,7 @@ function byKeys(element) {
 }
 
 /** @type {Refuter} */
-const byAbsence = (_, { isIgnored }) => isIgnored && { reason: "ignored" };
+const byAbsence = (element, { isIgnored }) => isIgnored && isBehindCover(element) && { reason: "ignored" };
 
 /** @type {[string, Refuter][]} */
 const TABLE = [

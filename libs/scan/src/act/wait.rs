@@ -13,8 +13,9 @@ const MAX_ROUNDS: usize = 3;
 pub enum Patience {
     /// Only a framework's own render.
     Glance,
-    /// On the way down a page: what adds content, but not what animates it.
+    /// What adds content, but not what animates it.
     Passing,
+    /// What a scroll or a blur sets off, to its end.
     Scroll,
     /// A debounced layout, the end of a transition, a late focus ring.
     Full,

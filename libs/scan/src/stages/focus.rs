@@ -52,6 +52,7 @@ enum Sight {
 }
 
 calls! {
+    find_focusable = "findFocusable"() -> usize;
     try_focus = "tryFocus"(budget_ms: u128) -> Survey;
     show_unfocused = "showUnfocused"(id: usize) -> ();
     place_of_focus = "placeOfFocus"(id: usize) -> Option<Place>;
@@ -72,6 +73,9 @@ pub struct Focus {
 impl Focus {
     pub async fn survey(&mut self, scene: &Scene<'_>, at: usize, deadline: Instant) -> Result<()> {
         let frame = &scene.frames[at];
+        if frame.find_focusable().await? == 0 {
+            return Ok(());
+        }
         // Browsers, and many pages, show focus only once a key has been pressed.
         scene.tab_to(at, None).await?;
         let budget = deadline.saturating_duration_since(Instant::now()) / 2;

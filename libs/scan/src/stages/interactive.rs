@@ -38,6 +38,7 @@ struct Look {
     is_stated: bool,
     has_changed: bool,
     is_restored: bool,
+    has_state: bool,
 }
 
 struct Press {
@@ -178,7 +179,7 @@ async fn operate(cx: &Context<'_>, &Press { at, id, control, is_custom, .. }: &P
             return Ok(first);
         }
         // A state may be set only once a transition has ended.
-        frame.rest(Patience::Full).await?;
+        frame.rest(if first.has_state { Patience::Full } else { Patience::Passing }).await?;
         look(number).await
     };
     let mut last = press(point, 1).await?;

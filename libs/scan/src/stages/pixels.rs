@@ -26,7 +26,7 @@ use crate::{
 const USUAL: &str = "advanced/text-contrast";
 const ENHANCED: &str = "advanced/text-contrast-enhanced";
 /// In one frame, each of three screenshots.
-const MAX_VIEWS: usize = 60;
+const MAX_VIEWS: usize = 100;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,7 +39,7 @@ struct Suspect {
 enum Sight {
     /// No time or view was left for it.
     Pending,
-    /// A bar or a dialog is over it wherever it is scrolled.
+    /// A bar is over it wherever it is scrolled.
     Covered,
     Moving,
     /// Nothing of it is drawn.
@@ -50,6 +50,7 @@ enum Sight {
 calls! {
     find_suspect_texts = "findSuspectTexts"(by_axe: Contrast, is_enhanced: bool) -> Vec<Suspect>;
     scroll_to_text = "scrollToText"(number: usize, is_centred: bool) -> ();
+    is_text_covered = "isTextCovered"(number: usize) -> bool;
     texts_in_view = "textsInView"(numbers: &[usize], area: Area, aimed_at: Option<usize>) -> Vec<Text>;
     state_of_texts = "stateOfTexts"(numbers: &[usize]) -> Vec<String>;
     repaint_texts = "repaintTexts"(numbers: &[usize], is_solid: bool) -> ();
@@ -107,27 +108,32 @@ async fn look_at_all(scene: &Scene<'_>, at: usize, count: usize, deadline: Insta
     }
     // The page's top first: what is fixed there may be drawn otherwise further down.
     scene.stay().await?;
-    let mut views = usize::from(look(scene, at, &mut sights, None).await?);
+    look(scene, at, &mut sights, None).await?;
+    let mut views = 1;
     while let Some(next) = sights.iter().position(|sight| matches!(sight, Sight::Pending)) {
         if views >= MAX_VIEWS || Instant::now() > deadline {
             break;
         }
-        sights[next] = Sight::Covered;
+        views += 1;
         for is_centred in [false, true] {
             let since = Instant::now();
             scene.frames[at].scroll_to_text(next, is_centred).await?;
             scene.react(at, since, Patience::Scroll).await?;
-            views += usize::from(look(scene, at, &mut sights, Some(next)).await?);
+            look(scene, at, &mut sights, Some(next)).await?;
             if matches!(sights[next], Sight::Read(_) | Sight::Blank) {
                 break;
             }
+        }
+        if matches!(sights[next], Sight::Pending) {
+            let is_covered = scene.frames[at].is_text_covered(next).await?;
+            sights[next] = if is_covered { Sight::Covered } else { Sight::Blank };
         }
     }
     Ok(sights)
 }
 
-/// Measures the pending texts that are in view, and the one that was scrolled to. False if there was none.
-async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Option<usize>) -> Result<bool> {
+/// Measures the pending texts that are in view, and the one that was scrolled to.
+async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Option<usize>) -> Result<()> {
     let frame = &scene.frames[at];
     let (window, Area { width, height, .. }) = (scene.window(at).await?, scene.top().viewport().await?);
     let shown = window.shared(Area { x: 0.0, y: 0.0, width, height }).moved(-window.x, -window.y);
@@ -139,7 +145,7 @@ async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Opti
     let numbers: Vec<_> = texts.iter().map(|text| text.number).collect();
     let shot = if numbers.is_empty() { None } else { Some(shoot(scene, at, &numbers).await) };
     frame.thaw().await?;
-    let Some((pictures, are_still)) = shot.transpose()? else { return Ok(false) };
+    let Some((pictures, are_still)) = shot.transpose()? else { return Ok(()) };
 
     texts.iter_mut().flat_map(|text| &mut text.lines).for_each(|line| *line = line.moved(window.x, window.y));
     let read = move |images: &_| Vec::from_iter(texts.iter().map(|text| text.read(images)));
@@ -152,7 +158,7 @@ async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Opti
             None => Sight::Blank,
         };
     }
-    Ok(true)
+    Ok(())
 }
 
 /// The three screenshots, and whether each text stayed as it was meanwhile.
@@ -232,6 +238,7 @@ async fn judge(cx: &mut Context<'_>, at: usize, suspects: &[Suspect], sights: &[
     let count = |is_kind: fn(&Sight) -> bool| sights.iter().filter(|sight| is_kind(sight)).count();
     for (kind, left, why) in [
         (GapKind::BudgetReached, count(|sight| matches!(sight, Sight::Pending)), "came after its limit"),
+        (GapKind::BehindDialog, count(|sight| matches!(sight, Sight::Covered)), "stay under a fixed bar"),
         (GapKind::Failed, count(|sight| matches!(sight, Sight::Moving)), "kept moving"),
     ] {
         let gap = degraded(kind, "contrast from pixels", &format!("{left} texts {why}, and were not measured"));

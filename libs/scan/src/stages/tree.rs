@@ -1,7 +1,7 @@
 //! Asks Chromium's accessibility tree about elements, and holds axe-core's findings against its answers.
 
 use a11yfarm_browser::{Exposure, Result};
-use a11yfarm_proto::{GapKind, Locale};
+use a11yfarm_proto::{GapKind, Issue, Locale};
 use a11yfarm_rules::Stage;
 use futures::future::try_join_all;
 use serde::Deserialize;
@@ -101,12 +101,20 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     Ok(outcome)
 }
 
+/// One rule names a frame's document for what is wrong with the frame's element.
+fn accused_in(issue: &Issue) -> &[String] {
+    match issue.selector.split_last() {
+        Some((_, frame)) if issue.rule == "frame-focusable-content" => frame,
+        _ => &issue.selector,
+    }
+}
+
 /// With the places, among the response's issues, of those that are refuted.
 async fn in_frame(cx: &Context<'_>, at: usize) -> Result<(Outcome, Vec<(usize, String)>)> {
     let frame = &cx.scene.frames[at];
     let definite =
         cx.response.issues.iter().enumerate().filter(|(_, issue)| !issue.is_advanced && !issue.is_needs_review);
-    let placed = definite.map(|(place, issue)| (place, issue.rule.as_str(), cx.scene.frame_of(&issue.selector)));
+    let placed = definite.map(|(place, issue)| (place, issue.rule.as_str(), cx.scene.frame_of(accused_in(issue))));
     let (places, accused): (Vec<_>, Vec<_>) =
         placed.filter(|(_, _, (of, _))| *of == at).map(|(place, rule, (_, path))| (place, (rule, path))).unzip();
     let Wanted { ids, left_out } = frame.elements_to_look_up(&accused).await?;

@@ -1,0 +1,38 @@
+// Our definite findings on correct pages of eight component libraries, with every guided test.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, describe, it } from "node:test";
+
+import { PAGES, serveCorpus } from "../corpus/server.mjs";
+import { Harness, REVISIONS, root } from "./harness.mjs";
+
+/** By page: each finding, with why it is the library's own fault. */
+const PINNED = JSON.parse(readFileSync(join(root, "tests/corpus/findings.json"), "utf8"));
+
+describe("the corpus", () => {
+  const harness = new Harness();
+  let corpus, mcp;
+  before(async () => {
+    corpus = await serveCorpus();
+    harness.defer(corpus.close);
+    mcp = await harness.connect(REVISIONS[0]);
+  });
+  after(() => harness.close());
+
+  for (const { name, hasDialog } of PAGES) {
+    it(`${name} has only the pinned findings, and no gap`, { timeout: 120_000 }, async () => {
+      const { url } = corpus.pages.find((page) => page.name === name);
+      const tests = ["keyboard", "interactive-elements"];
+      const modal = hasDialog ? { igtTools: [...tests, "modal"], modalTriggerSelector: "#open-dialog" } : {};
+      const result = await mcp.call("analyze", { url, igtTools: tests, ...modal });
+      assert.ok(!result.isError, result.content[0].text);
+      const { data, gaps } = JSON.parse(result.content[0].text);
+      const guided = Object.values(data.igt);
+      assert.deepEqual([gaps, guided.filter(({ status }) => status !== "complete")], [[], []]);
+      const ours = [...data.axe.filter(({ isAdvanced }) => isAdvanced), ...guided.flatMap(({ issues }) => issues)];
+      const found = ours.map(({ rule, selector }) => `${rule} ${selector.join(" >> ")}`);
+      assert.deepEqual(found.sort(), Object.keys(PINNED[name]).sort());
+    });
+  }
+});
