@@ -32,8 +32,10 @@ export default function* () {
         .match(/^(?:enter )?(your |votre )?(.*?)(?: required| obligatoire| optional| facultatif)?$/) ?? [];
     const [token] = PERSONAL_DATA.find(([, labels]) => labels.test(asked)) ?? [];
     // The criterion covers data about the user only, which nothing but "your" makes certain.
+    // With "off", a widget may be offering suggestions of its own.
+    const confidence = !own ? 0.45 : field.hasAttribute("autocomplete") ? 0.85 : 0.9;
     if (token && (own || token !== "name"))
-      yield failed(field, "missing", own ? 0.85 : 0.45, { label: excerpt(label), token });
+      yield failed(field, "missing", confidence, { label: excerpt(label), token });
     // It may be a password to choose, or another secret.
     else if (field.type === "password") yield cantTell(field, "password", { label: excerpt(label) });
   }

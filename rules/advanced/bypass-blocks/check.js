@@ -16,6 +16,7 @@ export default function* ({ audit }) {
   if (count >= 2 && everywhere(ANY_WAY).length + skipLinks().length === 0)
     yield failed(document.documentElement, "none", 0.9, { count });
   const ways = waysPast();
-  if (ways && hasNoWayPast(ways))
-    yield failed(document.documentElement, "none", ways.count >= 4 ? 0.8 : 0.6, { count: ways.count });
+  if (!ways || !hasNoWayPast(ways)) return;
+  const isSure = ways.count >= 4 && !ways.doubts.heading && !ways.doubts.link;
+  yield failed(document.documentElement, "none", isSure ? 0.8 : 0.6, { count: ways.count });
 }

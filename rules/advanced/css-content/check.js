@@ -3,6 +3,7 @@ import { nameOf } from "#dom/name.js";
 import { textOf } from "#dom/text.js";
 import { all, within } from "#dom/tree.js";
 import { isExposed, isSeen } from "#dom/visibility.js";
+import { isIconFont } from "#dom/wording.js";
 import { excerpt, tidy } from "#dom/words.js";
 import { failed } from "#finding";
 /** @import { Check } from "#finding" */
@@ -18,8 +19,7 @@ function generatedWords(element, pseudo) {
   const text = tidy(
     [...outside.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, part]) => part.replace(/\\[\da-f]+ ?/g, " ")).join(""),
   );
-  // Only the first family tells an icon font: common stacks end with one for symbols.
-  if (!/\p{L}{3}/u.test(text) || /^[^,]*(icon|symbol|awesome|glyph)/i.test(style.fontFamily)) return "";
+  if (!/\p{L}{3}/u.test(text) || isIconFont(style)) return "";
   const isShown =
     style.display !== "none" &&
     style.visibility === "visible" &&

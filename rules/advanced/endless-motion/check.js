@@ -1,4 +1,5 @@
-import { hasStopControl } from "#dom/media.js";
+import { hasStopControl, unlessStoppable } from "#dom/media.js";
+import { wordCountOf } from "#dom/prose.js";
 import { boxOf } from "#dom/style.js";
 import { textOf } from "#dom/text.js";
 import { all, within } from "#dom/tree.js";
@@ -12,7 +13,8 @@ export default function* () {
   for (const { effect, playState } of document.getAnimations()) {
     if (playState !== "running" || !(effect instanceof KeyframeEffect) || effect.pseudoElement) continue;
     const { target } = effect;
-    if (!target || effect.getComputedTiming().iterations !== Infinity || wordsOf(textOf(target)).length < 2) continue;
+    if (!target || effect.getComputedTiming().iterations !== Infinity || wordCountOf(textOf(target)) < 2) continue;
+    if (wordsOf(textOf(target)).length === 0) continue;
     // A sign that something is loading is essential, and ends by itself.
     if (
       within(
@@ -28,10 +30,12 @@ export default function* () {
       far.test(["transform", "translate", "left", "right", "top", "marginLeft"].map((name) => frame[name]).join()),
     );
     if ((blinks || travels) && boxOf(target).width > 0 && isSeen(target) && !hasStopControl()) {
-      yield failed(target, travels ? "moves" : "blinks", 0.78, { text: excerpt(textOf(target)) });
+      const text = excerpt(textOf(target));
+      yield failed(target, travels ? "moves" : "blinks", unlessStoppable(target, 0.78), { text });
     }
   }
   for (const video of /** @type {HTMLVideoElement[]} */ (all("video[loop]:not([controls])"))) {
-    if (!video.paused && video.muted && isSeen(video) && !hasStopControl()) yield failed(video, "video", 0.7);
+    if (!video.paused && video.muted && isSeen(video) && !hasStopControl())
+      yield failed(video, "video", unlessStoppable(video, 0.7));
   }
 }

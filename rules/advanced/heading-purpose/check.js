@@ -14,7 +14,9 @@ export default function* () {
   for (const heading of all(HEADINGS)) {
     const name = isExposed(heading) ? nameOf(heading) : "";
     if (isStandIn(name, HEADING_STAND_INS) || isSymbolName(name) || /^(\{\{.*\}\}|\[object Object\])$/.test(name)) {
-      yield failed(heading, "standIn", name.length === 1 ? 0.5 : 0.75, { name: excerpt(name) });
+      // A letter of an index, an operator and a work of art can be called so.
+      const mayBeMeant = name.length === 1 || /^(untitled|sans titre)/i.test(name) || heading.querySelector("code");
+      yield failed(heading, "standIn", mayBeMeant ? 0.5 : 0.75, { name: excerpt(name) });
     }
   }
 }

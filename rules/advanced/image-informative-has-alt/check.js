@@ -1,5 +1,6 @@
 import { CONTROLS } from "#dom/controls.js";
 import { IMAGE_WORDS, isMadeOf, isSilenced, judgeOrnament, namedImages } from "#dom/images.js";
+import { UNPROVEN, byWordList } from "#dom/language.js";
 import { nameOf } from "#dom/name.js";
 import { MAIN } from "#dom/navigation.js";
 import { boxOf, hintsOf } from "#dom/style.js";
@@ -15,6 +16,8 @@ const SLOT_WORDS =
   vocabulary(`user profile product message attachment card cap hero header cover featured main background
   first second third sample example generic responsive company site my utilisateur profil produit couverture principale
   fond exemple`);
+/** These mean an image wherever they are used, whereas "alt" is German for old. */
+const BORROWED_WORDS = /^(image|img|photo|foto|bild|imagen|immagine|logo|avatar|icon|banner|thumbnail|dscn?)$/;
 const INFORMATIVE_KINDS =
   /\b(logo|chart|graph|graphique|diagram|diagramme|infographic|infographie|organigramme|qr ?code|captcha)s?\b/;
 
@@ -37,11 +40,15 @@ function judgeAlternative(image) {
   const name = nameOf(image);
   const measured = { alt: excerpt(name) };
   const isStem = name === fileNameOf(image).replace(/\.\w+$/, "") && /_|-.*-|[a-z]-?\d{3}/.test(name);
+  // A portrait may go by the handle that is written beside it.
+  const isHandle = /^\w+_\w+$/.test(name) && textAround(image).includes(name);
+  if (isHandle) return failed(image, "repeat", UNPROVEN, measured);
   if (isMachineName(name) || isStem || /^https?:\/\/\S+$/.test(name)) return failed(image, "fileName", 0.92, measured);
   if (isMadeOf(name, IMAGE_WORDS)) {
     // An icon that stands for "photo" or "chart" is rightly named so.
     const isIcon = Math.max(boxOf(image).width, boxOf(image).height) <= 32 && !/\d/.test(name);
-    return failed(image, "placeholder", isIcon ? 0.55 : 0.88, measured);
+    const isBorrowed = wordsOf(name).some((word) => BORROWED_WORDS.test(word));
+    return failed(image, "placeholder", isIcon ? 0.55 : isBorrowed ? 0.88 : byWordList(image, 0.88), measured);
   }
   const control = within(image, CONTROLS);
   // "Profile photo" does say what a link or a button leads to.

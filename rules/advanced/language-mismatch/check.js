@@ -1,4 +1,5 @@
-import { FILLER, NOT_PROSE, SAMPLE_LENGTH, declaredLanguage, proseWords } from "#dom/prose.js";
+import { proseToTell } from "#dom/language.js";
+import { FILLER, NOT_PROSE, SAMPLE_LENGTH, declaredLanguage, proseWords, wordCountOf } from "#dom/prose.js";
 import { isInline } from "#dom/style.js";
 import { all, childNodesOf, isTopDocument, referenced } from "#dom/tree.js";
 import { isExposed, isRendered } from "#dom/visibility.js";
@@ -37,30 +38,27 @@ function runsOfText(/** @type {Element} */ owner) {
 }
 
 /**
- * @param {Element} owner
+ * @param {Element} owner @param {string} declared
  * @returns {{ sample: string, isLabels: boolean } | null} Null when there is too little to tell a language by.
  */
-function proseSample(owner) {
+function proseSample(owner, declared) {
   const runs = runsOfText(owner);
   if (runs.some((run) => FILLER.test(run))) return null;
   // Without their figures, a table's rows repeat the same few words.
   const texts = [...new Set(runs.map((passage) => proseWords(passage).join(" ")))].filter(Boolean);
-  // Scripts that do not space their words count by characters.
-  const weigh = (/** @type {string} */ text) =>
-    text.split(" ").length + (text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu)?.length ?? 0) / 2;
   // Sentences tell a language better than menu entries do.
-  const sentences = texts.filter((passage) => weigh(passage) >= 5).join(" ");
-  const sample = (sentences.length >= 300 ? sentences : texts.join(" ")).slice(0, SAMPLE_LENGTH);
+  const sentences = texts.filter((passage) => wordCountOf(passage) >= 5).join(" ");
+  const sample = sentences.length >= 300 ? sentences : texts.join(" ");
+  const prose = wordCountOf(sample) >= MIN_SAMPLE_WORDS && proseToTell(runs.join(" "), sample, declared);
   // Labels such as "Total" and "Date" are words of many languages.
-  const isLabels = sentences.length * 3 < sample.length;
-  return weigh(sample) >= MIN_SAMPLE_WORDS ? { sample, isLabels } : null;
+  return prose ? { ...prose, isLabels: prose.isLabels || sentences.length * 3 < sample.length } : null;
 }
 
 /** @type {Check} */
 export default function* () {
   for (const element of all("[lang]")) {
     const declared = declaredLanguage(element);
-    const prose = declared && proseSample(element);
+    const prose = declared && proseSample(element, declared);
     const key = element === document.documentElement && isTopDocument() ? "page" : "part";
     if (prose) yield { ...cantTell(element, key, { declared }), prose };
   }

@@ -1,8 +1,9 @@
+import { isInListedLanguage } from "#dom/language.js";
 import { namedLinks } from "#dom/links.js";
 import { nameOf } from "#dom/name.js";
 import { referenced } from "#dom/tree.js";
 import { excerpt, wordsOf } from "#dom/words.js";
-import { failed } from "#finding";
+import { cantTell, failed } from "#finding";
 /** @import { Check } from "#finding" */
 
 const WINDOW_WORDS = /\b(windows?|tabs?|external|fenetres?|onglets?|externe|fenster|ventana|pestana|finestra|scheda)\b/;
@@ -18,7 +19,9 @@ export default function* () {
       generated,
       ...referenced(link, "aria-describedby").map(({ textContent }) => textContent),
     ];
-    if (!WINDOW_WORDS.test(wordsOf(said.join(" ")).join(" ")))
-      yield failed(link, "unannounced", 0.6, { name: excerpt(nameOf(link)) });
+    if (WINDOW_WORDS.test(wordsOf(said.join(" ")).join(" "))) continue;
+    const measured = { name: excerpt(nameOf(link)) };
+    if (isInListedLanguage(link)) yield failed(link, "unannounced", 0.6, measured);
+    else yield cantTell(link, "unannounced", measured);
   }
 }

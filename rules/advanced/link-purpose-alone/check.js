@@ -1,3 +1,4 @@
+import { byWordList } from "#dom/language.js";
 import { namedLinks, vagueLinks } from "#dom/links.js";
 import { nameOf } from "#dom/name.js";
 import { faultOfName, tellsSomething } from "#dom/words.js";
@@ -6,8 +7,8 @@ import { failed } from "#finding";
 
 /** @type {Check} */
 export default function* () {
-  for (const { link, key, inContext, name } of vagueLinks()) {
-    const confidence = tellsSomething(link.title) ? 0.6 : key === "format" ? 0.75 : 0.9;
+  for (const { link, inContext, name, mayBeSubject } of vagueLinks()) {
+    const confidence = mayBeSubject || tellsSomething(link.title) ? 0.6 : 0.9;
     if (inContext < 0.5) yield failed(link, "needsContext", confidence, { name });
   }
   for (const link of namedLinks()) {
@@ -15,6 +16,6 @@ export default function* () {
     const refersBack =
       /^(this|that|these|ce|cet|cette|ces) \p{Ll}+$/u.test(name) &&
       !/ (week|month|year|semaine|mois|année|soir)$/.test(name);
-    if (refersBack && !faultOfName(name)) yield failed(link, "needsContext", 0.7, { name });
+    if (refersBack && !faultOfName(name)) yield failed(link, "needsContext", byWordList(link, 0.7), { name });
   }
 }

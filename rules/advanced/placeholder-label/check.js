@@ -1,3 +1,4 @@
+import { BUTTONS } from "#dom/controls.js";
 import { FIELDS, TYPED_FIELDS, fieldsLike, labelTextOf, labelsOf, strayLabels } from "#dom/fields.js";
 import { nameOf } from "#dom/name.js";
 import { parentOf } from "#dom/tree.js";
@@ -19,7 +20,7 @@ export default function* () {
       group &&
       group.childElementCount < 6 &&
       group.querySelectorAll(FIELDS).length === 1 &&
-      group.querySelector("button, [type=submit]");
-    if (isSeen(field)) yield failed(field, "only", hasButton ? 0.72 : 0.9, { placeholder });
+      group.querySelector(BUTTONS);
+    if (isSeen(field)) yield failed(field, "only", hasButton ? 0.6 : 0.9, { placeholder });
   }
 }

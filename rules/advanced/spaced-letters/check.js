@@ -5,6 +5,8 @@ import { excerpt, tidy, wordsOf } from "#dom/words.js";
 import { failed } from "#finding";
 /** @import { Check } from "#finding" */
 
+const VOWEL = /[aeiouyаеиоуыэюяαεηιουω]/;
+
 /** @type {Check} */
 export default function* () {
   for (const { nodes, text } of passages()) {
@@ -14,9 +16,11 @@ export default function* () {
       const letters = wordsOf(run ?? "");
       const isAlphabet = letters.every((letter, at) => at === 0 || letter > letters[at - 1]);
       // The initials of the days of the week, or a row of keys, have few vowels.
-      const isWord = letters.filter((letter) => /[aeiouy]/.test(letter)).length >= letters.length / 4;
+      const isWord = letters.filter((letter) => VOWEL.test(letter)).length >= letters.length / 4;
+      const isTune = letters.every((letter) => /[a-h]/.test(letter));
       const holder = holderOf(node);
-      if (run && !isAlphabet && isWord && isExposed(holder) && !within(holder, "code, pre, kbd, math, [aria-label]")) {
+      if (!run || isAlphabet || isTune || !isWord) continue;
+      if (isExposed(holder) && !within(holder, "code, pre, kbd, math, [aria-label]")) {
         yield failed(holder, "spaces", 0.85, { text: excerpt(run) });
       }
     }

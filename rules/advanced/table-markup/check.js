@@ -1,11 +1,14 @@
 import { CONTROLS } from "#dom/controls.js";
-import { boxOf, isBold, styleOf } from "#dom/style.js";
+import { boxOf, hintsOf, isBold, styleOf } from "#dom/style.js";
 import { hasBoldTop, hasFigures } from "#dom/tables.js";
 import { HEADINGS, holderOf, passages, textOf } from "#dom/text.js";
 import { childrenOf, groupBy, parentOf, within } from "#dom/tree.js";
 import { isExposed, isRendered, isSeen } from "#dom/visibility.js";
 import { failed } from "#finding";
 /** @import { Check } from "#finding" */
+
+/** What a program printed is quoted as it was. */
+const OUTPUT_HINTS = /\b(screen|terminal|console|output|code|highlight|language|programlisting|literal)\b/;
 
 /** The first rows of a container whose children, or grandchildren, line up as a grid. @param {Element} container */
 function alignedRows(container) {
@@ -46,7 +49,8 @@ export default function* () {
     const raw = text.length > 20 && nodes.length === 1 ? nodes[0].data : "";
     if (/\S( {2}|\t)/.test(raw) && !/[{};=<>$]/.test(raw) && !within(holderOf(nodes[0]), "code, samp, [role=img]")) {
       const rows = /^(pre|break-spaces|pre-wrap)$/.test(styleOf(block).whiteSpace) ? linesInColumns(raw) : 0;
-      if (rows >= 3 && isExposed(block)) yield failed(block, "spaces", 0.75, { rows });
+      const isOutput = [block, parentOf(block) ?? block].some((one) => OUTPUT_HINTS.test(hintsOf(one)));
+      if (rows >= 3 && isExposed(block)) yield failed(block, "spaces", isOutput ? 0.55 : 0.75, { rows });
     }
     // A bold, short text may be a column header: its row or its grid is then just above it.
     if (

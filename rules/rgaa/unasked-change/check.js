@@ -1,4 +1,5 @@
 import { optionFacts } from "#dom/fields.js";
+import { isInListedLanguage } from "#dom/language.js";
 import { attributeOf, everywhere, scriptsWith } from "#dom/markup.js";
 import { all } from "#dom/tree.js";
 import { allCantTell, cantTell, failed, leftOut } from "#finding";
@@ -15,7 +16,8 @@ function* judgeRefresh(meta) {
   if (!(Number(delay) > 0 && Number(delay) < LONGEST_LIMIT_S)) return;
   if (!address.trim()) yield failed(meta, "refresh-timed", 1);
   // Sending people on from an old address is an essential time limit.
-  else if (MOVED.test(document.body?.textContent ?? "")) yield cantTell(meta, "refresh-doubtful");
+  else if (MOVED.test(document.body?.textContent ?? "") || !isInListedLanguage(document.body ?? meta))
+    yield cantTell(meta, "refresh-doubtful");
   else yield failed(meta, "redirect-late", 1);
 }
 

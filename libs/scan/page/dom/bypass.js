@@ -4,10 +4,20 @@ import { failed } from "../finding.js";
 import { once } from "./look.js";
 import { attributeOf } from "./markup.js";
 import { nameOf, roleOf } from "./name.js";
-import { MAIN, leadsToOtherPage, skipLinks, soundsLikeSkipping, targetOf } from "./navigation.js";
+import {
+  MAIN,
+  MENUS,
+  addressOf,
+  leadsToOtherPage,
+  maySkipByScript,
+  skipLinks,
+  soundsLikeSkipping,
+  targetOf,
+} from "./navigation.js";
 import { HEADINGS, holderOf, passageOf, passages } from "./text.js";
 import { all, comesBefore, isTopDocument, within } from "./tree.js";
 import { isExposed, isRendered, isSeen } from "./visibility.js";
+import { lengthInLetters } from "./words.js";
 /** @import { Passage } from "./text.js" */
 
 const SITE_BLOCKS =
@@ -18,12 +28,19 @@ const opening = once(() => {
   if (!isTopDocument() || all("dialog:modal, [aria-modal=true]").some(isRendered)) return null;
   const links = all("a[href]").filter((link) => isRendered(link) && leadsToOtherPage(link));
   const menus = new Set(links.map((link) => within(link, "ul, ol")));
-  // A main landmark that holds the whole page holds its navigation too.
-  const isAllMain = passages().length > 0 && within(passages()[0].block, "nav") && within(passages()[0].block, MAIN);
+  const isSkipLink = (/** @type {Passage} */ { nodes }) =>
+    nodes.every((node) => within(holderOf(node), "a[href^='#']"));
+  // A main landmark that holds the whole page holds its header and navigation too.
+  const first = passages().find((passage) => !isSkipLink(passage));
+  const isAllMain = first && within(first.block, `${MENUS}, header`) && within(first.block, MAIN);
   /** @param {Passage} passage */
-  const isSiteWide = ({ nodes, text }) => {
+  const isSiteWide = (passage) => {
+    const { nodes, text } = passage;
     const holder = holderOf(nodes[0]);
-    if (within(holder, MAIN)) return isAllMain && within(holder, "nav");
+    if (within(holder, MAIN)) {
+      const isBanner = within(holder, "header:not(:is(article, section) *)") && !within(holder, HEADINGS);
+      return isAllMain && (within(holder, MENUS) || isBanner || isSkipLink(passage));
+    }
     const list = within(holder, "ul, ol");
     const isMenuEntry = list !== null && menus.has(list) && text.length < 50;
     return (
@@ -37,23 +54,23 @@ const opening = once(() => {
   );
   // A site's name or motto may come before its menu, so the content starts at the first real text.
   const isSubstantial = (/** @type {Passage} */ { text, block }) =>
-    text.length >= 50 || within(block, `${MAIN}, ${HEADINGS}`);
+    lengthInLetters(text) >= 50 || within(block, `${MAIN}, ${HEADINGS}`);
   const content = own.find(isSubstantial);
   if (!content) return null;
   const isOwn = new Set(own);
   const last = passages()
     .slice(0, content.at)
     .findLast((passage) => !isOwn.has(passage) && within(passage.block, `${SITE_BLOCKS}, ul, ol`));
-  const count = links.filter((link) => comesBefore(link, content.nodes[0])).length;
+  const ahead = links.filter((link) => comesBefore(link, content.nodes[0]));
   // Order cannot be compared across shadow roots.
   const isComparable = last && last.nodes[0].getRootNode() === document && content.nodes[0].getRootNode() === document;
-  return last && count > 0 && isComparable ? { last, content, own: isOwn, count } : null;
+  return last && ahead.length > 0 && isComparable ? { last, content, own: isOwn, ahead } : null;
 });
 
 export const waysPast = once(() => {
   const found = opening();
   if (!found) return null;
-  const { last, content, own, count } = found;
+  const { last, content, own, ahead } = found;
   const [end, start] = [last.nodes[last.nodes.length - 1], content.nodes[0]];
   const isAfter = (/** @type {Element} */ element) => comesBefore(end, element) && isExposed(element);
   const controls = all("a[href], button, summary, [role=link], [role=button], [onclick], input[type=button]").filter(
@@ -69,8 +86,15 @@ export const waysPast = once(() => {
     const passage = passageOf(heading);
     return passage && !heading.querySelector("a") ? own.has(passage) : !within(heading, SITE_BLOCKS);
   };
+  const lastInMenu = ahead.findLast((link) => within(link, `${MENUS}, ul, ol`));
   return {
-    count,
+    count: ahead.length,
+    doubts: {
+      link: skipLinks().some((link) => controls.includes(link) && !addressOf(link)?.hash && maySkipByScript(link)),
+      // A header below the menu holds the page's own title as often as the site's name.
+      heading: all("header h1").some((title) => lastInMenu && comesBefore(lastInMenu, title) && isExposed(title)),
+      landmark: false,
+    },
     link: skipLinks().some((link) => controls.includes(link) && leadsPast(link)),
     heading: all(HEADINGS).some(
       (heading) => isAfter(heading) && isContentHeading(heading) && roleOf(heading) === "heading" && isSeen(heading),
@@ -92,5 +116,6 @@ export const hasNoWayPast = ({ link, hiddenHeading, landmark, toggle }) =>
 export function* judgeWayPast(way) {
   const ways = waysPast();
   if (!ways || ways[way] || hasNoWayPast(ways)) return;
-  yield failed(document.documentElement, "missing", ways.count >= 4 ? 0.8 : 0.6, { count: ways.count });
+  const isSure = ways.count >= 4 && !ways.doubts[way];
+  yield failed(document.documentElement, "missing", isSure ? 0.8 : 0.6, { count: ways.count });
 }

@@ -93,14 +93,20 @@ export const RGAA_FIELDS = `${NATIVE_FIELDS}, output, progress, meter, [contente
 /** @param {Element} element */
 export const isInForm = (element) => within(element, "form, [role=form], [form]") !== null;
 
-/** Fields outside any form may be sent by any button. */
-export const formButtons = () =>
-  everywhere(RGAA_FIELDS).every(isInForm) ? everywhere(BUTTONS).filter(isInForm) : everywhere(BUTTONS);
+/** Fields outside any form, or in one that has nothing to send it, may be sent by any button. */
+export function formButtons() {
+  const hasSender = (/** @type {Element} */ form) =>
+    form.querySelector("button:not([type=button], [type=reset]), [type=submit], [type=image]");
+  const isSelfContained = everywhere(RGAA_FIELDS).every(isInForm) && everywhere("form, [role=form]").every(hasSender);
+  return isSelfContained ? everywhere(BUTTONS).filter(isInForm) : everywhere(BUTTONS);
+}
 
 /** @param {Element | null} group */
 export function legendOf(group) {
-  const legend = group?.matches("fieldset") ? group.querySelector("legend") : null;
-  const own = legend && styleOf(legend).display !== "none" ? wordingOf(legend) || tidy(legend.textContent) : "";
+  const legend = group?.matches("fieldset") ? group.querySelector(":scope > legend") : null;
+  const isShown = (/** @type {Element} */ one) =>
+    styleOf(one).display !== "none" && styleOf(one).visibility === styleOf(parentOf(one) ?? one).visibility;
+  const own = legend && isShown(legend) ? wordingOf(legend) || tidy(legend.textContent) : "";
   return (group && ariaNameOf(group)) || own;
 }
 

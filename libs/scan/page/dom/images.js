@@ -2,6 +2,7 @@
 
 import { failed } from "../finding.js";
 import { BUTTONS, CONTROLS, LINKS } from "./controls.js";
+import { UNPROVEN, byWordList } from "./language.js";
 import { attributeOf, everywhere, firstWordsOf } from "./markup.js";
 import { nameOf } from "./name.js";
 import { boxOf } from "./style.js";
@@ -40,8 +41,13 @@ export function judgeOrnament(image) {
   const control = within(image, CONTROLS);
   if (control && !textOf(control)) return;
   const alt = excerpt(name);
-  if (isMadeOf(name, ORNAMENT_WORDS, IMAGE_WORDS)) return failed(image, "saysSo", 0.9, { alt });
   const [width, height] = [boxOf(image).width, boxOf(image).height].map(Math.round);
+  if (isMadeOf(name, ORNAMENT_WORDS, IMAGE_WORDS)) {
+    // A photograph may show a decoration, a fillet or, in Polish, a walk: "spacer".
+    const isPicture = Math.min(width, height) > 32;
+    const confidence = /\bd[eé]corati[fv]|spacer|espaceur/i.test(name) ? byWordList(image, 0.9) : UNPROVEN;
+    return failed(image, "saysSo", isPicture ? confidence : 0.9, { alt });
+  }
   const isLoaded = image instanceof HTMLImageElement && image.naturalWidth > 0;
   // An image shrunk on purpose may be there for screen readers, and one of a pixel may be awaiting its real source.
   const isThin = isLoaded && Math.min(width, height) <= 3 && Math.min(image.naturalWidth, image.naturalHeight) <= 3;

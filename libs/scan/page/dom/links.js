@@ -2,15 +2,17 @@
 
 import { cantTell, failed } from "../finding.js";
 import { LINKS } from "./controls.js";
+import { languageOf } from "./language.js";
 import { once, remembered } from "./look.js";
 import { everywhere, firstWordsOf } from "./markup.js";
 import { nameOf } from "./name.js";
+import { MENUS } from "./navigation.js";
 import { isInline } from "./style.js";
 import { HEADINGS, headingBefore, holderOf, passageOf, textOf } from "./text.js";
 import { all, groupBy, parentOf, referenced, within } from "./tree.js";
 import { isExposed, isRendered } from "./visibility.js";
 import { eventualNameOf } from "./wording.js";
-import { excerpt, faultOfName, tellsSomething, tidy, wordsOf } from "./words.js";
+import { excerpt, faultOfName, isGlyphName, mayNameSubject, tellsSomething, tidy, wordsOf } from "./words.js";
 /** @import { Finding } from "../finding.js" */
 /** @import { Passage } from "./text.js" */
 
@@ -45,19 +47,23 @@ function followsHeading(link) {
 /** The links whose names say nothing, with how sure it is that their context does not help either. */
 export const vagueLinks = once(() =>
   namedLinks().flatMap((link) => {
-    const key = faultOfName(nameOf(link));
+    const name = nameOf(link);
+    const key = faultOfName(name);
+    if (!key) return [];
+    // No context makes up for a name that cannot be said.
+    if (isGlyphName(name)) return [{ link, key, name, inContext: 0.95, mayBeSubject: false }];
     // "More" rightly names what opens the rest of a menu, and "Download" a section of a site.
-    const isEntry =
-      key !== "symbol" &&
-      key !== "machine" &&
-      wordsOf(nameOf(link)).length === 1 &&
-      within(link, "nav, [role=navigation]");
+    const isEntry = key !== "symbol" && key !== "machine" && wordsOf(name).length === 1 && within(link, MENUS);
     // In code, a sign or a small word is the name of something.
-    if (!key || isEntry || link.matches("[aria-haspopup], [aria-expanded], :is(code, pre) *, :has(code)")) return [];
-    const sure = { vague: 0.85, format: 0.65, symbol: 0.8, machine: 0.95 }[key];
+    if (isEntry || link.matches("[aria-haspopup], [aria-expanded], :is(code, pre) *, :has(code)")) return [];
+    const isExplained = hasContext(link);
+    // A sentence may speak of a sign, or of "null".
+    const isTerm = isExplained && !/^(\[object|\{\{)/.test(name);
+    const mayBeSubject = key === "format" || (key === "vague" ? mayNameSubject(name, languageOf(link)) : isTerm);
+    const sure = mayBeSubject ? 0.6 : key === "machine" ? 0.95 : key === "vague" ? 0.85 : 0.8;
     const inContext =
-      key === "machine" ? sure : hasContext(link) ? 0 : key !== "symbol" && followsHeading(link) ? 0.4 : sure;
-    return [{ link, key, inContext, name: excerpt(nameOf(link)) }];
+      key === "machine" ? sure : isExplained ? 0 : key !== "symbol" && followsHeading(link) ? 0.4 : sure;
+    return [{ link, key, name: excerpt(name), inContext, mayBeSubject }];
   }),
 );
 

@@ -1,10 +1,11 @@
 // The ways around a site and within a page: menus, search, site map and skip links.
 
 import { BUTTONS, LINKS } from "./controls.js";
+import { isInListedLanguage } from "./language.js";
 import { once } from "./look.js";
 import { attributeOf, everywhere } from "./markup.js";
 import { all, comesBefore } from "./tree.js";
-import { isRendered } from "./visibility.js";
+import { isRendered, isSeen } from "./visibility.js";
 import { eventualNameOf } from "./wording.js";
 
 export const MAIN = "main, [role=main]";
@@ -37,18 +38,21 @@ export function targetOf(link) {
 export const soundsLikeSkipping = (control) =>
   eventualNameOf(control).length < 60 && SKIPPING.test(eventualNameOf(control));
 
+/** Whether a control with no target may skip, for all that its name tells us. @param {Element} control */
+export const maySkipByScript = (control) =>
+  !isInListedLanguage(control) ||
+  /\bmain\b|principal/i.test(eventualNameOf(control)) ||
+  (control.matches(LINKS) && !isSeen(control));
+
 /** All that may be meant as a skip link, whether or not it works. */
 export const skipLinks = once(() =>
   all(`${LINKS}, ${BUTTONS}`).filter((control, index) => {
     if (!staysInPage(control) || control.matches(TOGGLES)) return false;
     const target = control.hasAttribute("href") && targetOf(control);
     if (target && (comesBefore(control, target) || target === mainZone())) return true;
-    const isEarly = index < 3 && control.matches("a[href*='#'], a[href^=javascript], [role=link]");
-    return (
-      (isEarly && eventualNameOf(control)) ||
-      SKIPPING.test(attributeOf(control, "class")) ||
-      soundsLikeSkipping(control)
-    );
+    if (SKIPPING.test(attributeOf(control, "class")) || soundsLikeSkipping(control)) return true;
+    if (index >= 3 || !eventualNameOf(control)) return false;
+    return /#[\p{L}_]/u.test(attributeOf(control, "href")) || maySkipByScript(control);
   }),
 );
 

@@ -14,9 +14,16 @@ export const NOT_PROSE =
 export const FILLER =
   /\b(lorem|ipsum|dolor sit|consectetur|adipiscing|vestibulum|pellentesque|suspendisse|phasellus|curabitur|aliquam|nullam|donec|vivamus|praesent|maecenas|quisque|eiusmod|ullamco|excepteur)\b/i;
 
+/** Runs of the scripts that do not space their words. */
+const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]+/gu;
+
+/** Those scripts count by characters. @param {string} text */
+export const wordCountOf = (text) => text.split(" ").length + (text.match(UNSPACED)?.join("").length ?? 0) / 2;
+
 /** Drops addresses, identifiers, figures and, in a sentence, the capitalised words that are likely names. */
 export function proseWords(/** @type {string} */ passage) {
-  const words = passage.split(" ").filter((word) => /\p{L}/u.test(word) && !/[\d@/_=<>{}]|\p{L}\.\p{L}/u.test(word));
+  const pieces = passage.replace(UNSPACED, " $& ").split(" ");
+  const words = pieces.filter((word) => /\p{L}/u.test(word) && !/[\d@/_=<>{}]|\p{L}\.\p{L}/u.test(word));
   // So is a short run of nothing else, such as a table's cell that names a customer.
   if (words.length > 1 && words.length < 4 && words.every((word) => /^\p{Lu}\p{Ll}/u.test(word))) return [];
   const plain = words.filter((word, at) => at === 0 || !/^\P{L}*\p{Lu}/u.test(word));

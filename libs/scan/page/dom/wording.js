@@ -23,6 +23,9 @@ export const wordingOf = remembered((element) => {
 /** The private characters of icon fonts are no words. @param {string} text */
 export const withoutIcons = (text) => tidy(text.replace(/\p{Co}/gu, ""));
 
+/** Only the first family tells: common stacks end with one for symbols. @param {CSSStyleDeclaration} style */
+export const isIconFont = ({ fontFamily }) => /^[^,]*(icon|symbol|awesome|glyph)/i.test(fontFamily);
+
 /** The accessible name or, for a hidden element, the one that it would have. @param {Element} element */
 export function eventualNameOf(element) {
   const name = isRendered(element) && nameOf(element);

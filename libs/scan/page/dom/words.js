@@ -14,6 +14,12 @@ export const wordsOf = (text) =>
     .toLowerCase()
     .match(/\p{L}+|\p{N}+/gu) ?? [];
 
+/** Scripts in which one character is a syllable or a word. */
+const DENSE_LETTERS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
+
+/** About how long it would be in an alphabet, so that one limit suits all scripts. @param {string} text */
+export const lengthInLetters = (text) => text.length + (text.match(DENSE_LETTERS)?.length ?? 0) * 1.5;
+
 /** @param {string} list */
 export const vocabulary = (list) => new Set(list.trim().split(/\s+/));
 
@@ -25,6 +31,9 @@ export const isMachineName = (name) =>
 /** Punctuation or arrows alone. @param {string} name */
 export const isSymbolName = (name) => /^[\p{P}\p{Sm}\p{Co}\u2190-\u21ff\u25a0-\u25ff☰✕✖✗❮❯\s]+$/u.test(name);
 
+/** The private characters of an icon font, which no voice can say. @param {string} name */
+export const isGlyphName = (name) => /^\p{Co}[\p{Co}\s]*$/u.test(name);
+
 /** Whether a name is one of `standIns`, numbered or not. @param {string} name @param {RegExp} standIns */
 export const isStandIn = (name, standIns) =>
   name.length < 60 && standIns.test(wordsOf(name).join(" ").replace(/ \d+$/, ""));
@@ -34,15 +43,34 @@ const CONTROL_WORDS = vocabulary("button btn bouton icon icone image svg label u
 const CLICKING_WORDS = vocabulary("click here cliquez cliquer clic ici link lien");
 /** Words that point without naming. A name is vague when it has one, and nothing else but fillers. */
 const POINTING_WORDS = CLICKING_WORDS.union(
-  vocabulary(`more go details this see view read reading learn
+  vocabulary(`more go details this see view read learn
   plus detail suite voir lire savoir consulter decouvrir decouvrez davantage
   hier mehr klicken weiterlesen aqui mas leer qui`),
 );
 
+/** Those that name nothing even alone. "Go" and "Suite" can be subjects, and "more" is the Croatian sea. */
+const LONE_POINTING_WORDS = new Map(
+  Object.entries({
+    en: "more here this click link details",
+    fr: "ici lien cliquez cliquer details voir lire consulter",
+    de: "hier mehr weiterlesen link details",
+    es: "aqui mas leer",
+    it: "qui link",
+    nl: "hier link",
+    pt: "aqui link",
+  }).map(([language, list]) => [language, vocabulary(list)]),
+);
+
+/** Whether a vague name may yet be a subject's. @param {string} name @param {string} language */
+export function mayNameSubject(name, language) {
+  const words = wordsOf(name);
+  return words.length === 1 && !LONE_POINTING_WORDS.get(language)?.has(words[0]);
+}
+
 const FORMAT_WORDS = vocabulary(`html pdf epub doc docx odt ods xls xlsx csv rtf txt zip xml json plain
   download telecharger telechargez telechargement brut`);
 const LINK_FILLERS = vocabulary(`a the to for on in out of it and please now find show get continue follow further full
-  info infos information informations page text texte file fichier document version format article kb mb ko mo
+  reading info infos information informations page text texte file fichier document version format article kb mb ko mo
   en d de du le la les l ce cet cette sur pour au y afficher continuer lecture erfahren ver haga`);
 
 /** @param {string} word */
@@ -60,7 +88,7 @@ export function faultOfName(name) {
   const words = wordsOf(name.replace(/\d[\d.,]*\s*[km][bo]\b/i, ""));
   if (words.some(isTelling)) return;
   if (words.some((word) => FORMAT_WORDS.has(word))) return "format";
-  if (words.some((word) => POINTING_WORDS.has(word))) return "vague";
+  if (words.some((word) => POINTING_WORDS.has(word)) || words.join(" ") === "continue reading") return "vague";
 }
 
 /** Such as "Button 2" or "Click me". @param {string} name */

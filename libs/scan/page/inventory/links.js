@@ -3,7 +3,16 @@
 import { BUTTONS, FOCUSABLE, LINKS } from "../dom/controls.js";
 import { isRealLink, linkFacts } from "../dom/links.js";
 import { attributeOf, declaredRole, everyElement, everywhere, hasScripts } from "../dom/markup.js";
-import { MENUS, ZONES, mainZone, searchFields, siteMapLinks, skipLinks, staysInPage } from "../dom/navigation.js";
+import {
+  MENUS,
+  ZONES,
+  addressOf,
+  mainZone,
+  searchFields,
+  siteMapLinks,
+  skipLinks,
+  staysInPage,
+} from "../dom/navigation.js";
 import { styleOf } from "../dom/style.js";
 import { all } from "../dom/tree.js";
 import { isRendered, isSeen } from "../dom/visibility.js";
@@ -40,6 +49,13 @@ function mayGiveDocument(element) {
   );
 }
 
+/** Links are not followed, so an address that does not end like a page's may serve anything. @param {Element} link */
+function hasOpaqueAddress(link) {
+  const address = link.matches("a[href], area[href]") && !staysInPage(link) ? addressOf(link) : null;
+  if (!address || !/^https?:$/.test(address.protocol) || link.closest(`${MENUS}, [role=banner]`)) return false;
+  return !/\.(html?|jpe?g|png|gif|svg|webp)$/i.test(address.pathname) && !/\/$/.test(address.pathname + address.search);
+}
+
 /** An icon, an address or a place in a menu tells a link for what it is. @param {Element} link */
 const isEvidentLink = (link) =>
   link.querySelector("img, svg, canvas, object, embed, :empty:not(br, wbr), b, strong, u") ||
@@ -51,7 +67,8 @@ export function* listLinks() {
   yield list("links", everywhere(LINKS), linkFacts, 300);
   yield count("real-links", everywhere(LINKS).filter(isRealLink).length);
   yield listExceptions("links-evident", everywhere(LINKS).filter(isEvidentLink));
-  yield list("office-documents", sources.filter(mayGiveDocument), linkFacts);
+  const documents = new Set([...sources.filter(mayGiveDocument), ...sources.filter(hasOpaqueAddress)]);
+  yield list("office-documents", [...documents], linkFacts);
 }
 
 /** What is compared from page to page. @param {Element} element */

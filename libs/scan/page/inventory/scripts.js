@@ -1,8 +1,12 @@
 // What scripts may do, and the controls that may undo a fault.
 
 import { BUTTONS, LINKS, byRole } from "../dom/controls.js";
+import { isInListedLanguage } from "../dom/language.js";
 import { attributeOf, eventsHeard, everywhere, hasScripts, holdersSaying, scriptsWith } from "../dom/markup.js";
+import { MENUS, addressOf, staysInPage, targetOf } from "../dom/navigation.js";
+import { hintsOf } from "../dom/style.js";
 import { nameFacts, wordingOf } from "../dom/wording.js";
+import { wordsOf } from "../dom/words.js";
 import { count, list } from "./listing.js";
 /** @import { Audit } from "../finding.js" */
 
@@ -12,20 +16,30 @@ const LISTENERS = /** @type {const} */ ([
   ["gesture-listeners", /^(touch|pointer|gesture|drag|mouse(move|down))/],
   ["pointer-listeners", /^(touch|pointer|mouse|drag)|click$/],
   ["motion-listeners", /^device/],
-  ["orientation-listeners", /^orientationchange$/],
 ]);
 const WIDGETS = `button, dialog, [aria-expanded], [aria-haspopup], [aria-controls], [onclick],
   ${byRole("button tab dialog menu slider combobox switch tree")}`;
 const SENSORS = /device(motion|orientation)|Accelerometer|Gyroscope|OrientationSensor|getUserMedia/i;
-const DISPLAY_WORDS =
-  /[ck]ontrast|th[èe]me|affichage|display|appearance|apparence|\bdark|sombre|nuit|night|accessib|a11y|confort|dyslex/i;
-const PAUSING_WORDS = /pause|stop|arr[êe]t|suspend|refresh|rafra[îi]ch|actualis|prolong|extend|animation/i;
+const ORIENTATION_CODE = /orientation|portrait|landscape|inner(Width|Height)|screen\.(width|height)/i;
+/** These announce a change of colours wherever they lead. */
+const CONTRAST_WORDS = new RegExp(
+  "[ck]ontrast|a11y|dyslex|\\b(accessib|confort)|(dark|light|night|colou?r) ?(mode|theme|scheme)|" +
+    "(mode|theme|version) (sombre|clair|nuit|dark|light)|(display|appearance) (settings|options|preferences)|" +
+    "(parametres|options|preferences|reglages) d (affichage|apparence)",
+);
+/** These are also the subjects of pages, so they only count on a control that acts on this one. */
+const DISPLAY_WORDS = /\b(themes?|affichage|display|appearance|apparence|dark|sombre|nuit|night|colou?rs|couleurs)\b/;
+const KEY_WORDS = /\b([ée]chap|esc|escape|ctrl|strg|alt ?\+|f6)\b|fl[èe]ches?\b|arrow keys?/i;
+const PAUSING_WORDS = /pause|stop|arret|suspend|refresh|rafraich|actualis|prolong|extend|animation/;
 
 /** @param {Audit} audit */
 export function* listScripts(audit) {
   const heard = eventsHeard(audit);
   yield count("scripts", hasScripts(audit));
   for (const [subject, types] of LISTENERS) yield count(subject, heard.filter((type) => types.test(type)).length);
+  // A script can ask once how the device is held, and listen to nothing. One in a file is not read.
+  const mayAsk = [...scriptsWith(ORIENTATION_CODE), ...everywhere("script[src]")];
+  yield count("orientation-listeners", heard.includes("orientationchange") || mayAsk.length > 0);
   yield list("sensor-code", scriptsWith(SENSORS));
   yield list("draggable", everywhere("[draggable=true]"));
   yield list("script-alternatives", everywhere("noscript"));
@@ -35,18 +49,39 @@ export function* listScripts(audit) {
   yield list("native-popups", everywhere("details, [popover], dialog, [interestfor]"));
 }
 
-/** @param {RegExp} words */
-const controlsSaying = (words) =>
-  everywhere(`${LINKS}, ${BUTTONS}, select, label, summary, [role=switch]`).filter((control) => {
-    const hints = ["aria-label", "title", "id", "value"].map((name) => attributeOf(control, name));
-    const label = [control.textContent.slice(0, 200), wordingOf(control).slice(0, 200), ...hints].join(" ");
-    const isStatement = control.matches("a[href]:not([href^='#'])") && /accessibilit/i.test(label);
-    return words.test(label) && (!isStatement || /contrast|param|option|setting/i.test(label));
-  });
+/** What it says, and what its author calls it. @param {Element} control */
+function cluesOf(control) {
+  const hints = ["aria-label", "title", "id", "value"].map((name) => attributeOf(control, name));
+  const clues = [control.textContent.slice(0, 200), wordingOf(control).slice(0, 200), ...hints].join(" ");
+  return wordsOf(clues.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")).join(" ");
+}
+
+/** As opposed to a link to another page. @param {Element} control */
+const actsOnPage = (control) => staysInPage(control) || addressOf(control)?.pathname === location.pathname;
+
+/** A control whose words we cannot read may do anything. @param {Element} control */
+const isUnreadable = (control) =>
+  actsOnPage(control) && !targetOf(control) && !control.matches("label") && !isInListedLanguage(control);
+
+/** @param {Element} control */
+function maySwitchContrast(control) {
+  const clues = cluesOf(control);
+  if (!actsOnPage(control)) {
+    const isStatement = /accessibilit/.test(clues) && !/contrast|param|option|setting/.test(clues);
+    const isHeadline = wordsOf(wordingOf(control)).length > 8;
+    const asksForStyle = /[ck]ontrast|=(dark|sombre)/i.test(addressOf(control)?.search ?? "");
+    return asksForStyle || (CONTRAST_WORDS.test(clues) && !isStatement && !isHeadline);
+  }
+  // In a menu, "Themes" opens a list of subjects.
+  const words = control.closest(MENUS) ? clues.replace(/\bthemes\b/g, "") : clues;
+  return CONTRAST_WORDS.test(`${clues} ${hintsOf(control)}`) || DISPLAY_WORDS.test(words) || isUnreadable(control);
+}
 
 /** The words are generous, since a match only ever turns a verdict into a question. */
 export function* listWaysOut() {
-  yield list("contrast-switches", controlsSaying(DISPLAY_WORDS), nameFacts);
-  yield list("motion-controls", controlsSaying(PAUSING_WORDS), nameFacts);
-  yield list("keyboard-hints", holdersSaying(/\b([ée]chap|esc|escape|ctrl|alt ?\+|f6)\b|fl[èe]ches?\b|arrow keys?/i));
+  const controls = everywhere(`${LINKS}, ${BUTTONS}, select, label, summary, [role=switch]`);
+  const mayPause = (/** @type {Element} */ control) => PAUSING_WORDS.test(cluesOf(control)) || isUnreadable(control);
+  yield list("contrast-switches", controls.filter(maySwitchContrast), nameFacts);
+  yield list("motion-controls", controls.filter(mayPause), nameFacts);
+  yield list("keyboard-hints", holdersSaying(KEY_WORDS));
 }

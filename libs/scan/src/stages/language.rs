@@ -59,10 +59,11 @@ pub fn judge(mut finding: Finding) -> Option<Finding> {
     }
     // What matters is not which language it is, but how clearly that one beats the declared one.
     let margin = Detector::with_allowlist([&own[..], &[detected]].concat()).detect(sample)?.confidence();
+    // Text without grammar, such as labels or names, beats it as clearly by chance, so no preset makes that definite.
     let confidence = match (margin, sample.chars().count()) {
         (1.0.., 200..) if !is_labels => 0.95,
         (1.0.., 60..) if !is_labels => 0.8,
-        (0.6.., 100..) | (0.85.., 30..) => 0.6,
+        (0.6.., 100..) | (0.85.., 30..) if !is_labels => 0.6,
         _ => 0.4 * margin.min(1.0).sqrt(),
     };
     let tag = GROUPS.iter().copied().flatten().find(|(_, code)| *code == detected.code())?.0;
