@@ -84,6 +84,11 @@ function standingOf(text, declared) {
   const among = (/** @type {Set<string>} */ list) => words.filter((word) => list.has(word));
   const fitsGrammar = (/** @type {Set<string>} */ list) => among(list).length >= words.length * 0.1;
   if (!ownLetters && otherScripts > 0.25 && !fitsGrammar(own)) return "foreign";
+  // Czech or Finnish have few little words, but English has no accents outside names and borrowings.
+  const lowerCase = text.split(" ").filter((word) => /^\p{Ll}/u.test(word));
+  const accented = lowerCase.filter((word) => /\p{M}/u.test(word.normalize("NFD")));
+  if (baseOf(declared) === "en" && accented.length >= Math.max(4, lowerCase.length / 4) && !fitsGrammar(own))
+    return "foreign";
 
   const [rival] = [...LITTLE_WORDS.values()]
     .map((list) => ({ list, count: among(list).length }))
