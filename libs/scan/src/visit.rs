@@ -292,10 +292,18 @@ impl<'a> Visit<'a> {
 
     async fn measure(&mut self, axe: &Axe<'_>) -> Result<(Report, Frames), Error> {
         self.capture().await;
-        let deadline = Instant::now() + self.limit;
+        self.begin("axe");
+        let limit = self.limit;
+        let too_slow = |_| {
+            FailureCode::ScanTimeout.because(format!(
+                "axe-core did not finish in {} ms: the page is very large, or one of its scripts never yields. \
+                 Narrow the scan with selector or exclude, or raise BROWSER_TIMEOUT_MS.",
+                limit.as_millis()
+            ))
+        };
+        let top = timeout(limit, axe.enter(self.page, Instant::now() + limit)).await.map_err(too_slow)??;
+        let deadline = Instant::now() + limit;
         let measure = async {
-            self.begin("axe");
-            let top = axe.enter(self.page, deadline).await?;
             self.step = "selector".to_owned();
             let context = axe::context(self.page, self.request).await?;
             self.step = "axe".to_owned();
@@ -305,15 +313,7 @@ impl<'a> Visit<'a> {
             }
             axe.run(self.page, top, context, deadline).await
         };
-        timeout_at(deadline, measure).await.unwrap_or_else(|_| {
-            Err(FailureCode::ScanTimeout
-                .because(format!(
-                    "axe-core did not finish in {} ms: the page is very large, or one of its scripts never yields. \
-                     Narrow the scan with selector or exclude, or raise BROWSER_TIMEOUT_MS.",
-                    self.limit.as_millis()
-                ))
-                .into())
-        })
+        timeout_at(deadline, measure).await.map_err(too_slow)?
     }
 
     async fn capture(&mut self) {

@@ -3,7 +3,7 @@
 import { colourOf } from "./colour.js";
 import { DIALOG } from "./controls.js";
 import { once, remembered } from "./look.js";
-import { boxOf, styleOf } from "./style.js";
+import { boxOf, hasImageFill, styleOf } from "./style.js";
 import { holderOf, passages } from "./text.js";
 import { all, holds, lineage, parentOf, within } from "./tree.js";
 import { hitAt, isPainted, isSeen } from "./visibility.js";
@@ -15,8 +15,8 @@ export const floatingLayerOf = remembered((element) => {
 });
 
 /** Whether it hides or tints what is under it. @param {CSSStyleDeclaration} style */
-export const paints = ({ backgroundColor, backgroundImage, backdropFilter }) =>
-  colourOf(backgroundColor).alpha > 0 || backgroundImage !== "none" || backdropFilter !== "none";
+export const paints = (style) =>
+  colourOf(style.backgroundColor).alpha > 0 || hasImageFill(style) || style.backdropFilter !== "none";
 
 /** @param {Element} element */
 export const fillsViewport = (element) =>

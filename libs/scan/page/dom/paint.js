@@ -5,7 +5,7 @@ import { backgroundOf, colourOf, contrastOf, downToOpaque } from "./colour.js";
 import { CONTROLS } from "./controls.js";
 import { fillsViewport, floatingLayerOf, paints } from "./cover.js";
 import { once, remembered } from "./look.js";
-import { boxOf, hintsOf, styleOf } from "./style.js";
+import { boxOf, hasImageFill, hintsOf, styleOf } from "./style.js";
 import { holderOf, passages } from "./text.js";
 import { all, below, holds, lineage, parentOf, referenced, within } from "./tree.js";
 import { isDisabled, isPainted } from "./visibility.js";
@@ -96,6 +96,17 @@ const drawnPartsOf = remembered((element) =>
     ),
 );
 
+/** Where a pseudo-element may be drawn. @param {HTMLElement} element @param {CSSStyleDeclaration} part */
+function boxOfPart(element, part) {
+  if (part.position !== "absolute") return boxOf(element);
+  const frame = (styleOf(element).position === "static" && element.offsetParent) || element;
+  const edges = [part.left, part.top, part.width, part.height, part.marginLeft, part.marginTop].map(parseFloat);
+  const [left, top, width, height, marginLeft, marginTop] = edges;
+  const isPlaced = edges.every(Number.isFinite) && part.transform === "none" && frame !== document.body;
+  const { x, y } = boxOf(frame);
+  return isPlaced ? new DOMRect(x + left + marginLeft, y + top + marginTop, width, height) : boxOf(frame);
+}
+
 /** @typedef {{ element: Element, box: DOMRect, isPart: boolean }} Patch Something that is painted, perhaps a pseudo-element. */
 
 /** @param {DOMRect} box */
@@ -113,12 +124,8 @@ const patches = once(() => {
   const backdrops = [];
   for (const element of below(document).filter((one) => !one.matches("svg *") && isPainted(one))) {
     const parts = drawnPartsOf(element);
-    const frame =
-      parts.some(({ position }) => position === "absolute") && styleOf(element).position === "static"
-        ? element.offsetParent
-        : null;
     /** @type {Patch[]} */
-    const own = parts.length > 0 ? [{ element, box: boxOf(frame ?? element), isPart: true }] : [];
+    const own = parts.map((part) => ({ element, box: boxOfPart(element, part), isPart: true }));
     if (element.matches(PICTURES) || paints(styleOf(element)))
       own.push({ element, box: boxOf(element), isPart: false });
     const isBackdrop =
@@ -162,8 +169,8 @@ export function plainContrastOf(lettering) {
   const isFloored = colourOf(styleOf(layers[layers.length - 1]).backgroundColor).alpha === 1;
   /** @param {Element} layer */
   const isFlat = (layer) => {
-    const { backgroundImage, backdropFilter, backgroundColor, backgroundClip, boxShadow } = styleOf(layer);
-    if (backgroundImage !== "none" || backdropFilter !== "none" || backgroundClip === "text") return false;
+    const { backdropFilter, backgroundColor, backgroundClip, boxShadow } = styleOf(layer);
+    if (hasImageFill(styleOf(layer)) || backdropFilter !== "none" || backgroundClip === "text") return false;
     if (/(\d\d+|[89])(\.\d+)?px.*inset/.test(boxShadow)) return false;
     const holdsAll = () =>
       (layer.scrollHeight > layer.clientHeight + 2 && styleOf(layer).overflow !== "visible") ||

@@ -32,5 +32,12 @@ export const hintsOf = (element) =>
 /** As a plain object, which can be sent out of the page. @param {{ x: number, y: number, width: number, height: number }} box */
 export const areaOf = ({ x, y, width, height }) => ({ x, y, width, height });
 
+/** Whether its background images are more than underlines and borders. @param {CSSStyleDeclaration} style */
+export function hasImageFill({ backgroundImage, backgroundSize, backgroundRepeat }) {
+  if (backgroundImage === "none") return false;
+  const isLine = (/** @type {string} */ size) => /(^| )([0-4](\.\d+)?px|0%)( |$)/.test(size);
+  return !backgroundSize.split(", ").every(isLine) || !backgroundRepeat.split(", ").every((one) => one === "no-repeat");
+}
+
 /** @param {Element} element */
 export const hasBackgroundPicture = (element) => styleOf(element).backgroundImage.includes("url(");

@@ -42,8 +42,9 @@ const awaitsScroll = (holder) =>
 /**
  * The texts that styles cannot settle, or on which they disagree with axe-core. The surest suspects come first.
  * @param {Record<"weak" | "weakEnhanced" | "undecided", string[][]>} byAxe @param {boolean} isEnhanced
+ * @param {boolean} showsReview Whether what axe-core leaves for review is shown, and so is worth settling.
  */
-export function findSuspectTexts(byAxe, isEnhanced) {
+export function findSuspectTexts(byAxe, isEnhanced, showsReview) {
   forgetTree();
   return inOneLook(() => {
     const [weak, weakEnhanced, undecided] = [byAxe.weak, byAxe.weakEnhanced, byAxe.undecided].map(
@@ -60,13 +61,14 @@ export function findSuspectTexts(byAxe, isEnhanced) {
       const isBrowsers = text.isPlaceholder && inkOf(text).toHexString() === "#757575";
       const isWeakEnhanced = isEnhanced && !isBrowsers && ratio !== null && !isWeak && ratio < (isLarge ? 4.5 : 7);
       const isAgreed = isWeak === weak.has(element) && (isWeak || isWeakEnhanced === weakEnhanced.has(element));
-      if ((ratio !== null && isAgreed && !undecided.has(element)) || needsNoContrast(text)) return [];
+      if ((ratio !== null && isAgreed && !(showsReview && undecided.has(element))) || needsNoContrast(text)) return [];
       const axePath = weak.get(element) ?? weakEnhanced.get(element) ?? undecided.get(element) ?? null;
-      return { text, axePath, isLarge, rank: weak.has(element) || isWeak ? 0 : 1 };
+      const look = ratio === null ? null : [ratio, inkOf(text).toHexString(), isLarge, mayNeedNoContrast(text)].join();
+      return { text, axePath, isLarge, look, rank: weak.has(element) || isWeak ? 0 : 1 };
     });
     found.sort((one, other) => one.rank - other.rank);
     suspects = found.map(({ text }) => text);
-    return found.map(({ axePath, isLarge }) => ({ axePath, isLarge }));
+    return found.map(({ axePath, isLarge, look }) => ({ axePath, isLarge, look }));
   });
 }
 

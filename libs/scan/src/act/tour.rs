@@ -8,9 +8,9 @@ use tokio::time::Instant;
 use super::Patience;
 use crate::scene::{Frame, SCAN, calls};
 
-/// Of the time that is left, since axe-core is still to run.
+/// Of the time that is left, since a last stop may be slow.
 const SHARE: f64 = 0.4;
-const LIMIT: Duration = Duration::from_secs(15);
+const LIMIT: Duration = Duration::from_secs(10);
 
 calls! {
     begin_tour = "beginTour"() -> bool;

@@ -25,6 +25,7 @@ pub struct Text {
 }
 
 /// About one character.
+#[derive(Clone)]
 struct Slice {
     /// Leaving aside the extreme pixels.
     best: f64,
@@ -33,6 +34,7 @@ struct Slice {
     background: Rgb,
 }
 
+#[derive(Clone)]
 pub struct Reading {
     slices: Vec<Slice>,
     has_shadow: bool,
@@ -95,6 +97,10 @@ fn slice(area: Area, [shown, bare, solid]: &[RgbImage; 3]) -> Option<Slice> {
 }
 
 impl Reading {
+    pub fn is_sure(&self) -> bool {
+        !self.is_doubtful
+    }
+
     pub fn passes(&self, expected: f64) -> bool {
         self.slices.iter().all(|slice| slice.worst >= expected)
     }

@@ -34,6 +34,8 @@ struct Suspect {
     /// In its frame, if axe-core has failed it or left it for review.
     axe_path: Option<Vec<String>>,
     is_large: bool,
+    /// Shared by the texts of one plain colour on another, for which one reading does.
+    look: Option<String>,
 }
 
 enum Sight {
@@ -48,7 +50,7 @@ enum Sight {
 }
 
 calls! {
-    find_suspect_texts = "findSuspectTexts"(by_axe: Contrast, is_enhanced: bool) -> Vec<Suspect>;
+    find_suspect_texts = "findSuspectTexts"(by_axe: Contrast, is_enhanced: bool, shows_review: bool) -> Vec<Suspect>;
     scroll_to_text = "scrollToText"(number: usize, is_centred: bool) -> ();
     is_text_covered = "isTextCovered"(number: usize) -> bool;
     texts_in_view = "textsInView"(numbers: &[usize], area: Area, aimed_at: Option<usize>) -> Vec<Text>;
@@ -86,9 +88,10 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
                 .known
                 .contrast
                 .narrowed(|path| Some(scene.frame_of(path)).filter(|(of, _)| *of == at).map(|it| it.1));
-            let suspects = frame.find_suspect_texts(by_axe, cx.choice.runs(ENHANCED)).await?;
+            let suspects =
+                frame.find_suspect_texts(by_axe, cx.choice.runs(ENHANCED), cx.request.needs_review()).await?;
             has_scrolled |= !suspects.is_empty();
-            let sights = look_at_all(scene, at, suspects.len(), cx.soft_end).await?;
+            let sights = look_at_all(scene, at, &suspects, cx.soft_end).await?;
             Ok((suspects, sights))
         };
         if let Some((suspects, sights)) = cx.in_frame(frame, &mut outcome.gaps, measure).await? {
@@ -101,9 +104,9 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     Ok(outcome)
 }
 
-async fn look_at_all(scene: &Scene<'_>, at: usize, count: usize, deadline: Instant) -> Result<Vec<Sight>> {
-    let mut sights: Vec<_> = (0..count).map(|_| Sight::Pending).collect();
-    if count == 0 {
+async fn look_at_all(scene: &Scene<'_>, at: usize, suspects: &[Suspect], deadline: Instant) -> Result<Vec<Sight>> {
+    let mut sights: Vec<_> = suspects.iter().map(|_| Sight::Pending).collect();
+    if suspects.is_empty() {
         return Ok(sights);
     }
     // The page's top first: what is fixed there may be drawn otherwise further down.
@@ -111,6 +114,10 @@ async fn look_at_all(scene: &Scene<'_>, at: usize, count: usize, deadline: Insta
     look(scene, at, &mut sights, None).await?;
     let mut views = 1;
     while let Some(next) = sights.iter().position(|sight| matches!(sight, Sight::Pending)) {
+        if let Some(reading) = reading_of_twin(suspects, &sights, next) {
+            sights[next] = Sight::Read(reading.clone());
+            continue;
+        }
         if views >= MAX_VIEWS || Instant::now() > deadline {
             break;
         }
@@ -130,6 +137,14 @@ async fn look_at_all(scene: &Scene<'_>, at: usize, count: usize, deadline: Insta
         }
     }
     Ok(sights)
+}
+
+fn reading_of_twin<'a>(suspects: &[Suspect], sights: &'a [Sight], number: usize) -> Option<&'a Reading> {
+    let look = suspects[number].look.as_ref()?;
+    suspects.iter().zip(sights).find_map(|(suspect, sight)| match sight {
+        Sight::Read(reading) if suspect.look.as_ref() == Some(look) && reading.is_sure() => Some(reading),
+        _ => None,
+    })
 }
 
 /// Measures the pending texts that are in view, and the one that was scrolled to.
