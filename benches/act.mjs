@@ -75,12 +75,12 @@ async function serveCase(request, response) {
 }
 
 /** Adds to a case the rules that flag it, and the error if it could not be scanned. */
-async function judge(mcp, origin, testCase) {
+async function judge(mcp, origin, testCase, settings) {
   const url = origin + BASE + testCase.relativePath;
-  const result = await mcp.call("analyze", { url, ...SETTINGS }, { timeout: 120_000 });
+  const result = await mcp.call("analyze", { url, ...settings }, { timeout: 120_000 });
   if (result.isError) return { ...testCase, flaggedBy: [], error: result.content[0].text };
   const { data } = JSON.parse(result.content[0].text);
-  const findings = [...data.axe, ...(data.igt.keyboard.issues ?? [])];
+  const findings = [...(data.axe ?? data), ...(data.igt?.keyboard.issues ?? [])];
   const flagging = findings.filter(({ isNeedsReview, actIds }) => !isNeedsReview && actIds?.includes(testCase.ruleId));
   return { ...testCase, flaggedBy: [...new Set(flagging.map(({ rule }) => rule))] };
 }
@@ -93,7 +93,7 @@ function tally(cases) {
 }
 
 /** Resolves with `{ cases, failing, caught, others, falseAlarms }` for these ACT rules, or for all. */
-export async function score(ruleIds = []) {
+export async function score(ruleIds = [], settings = SETTINGS) {
   const listed = await readCases();
   const unknown = ruleIds.filter((id) => !listed.some(({ ruleId }) => ruleId === id));
   if (unknown.length > 0) throw new Error(`No case is for ${unknown.join(", ")}; give ids from benches/act-cases.txt`);
@@ -106,7 +106,7 @@ export async function score(ruleIds = []) {
     const mcp = await harness.connect(REVISIONS[0]);
     const cases = [];
     const work = async () => {
-      for (const [at, testCase] of waiting) cases[at] = await judge(mcp, site.origin, testCase);
+      for (const [at, testCase] of waiting) cases[at] = await judge(mcp, site.origin, testCase, settings);
     };
     await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
     return { cases, ...tally(cases) };
@@ -165,10 +165,12 @@ function table({ cases, ...total }, { misses }) {
 
 if (resolve(process.argv[1] ?? "") === import.meta.filename) {
   try {
-    const { values, positionals: ruleIds } = parseArgs({ options: { update: { type: "boolean" } }, allowPositionals: true });
+    const options = { update: { type: "boolean" }, defaults: { type: "boolean" } };
+    const { values, positionals: ruleIds } = parseArgs({ options, allowPositionals: true });
+    if (values.update && values.defaults) throw new Error("What is expected is for the widest settings: leave out --defaults");
     if (absence) throw new Error(absence);
-    const result = await score(ruleIds);
-    const changed = await changes(result);
+    const result = await score(ruleIds, values.defaults ? {} : SETTINGS);
+    const changed = values.defaults ? [] : await changes(result);
     console.log([table(result, { misses: ruleIds.length > 0 }), ...changed].join("\n"));
     if (values.update) await update(result);
     else if (changed.length > 0) process.exitCode = 1;

@@ -40,7 +40,7 @@ async fn the_keyboard_test_tells_each_fault_from_its_neighbour() {
         <a id="bare" href="/a" style="outline: none">Bare</a><a id="ring" href="/b" style="outline: none">Ring</a>
         <a id="pale" href="/c">Pale</a><a id="dark" href="/d">Dark</a>
         <form action="/sent"><input id="eager" aria-label="Town" onfocus="form.submit()"><input aria-label="Code" onfocus="select()"></form>
-        <div role="tablist"><button role="tab" aria-selected="true">One</button><button role="tab" tabindex="-1">Two</button></div>
+        <div role="tablist" onkeydown="event.key === 'ArrowRight' && lastChild.focus()"><button role="tab" aria-selected="true">One</button><button role="tab" tabindex="-1">Two</button></div>
         <label><input type="radio" name="r" checked>Yes</label><label><input type="radio" name="r">No</label>
         <iframe title="Partner" src="{frame}"></iframe>
         <div><template shadowrootmode="open"><a id="shadowed" href="/e" style="outline: none">Shadowed</a></template></div>

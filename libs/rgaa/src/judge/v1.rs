@@ -25,7 +25,7 @@ const SETS: &str = include_str!("v1-sets.txt");
 /// Suspicions that are now those of a rule, with its key where a link asks for one.
 const RENAMED: &[(&str, &str, &str)] = &[
     ("alternative-odd", "advanced/image-informative-has-alt", "placeholder"),
-    ("autocomplete-missing", "advanced/autocomplete-missing", ""),
+    ("autocomplete-missing", "advanced/autocomplete-missing", "missing"),
     ("choices-ungrouped", "advanced/radio-group", "ungrouped"),
     ("field-faint-with-text", "advanced/field-contrast", ""),
     ("group-legend-doubtful", "advanced/group-name", ""),

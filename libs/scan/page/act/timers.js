@@ -8,12 +8,12 @@ if (!Reflect.has(window, INSTALLED)) {
   Reflect.set(window, INSTALLED, true);
   const { setTimeout: set, clearTimeout: clear, CustomEvent: Report } = window;
   const dispatch = window.dispatchEvent.bind(window);
-  /** @type {Set<unknown>} */
-  const pending = new Set();
+  /** No `Set`, which the page may have replaced. @type {Record<string, boolean>} */
+  const pending = {};
 
   /** Only plain values reach our scripts. @param {unknown} timer @param {number | ""} delay Empty once it is over. */
   const tell = (timer, delay) => dispatch(new Report("a11yfarm-timer", { detail: `${timer} ${delay}` }));
-  const end = (/** @type {unknown} */ timer) => pending.delete(timer) && tell(timer, "");
+  const end = (/** @type {unknown} */ timer) => pending[`${timer}`] && delete pending[`${timer}`] && tell(timer, "");
 
   /** @param {TimerHandler} task @param {number} [delay] @param {unknown[]} given */
   const watchedSet = (task, delay = 0, ...given) => {
@@ -23,7 +23,7 @@ if (!Reflect.has(window, INSTALLED)) {
       task.apply(window, values);
     };
     const timer = set.call(window, run, delay, ...given);
-    pending.add(timer);
+    pending[timer] = true;
     tell(timer, Number(delay) || 0);
     return timer;
   };

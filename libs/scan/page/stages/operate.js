@@ -85,7 +85,8 @@ export function listControls(narrowedTo) {
       .filter(isWanted)
       .map((element) => ({
         element: { ...describeControl(element), id: follow(element) },
-        look: lookOf(element),
+        // Two components may look alike and work apart.
+        look: [lookOf(element), element.className].join(),
         isWorthPressing: isWorthPressing(element),
         isOpener: element.matches(OPENER),
         isCustom: isCustomElement(element),

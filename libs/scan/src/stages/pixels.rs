@@ -113,13 +113,16 @@ async fn look_at_all(scene: &Scene<'_>, at: usize, suspects: &[Suspect], deadlin
     scene.stay().await?;
     look(scene, at, &mut sights, None).await?;
     let mut views = 1;
-    while let Some(next) = sights.iter().position(|sight| matches!(sight, Sight::Pending)) {
+    for next in 0..sights.len() {
+        if !matches!(sights[next], Sight::Pending) {
+            continue;
+        }
         if let Some(reading) = reading_of_twin(suspects, &sights, next) {
             sights[next] = Sight::Read(reading.clone());
             continue;
         }
         if views >= MAX_VIEWS || Instant::now() > deadline {
-            break;
+            continue;
         }
         views += 1;
         for is_centred in [false, true] {
