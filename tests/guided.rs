@@ -35,7 +35,7 @@ async fn the_keyboard_test_tells_each_fault_from_its_neighbour() {
         r##"<style>#pale:focus {{ color: #bbb }} #dark:focus {{ color: #000 }} #ring:focus {{ box-shadow: 0 0 0 3px navy }}
           #skip:not(:focus), #lost {{ position: absolute; left: -999px }} span {{ cursor: pointer }}</style>
         <a id="skip" href="#end">Skip to the end</a><a id="lost" href="/lost">Lost</a>
-        <span id="mouse" onclick="1">Open</span><span id="both" role="button" tabindex="0" onclick="1">Open</span>
+        <span id="mouse" onclick="1">Open</span><span id="both" role="button" tabindex="0" onclick="1" onkeydown="1">Open</span>
         <span id="roleless" tabindex="0" onclick="1">Shut</span>
         <a id="bare" href="/a" style="outline: none">Bare</a><a id="ring" href="/b" style="outline: none">Ring</a>
         <a id="pale" href="/c">Pale</a><a id="dark" href="/d">Dark</a>

@@ -1,4 +1,4 @@
-import { NATIVE, clickability, dropsFocus, isComposite, isControl, isTabbable } from "#dom/controls.js";
+import { NATIVE, clickability, dropsFocus, ignoresKeys, isComposite, isControl, isTabbable } from "#dom/controls.js";
 import { roleOf } from "#dom/name.js";
 import { repeatsNeighbour } from "#dom/neighbours.js";
 import { holds, lineage, within } from "#dom/tree.js";
@@ -21,4 +21,7 @@ function judge(element, stops) {
 }
 
 /** @type {Check} */
-export default ({ controls, unreached }) => unreached.map((element) => judge(element, controls));
+export default ({ controls, unreached }) => [
+  ...unreached.map((element) => judge(element, controls)),
+  ...controls.filter(ignoresKeys).map((control) => failed(control, "keyless", 0.9)),
+];

@@ -11,7 +11,8 @@ import { Harness, REVISIONS, root } from "./harness.mjs";
 const PINNED = JSON.parse(readFileSync(join(root, "tests/corpus/findings.json"), "utf8"));
 
 describe("the corpus", () => {
-  const harness = new Harness();
+  // What is pinned must not depend on the machine's speed.
+  const harness = new Harness({ BROWSER_TIMEOUT_MS: "90000" });
   let corpus, mcp;
   before(async () => {
     corpus = await serveCorpus();

@@ -77,7 +77,7 @@ let isDrawn = window === window.top;
 /** Resolves once the page has run the tasks that were waiting, such as a framework's render. */
 export const idle = () => Promise.race([scheduler.postTask(() => {}, { priority: "background" }), pause(100)]);
 
-async function nextFrame() {
+export async function nextFrame() {
   const drawn = new Promise((resolve) => requestAnimationFrame(() => resolve(true)));
   isDrawn = Boolean(await Promise.race([drawn, pause(isDrawn ? 1000 : 50)]));
   await idle();

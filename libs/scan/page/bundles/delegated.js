@@ -1,4 +1,5 @@
-// Tells our scripts of the elements whose clicks a handler further up takes care of.
+// Tells our scripts of the elements whose clicks a handler further up takes care of, and of the scripted
+// controls whose keys no handler hears.
 
 import { below, lineage } from "../dom/tree.js";
 import { jQueryHandlersOf, listenersOf, matches, selectorsIn, sourceOf } from "./handlers.js";
@@ -42,3 +43,26 @@ const pointed = below(document).filter(
 );
 for (const element of pointed.slice(0, 5000).filter(isHandled))
   element.dispatchEvent(new Event("a11yfarm-delegated", { composed: true }));
+
+/** React's root listens for every event, through functions that it has bound, and keeps the handlers as properties. @param {EventTarget} target */
+function hearsKeys(target) {
+  const keys = Object.keys(target);
+  const props = Reflect.get(target, keys.find((key) => key.startsWith("__reactProps$")) ?? "") ?? {};
+  const isReactRoot = keys.some((key) => key.startsWith("_reactListening"));
+  const listeners = Object.entries(getEventListeners(/** @type {Node} */ (target))).flatMap(([type, some]) =>
+    /^key/.test(type) ? (some ?? []) : [],
+  );
+  return (
+    Object.keys(props).some((name) => name.startsWith("onKey") && props[name]) ||
+    listeners.some(({ listener }) => !isReactRoot || !String(listener).includes("[native code]"))
+  );
+}
+
+const PRESSABLE =
+  "[tabindex]:is([role=button], [role=switch], [role=checkbox], [role=link]):not(a[href], button, input, summary)";
+for (const control of hearsKeys(window) || hearsKeys(document)
+  ? []
+  : below(document).filter((one) => one.matches(PRESSABLE))) {
+  const path = lineage(control).flatMap((one) => [one, one.getRootNode()]);
+  if (!path.some(hearsKeys)) control.dispatchEvent(new Event("a11yfarm-keyless", { composed: true }));
+}

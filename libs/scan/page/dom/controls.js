@@ -32,12 +32,18 @@ const listeners = new WeakMap();
 export const noteListeners = (events, ...nodes) => nodes.forEach((node, at) => listeners.set(node, events[at]));
 
 /** @param {Event} event From `delegated.js`. */
-function noteDelegated(event) {
+function noteTold(event) {
   const element = /** @type {Element} */ (event.composedPath()[0]);
-  listeners.set(element, [...(listeners.get(element) ?? []), "delegated"]);
+  listeners.set(element, [...(listeners.get(element) ?? []), event.type]);
 }
 
-export const hearDelegated = () => addEventListener("a11yfarm-delegated", noteDelegated, true);
+export function hearDelegated() {
+  for (const type of ["a11yfarm-delegated", "a11yfarm-keyless"]) addEventListener(type, noteTold, true);
+}
+
+/** It has a handler for the mouse, and nothing on the page listens for its keys. @param {Element} element */
+export const ignoresKeys = (element) =>
+  listens(element, /-keyless$/) && (listens(element, CLICK) || listens(element, /-delegated$/));
 
 /** @type {WeakSet<Element>} */
 const dropping = new WeakSet();
@@ -131,7 +137,7 @@ export const clickability = (element) => {
   const { width, height } = element.getBoundingClientRect();
   const isBackdrop = width * height > (innerWidth * innerHeight) / 3;
   if (isBackdrop) return 0;
-  if (!reacts) return listens(element, /^delegated$/) ? 0.85 : 0.45;
+  if (!reacts) return listens(element, /-delegated$/) ? 0.85 : 0.45;
   if (getComputedStyle(element).cursor === "pointer") return 0.9;
   // Libraries listen on every instance of a component, whether or not it was given anything to do.
   return element.hasAttribute("onclick") && element.textContent.trim().length <= 60 ? 0.72 : 0.5;

@@ -53,6 +53,10 @@ export function nameOf(element) {
   return corrections.get(element)?.name ?? markupNameOf(element);
 }
 
+/** The accessible name, without what styles add to its content. @param {Element} element */
+export const writtenNameOf = (element) =>
+  exposures.get(element)?.nameSource === "contents" ? markupNameOf(element) : nameOf(element);
+
 /** @param {Element} element */
 export function statesOf(element) {
   const states = STATES.map((state) => [state, element.getAttribute(`aria-${state}`)]);

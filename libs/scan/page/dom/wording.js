@@ -2,7 +2,7 @@
 
 import { remembered } from "./look.js";
 import { attributeOf, declaredRole } from "./markup.js";
-import { nameOf } from "./name.js";
+import { writtenNameOf } from "./name.js";
 import { hasBackgroundPicture, styleOf } from "./style.js";
 import { childNodesOf, referenced } from "./tree.js";
 import { isRendered } from "./visibility.js";
@@ -28,7 +28,7 @@ export const isIconFont = ({ fontFamily }) => /^[^,]*(icon|symbol|awesome|glyph)
 
 /** The accessible name or, for a hidden element, the one that it would have. @param {Element} element */
 export function eventualNameOf(element) {
-  const name = isRendered(element) && nameOf(element);
+  const name = isRendered(element) && writtenNameOf(element);
   return withoutIcons(
     name || attributeOf(element, "aria-label") || wordingOf(element) || attributeOf(element, "title"),
   );

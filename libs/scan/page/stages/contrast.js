@@ -1,12 +1,12 @@
 // Picks the texts whose contrast pixels must settle, and brings them into view.
 
 import { repaint } from "../act/repaint.js";
-import { bringNearTop, centre } from "../act/scroll.js";
+import { bringNearTop, centre, windowScroller } from "../act/scroll.js";
 import { awaitImages } from "../act/time.js";
 import { restyledOnScroll } from "../act/tour.js";
 import { forgetTree } from "../dom/axe.js";
 import { isLargeText } from "../dom/colour.js";
-import { floatingCoverAt, isBehindCover } from "../dom/cover.js";
+import { floatingCoverAt, floatingLayerOf, isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import {
   inkOf,
@@ -75,6 +75,8 @@ export function findSuspectTexts(byAxe, isEnhanced, showsReview) {
 /** @param {number} number @param {boolean} isCentred */
 export function scrollToText(number, isCentred) {
   const { element } = suspects[number];
+  // A fixed footer may lie under the page until its end.
+  if (isCentred && floatingLayerOf(element)) scrollTo({ top: windowScroller().scrollHeight, behavior: "instant" });
   (isCentred ? centre : bringNearTop)(lineage(element).find((one) => one.checkVisibility()) ?? element);
 }
 

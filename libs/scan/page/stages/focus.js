@@ -1,7 +1,7 @@
 // Focuses every control, and sorts them by what that does to their look. Pixels then settle one control of each look.
 
 import { dropFocus, endStruggle, expose } from "../act/move.js";
-import { ANY_CHANGE, finishAnimations, idle, timerCount } from "../act/time.js";
+import { ANY_CHANGE, finishAnimations, nextFrame, timerCount } from "../act/time.js";
 import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
 import { isTabStop } from "../dom/controls.js";
 import {
@@ -22,40 +22,59 @@ import { elementAt, idOf, inScope } from "../elements.js";
 const HOLDS_STOPS = "iframe, frame, audio, video, area, object, embed";
 /** A caret, a highlighted segment or the browser's own button shows where focus is. */
 const SHOWS_FOCUS_ITSELF = 'textarea:read-write, [contenteditable]:read-write, input:read-write, input[type="file" i]';
+/** The styles of a thumb or a swatch cannot be read. */
+const HAS_OWN_PARTS = "input:is([type=range], [type=color])";
 /** Past this many controls, one with a plain ring stands for its kind. */
 const MAX_TRIED_SINGLY = 300;
 
-/** @typedef {{ id: number, look: string | null, isRestyled: boolean }} Reaction No look: its ring needs no pixels. */
+/** @typedef {{ id: number, look: string | null, isRestyled: boolean, isScripted: boolean }} Reaction No look: its ring needs no pixels. */
 
-/** Null if it takes no focus. @param {HTMLElement} element @param {MutationObserver} observer @returns {Promise<Reaction | null>} */
-async function reactionOf(element, observer) {
+let mutations = 0;
+const observer = new MutationObserver(() => (mutations += 1));
+
+/** Counts that rise as the page's scripts work. */
+const activity = () => [mutations, timerCount()];
+
+/** Takes focus from a control, and tells what that changes. @param {HTMLElement} focused @param {number[]} before @param {boolean} awaitsFrames */
+async function tryStyles(focused, before, awaitsFrames) {
+  if (awaitsFrames) await nextFrame();
+  finishAnimations(focused);
+  const [styles, isHidden, size] = [surroundingsOf(focused), !surfaceOf(focused), below(focused).length];
+  const scripted = activity().map((count, at) => count > before[at]);
+  await dropFocus(focused);
+  const resting = surroundingsOf(focused);
+  const changes = styles.flatMap((value, at) => (value === resting[at] ? [] : `${at}:${resting[at]}>${value}`));
+  return { changes, scripted, isHidden, size };
+}
+
+/** Null if it takes no focus. @param {HTMLElement} element @returns {Promise<Reaction | null>} */
+async function reactionOf(element) {
   const outline = outlineOf(styleOf(element));
-  const timers = timerCount();
-  observer.takeRecords();
+  const before = activity();
   element.focus({ preventScroll: true });
-  const mutations = observer.takeRecords().length;
   await null;
   // A group may hand focus on to its current item.
   const landed = active();
   if (!landed || !holds(element, landed) || !landed.matches(":focus-visible")) return null;
+  const id = idOf(landed);
   finishAnimations(landed);
   const ring = outlineOf(styleOf(landed));
   if (ring && (ring !== outline || landed !== element) && inOneLook(() => hasPlainRing(landed)))
-    return { id: idOf(landed), look: null, isRestyled: true };
+    return { id, look: null, isRestyled: true, isScripted: false };
 
-  // A framework draws a moment later, or leaves that to a timer.
-  await idle();
-  finishAnimations(landed);
-  const [focused, isHidden, size] = [surroundingsOf(landed), !surfaceOf(landed), below(landed).length];
-  const scripted = [mutations > 0, timerCount() > timers];
-  await dropFocus(landed);
-  const resting = surroundingsOf(landed);
-  const changes = focused.flatMap((value, at) => (value === resting[at] ? [] : `${at}:${resting[at]}>${value}`));
+  let trial = await tryStyles(landed, before, false);
+  if (trial.scripted.includes(true) || (trial.changes.length === 0 && document.scripts.length > 0)) {
+    // A script draws in a later task or frame, or leaves that to a timer.
+    const again = activity();
+    landed.focus({ preventScroll: true });
+    trial = await tryStyles(landed, again, true);
+  }
+  const { changes, scripted, isHidden, size } = trial;
   const place = isHidden
     ? kindOf(landed)
     : [backdropOf(landed).toHexString(), isHemmedIn(landed), Boolean(landed.innerText?.trim())];
-  const look = [lookOf(landed), changes, scripted, size, place].join();
-  return { id: idOf(landed), look, isRestyled: changes.length > 0 };
+  const look = [lookOf(landed), changes, scripted, size, place, landed.matches(HAS_OWN_PARTS) && id].join();
+  return { id, look, isRestyled: changes.length > 0, isScripted: scripted.includes(true) };
 }
 
 /** @type {HTMLElement[]} */
@@ -74,7 +93,6 @@ export function findFocusable() {
 /** @param {number} budgetMs */
 export async function tryFocus(budgetMs) {
   const deadline = performance.now() + budgetMs;
-  const observer = new MutationObserver(() => {});
   for (const root of roots()) observer.observe(root, ANY_CHANGE);
   /** @type {Map<number, Reaction>} */
   const byKind = new Map();
@@ -87,7 +105,7 @@ export async function tryFocus(budgetMs) {
     const known = at >= MAX_TRIED_SINGLY ? byKind.get(kindOf(element)) : undefined;
     const isLate = !known && performance.now() > deadline;
     untried += Number(isLate);
-    const reaction = known ? { ...known, id: idOf(element) } : isLate ? null : await reactionOf(element, observer);
+    const reaction = known ? { ...known, id: idOf(element) } : isLate ? null : await reactionOf(element);
     if (!reaction) continue;
     byKind.set(kindOf(element), reaction);
     found.set(reaction.id, reaction);

@@ -68,7 +68,7 @@ export const kindsOf = (ids) => ids.map((id) => kindOf(elementAt(id)));
 /** The focused element, once the page has reacted; null if it has none. */
 export async function focusedStop() {
   const reacts = (/** @type {Element | null} */ one) =>
-    lineage(one).some((node) => !node.matches("html, body") && listens(node, /focus|blur|key/));
+    lineage(one).some((node) => !node.matches("html, body") && listens(node, /^(focus|blur|key)/));
   // Handlers that pull focus back and forth never come to rest, and still need their time.
   const reaction = () =>
     timerCount() > timersAtLast ? Promise.all([pause(HANDLER_MS), rest(HANDLER_MS, false)]) : idle();

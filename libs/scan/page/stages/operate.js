@@ -29,10 +29,15 @@ const isWorthPressing = (element) => {
   return !(leaves || (submits && !hasState) || isJump || isBrowsers || closes || takesValue || looksHarmful(element));
 };
 
-/** The tabs or radio buttons of which it is one. @param {Element} element */
-function siblingsOf(element) {
-  const group = /^(tab|radio)$/.test(roleOf(element) ?? "") ? lineage(element).find(isComposite) : undefined;
-  return group ? shownBelow(group).filter((one) => one !== element && roleOf(one) === roleOf(element)) : [];
+/** The other tab, radio button or page number that is chosen in its group. @param {Element} element */
+function chosenBeside(element) {
+  const group = /^(tab|radio)$/.test(roleOf(element) ?? "")
+    ? lineage(element).find(isComposite)
+    : within(element, "nav");
+  const isChosen = (/** @type {Record<string, string>} */ { selected, checked, current }) =>
+    selected === "true" || checked === "true" || (current !== undefined && current !== "false");
+  const peers = group ? shownBelow(group).filter((one) => one !== element && roleOf(one) === roleOf(element)) : [];
+  return peers.find((one) => isChosen(statesOf(one)) && isWorthPressing(/** @type {HTMLElement} */ (one)));
 }
 
 /** @param {HTMLElement} element */
@@ -46,7 +51,7 @@ const snapshot = (element) => {
     states: statesOf(element),
     words: [element.innerText?.replace(/[^\p{L}\p{N}]/gu, ""), said, element.querySelector("img")?.alt].join(),
     marks: marks.join().replace(/\bnull\b|\S*(focus|hover|ripple)\S*|\s/gi, ""),
-    chosen: siblingsOf(element).find((one) => /true/.test(`${statesOf(one).selected} ${statesOf(one).checked}`)),
+    chosen: chosenBeside(element),
     shown: new Set(below(document).filter(isShown)),
   };
 };
@@ -107,11 +112,13 @@ export function lookAfterPress(id, press) {
   const hasChanged =
     isStated || previous.marks !== now.marks || previous.words !== now.words || toggled(previous, now).length > 0;
   const isRestored =
-    JSON.stringify(history[0].states) === JSON.stringify(now.states) && toggled(history[0], now).length === 0;
+    history[0].chosen === now.chosen &&
+    JSON.stringify(history[0].states) === JSON.stringify(now.states) &&
+    toggled(history[0], now).length === 0;
   return { isStated, hasChanged, isRestored, hasState: Object.keys(now.states).some((name) => name !== "haspopup") };
 }
 
-/** The tab or radio button that was chosen before the presses, if it no longer is. */
+/** The tab, radio button or page number that was chosen before the presses, if it no longer is. */
 export function displacedChoice() {
   const [{ chosen }, now] = [history[0], history[history.length - 1]];
   return chosen && chosen !== now.chosen ? follow(chosen) : null;

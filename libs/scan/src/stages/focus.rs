@@ -1,4 +1,4 @@
-//! Whether focus shows. Styles sort the controls into looks, and pixels settle one control of each after a real Tab.
+//! Whether focus shows. Styles sort the controls into looks, and pixels settle a few controls of each after a real Tab.
 
 use std::collections::HashMap;
 
@@ -20,8 +20,8 @@ pub const RULE: &str = "advanced/css-focus-visible";
 const NEAR: f64 = 24.0;
 /// In a channel. The same corner drawn twice may differ by as much.
 const NOISE: u8 = 3;
-/// Of one look, in case the first cannot be brought into sight.
-const MAX_TRIES: usize = 3;
+/// Controls of one look that are tried before the others are taken to be like them.
+const SAMPLE: usize = 3;
 
 #[derive(Deserialize)]
 struct Survey {
@@ -36,6 +36,8 @@ struct Control {
     /// None if it gets a ring that is sure to show.
     look: Option<String>,
     is_restyled: bool,
+    /// A script reacts to its focus.
+    is_scripted: bool,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +51,31 @@ struct Place {
 enum Sight {
     Shows,
     Unseen { confidence: f64, is_hidden: bool },
+}
+
+impl Sight {
+    fn shows(self) -> bool {
+        matches!(self, Self::Shows)
+    }
+}
+
+/// What pixels have said of the controls of one look.
+#[derive(Default)]
+struct Look {
+    sights: Vec<Sight>,
+    tries: usize,
+}
+
+impl Look {
+    /// Then styles have not told them apart, and each must be tried.
+    fn is_mixed(&self) -> bool {
+        self.sights.iter().any(|sight| sight.shows() != self.sights[0].shows())
+    }
+
+    fn wants_more(&self, control: &Control) -> bool {
+        let is_explained = control.is_restyled && self.sights.first().is_some_and(|sight| sight.shows());
+        self.is_mixed() || (self.tries < SAMPLE && !is_explained)
+    }
 }
 
 calls! {
@@ -79,40 +106,49 @@ impl Focus {
         // Browsers, and many pages, show focus only once a key has been pressed.
         scene.tab_to(at, None).await?;
         let budget = deadline.saturating_duration_since(Instant::now()) / 2;
-        let Survey { mut controls, untried } = frame.try_focus(budget.as_millis()).await?;
+        let Survey { controls, untried } = frame.try_focus(budget.as_millis()).await?;
         self.untried += untried;
-        controls.sort_by_key(|control| control.is_restyled);
-
-        let (mut looks, mut tries, mut unseen) = (HashMap::new(), HashMap::new(), Vec::new());
-        for control in &controls {
-            let Some(look) = &control.look else {
-                self.is_visible.insert((at, control.id), true);
-                continue;
-            };
-            let is_first = !looks.contains_key(look);
-            let tried: &mut usize = tries.entry(look).or_default();
-            if is_first && Instant::now() > deadline {
-                self.untried += 1;
-            } else if is_first && *tried < MAX_TRIES {
-                *tried += 1;
-                looks.extend(sight_of(scene, at, control).await?.map(|sight| (look, sight)));
-            }
-            let Some(sight) = looks.get(look) else { continue };
-            self.is_visible.insert((at, control.id), matches!(sight, Sight::Shows));
-            if let Sight::Unseen { confidence, is_hidden } = *sight {
-                let key = if is_hidden {
-                    "hidden"
-                } else if is_first {
-                    "pixels"
+        let (mut sights, mut looks) = (HashMap::new(), HashMap::<_, Look>::new());
+        // One control of each look comes first, in case time runs out.
+        for is_first_round in [true, false] {
+            for (control, name) in controls.iter().filter_map(|control| Some((control, control.look.as_ref()?))) {
+                let look = looks.entry(name).or_default();
+                let is_wanted = if is_first_round {
+                    look.sights.is_empty() && look.tries < SAMPLE
                 } else {
-                    "alike"
+                    look.wants_more(control)
                 };
-                // A change of style that does not show on one may show on another background.
-                let doubt = if is_first { 0.0 } else { 0.05 + 0.1 * f64::from(control.is_restyled) };
-                unseen.push((control.id, key, confidence - doubt));
+                if is_wanted && !sights.contains_key(&control.id) && Instant::now() < deadline {
+                    let sight = sight_of(scene, at, control, look).await?;
+                    look.tries += 1;
+                    look.sights.extend(sight);
+                    sights.insert(control.id, sight);
+                }
             }
         }
-        unseen.sort_by_key(|(id, ..)| *id);
+
+        let mut unseen = Vec::new();
+        for control in &controls {
+            let look = control.look.as_ref().map(|name| &looks[name]);
+            let (sight, is_own) = match (look, sights.get(&control.id)) {
+                (None, _) => (Some(Sight::Shows), true),
+                (_, Some(own)) => (*own, true),
+                (Some(look), None) => {
+                    self.untried += usize::from(look.tries == 0 || look.is_mixed());
+                    (look.sights.first().copied().filter(|_| !look.is_mixed()), false)
+                }
+            };
+            self.is_visible.extend(sight.map(|sight| ((at, control.id), sight.shows())));
+            let Some(Sight::Unseen { confidence, is_hidden }) = sight else { continue };
+            let key = match (is_hidden, is_own) {
+                (true, _) => "hidden",
+                (_, true) => "pixels",
+                _ => "alike",
+            };
+            // A change of style that does not show on one may show on another background.
+            let doubt = if is_own { 0.0 } else { 0.05 + 0.1 * f64::from(control.is_restyled) };
+            unseen.push((control.id, key, confidence - doubt));
+        }
         if let Some((last, ..)) = unseen.last() {
             // A class that focus has added must not end up in a selector.
             frame.blur(*last).await?;
@@ -126,10 +162,13 @@ impl Focus {
     }
 }
 
-/// None if it takes no focus, or something covers it. What is not seen at a glance gets a second look, and time to draw.
-async fn sight_of(scene: &Scene<'_>, at: usize, control: &Control) -> Result<Option<Sight>> {
+/// None if it takes no focus, or something covers it. What is not seen at a glance gets a second look, and time to draw,
+/// unless another control of its look has had one and no script is at work.
+async fn sight_of(scene: &Scene<'_>, at: usize, control: &Control, alike: &Look) -> Result<Option<Sight>> {
+    let is_confirmed =
+        !control.is_scripted && !alike.is_mixed() && alike.sights.first().is_some_and(|sight| !sight.shows());
     match look(scene, at, control, Patience::Glance).await? {
-        Some(Sight::Shows) => Ok(Some(Sight::Shows)),
+        Some(sight) if sight.shows() || is_confirmed => Ok(Some(sight)),
         _ => look(scene, at, control, Patience::Full).await,
     }
 }
@@ -153,14 +192,14 @@ async fn compare(scene: &Scene<'_>, at: usize, control: &Control, patience: Pati
     let focused = shots::take(scene, at).await?;
     let window = scene.window(at).await?;
     let area = area.moved(window.x, window.y);
-    Ok(Some(match change(area, [before.clone(), focused]).await? {
+    Ok(Some(match change(area, is_hidden, [before.clone(), focused]).await? {
         Change::None => Sight::Unseen { confidence: 0.95, is_hidden },
         Change::Near => Sight::Shows,
         // It is the control's doing if it goes with focus.
         Change::Far => {
             frame.blur(control.id).await?;
             frame.rest(patience).await?;
-            match change(area, [before, shots::take(scene, at).await?]).await? {
+            match change(area, is_hidden, [before, shots::take(scene, at).await?]).await? {
                 Change::None => Sight::Shows,
                 _ => Sight::Unseen { confidence: 0.8, is_hidden },
             }
@@ -175,17 +214,26 @@ enum Change {
     Far,
 }
 
-async fn change(control: Area, pictures: [Vec<u8>; 2]) -> Result<Change> {
+async fn change(control: Area, is_hidden: bool, pictures: [Vec<u8>; 2]) -> Result<Change> {
     if pictures[0] == pictures[1] {
         return Ok(Change::None);
     }
     shots::compare(pictures, move |images| {
         let Area { x, y, width, height } = control;
         let near = Area { x: x - NEAR, y: y - NEAR, width: width + 2.0 * NEAR, height: height + 2.0 * NEAR };
-        let whole = Area { width: f64::MAX, height: f64::MAX, ..Area::default() };
-        if differ_in(near, images) {
+        let whole = Area { width: images[0].width().into(), height: images[0].height().into(), ..Area::default() };
+        let shared = control.shared(whole);
+        // The ring of what lies just past the viewport's edge may leave a sliver inside it.
+        let is_outside = is_hidden && shared.width * shared.height == 0.0;
+        let around = [
+            Area { height: near.y, ..whole },
+            Area { y: near.bottom(), ..whole },
+            Area { width: near.x, ..whole },
+            Area { x: near.right(), ..whole },
+        ];
+        if !is_outside && differ_in(near, images) {
             Change::Near
-        } else if differ_in(whole, images) {
+        } else if around.into_iter().any(|area| differ_in(area.shared(whole), images)) {
             Change::Far
         } else {
             Change::None
