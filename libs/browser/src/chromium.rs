@@ -40,6 +40,8 @@ const FLAGS: &[&str] = &[
     // The headless shell would send no language at all, and the full browser that of the machine.
     "--accept-lang=en-US,en",
     "--force-color-profile=srgb",
+    // Otherwise a curve that is drawn again in part gets other edges, which would pass for a focus ring.
+    "--disable-partial-raster",
     "--password-store=basic",
     "--use-mock-keychain",
     // A frame of another site must not be able to stall its parent.
