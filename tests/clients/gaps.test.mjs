@@ -25,6 +25,9 @@ const PAGES = {
       rows.style.cssText = "box-sizing: border-box; height: 1000px; padding-top: " + first * 50 + "px";
       rows.innerHTML = [0, 1, 2, 3].map((at) => row(first + at)).join("");
     })();</script>`),
+  "/menu": page(`<button id="open" onclick="list.hidden = false">Account</button><div style="height: 3000px"></div>
+    <div id="list" role="menu" hidden style="position: absolute; top: 150px"><button id="item" role="menuitem" style="padding: 12px"></button></div>
+    <script>onscroll = () => (list.hidden = true)</script>`),
   "/consent": page(`<p>Open daily.<dialog id="consent" aria-label="Cookies"><button>Accept</button></dialog><script>consent.showModal()</script>`),
   "/backdrop": page(`<p>Open daily.<div style="position: fixed; inset: 0; background: #0008"><p id="panel" style="background: white"><button>Accept</button></div>`),
   "/shell": page("").replace("<main>", `<main style="position: fixed; inset: 0; background: white">`),
@@ -92,6 +95,12 @@ describe("gaps", () => {
       assert.deepEqual(places, [["unseen_content", undefined, undefined]]);
       assert.match(gaps[0].message, words);
     }
+  });
+
+  it("tell that the page was not scrolled, so as to keep open the menu of a step", patience, async () => {
+    const { places, data } = await analyze("/menu", { before: [{ action: "click", selector: "#open" }] });
+    assert.deepEqual(places, [["unseen_content", undefined, undefined]]);
+    assert.ok(data.some(({ selector }) => selector[0] === "#item"));
   });
 
   it("tell of the page behind a dialog, unless only the dialog was asked for", patience, async () => {

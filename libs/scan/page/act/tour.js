@@ -4,8 +4,8 @@ import { CONTROLS } from "../dom/controls.js";
 import { floatingLayerOf, pageCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { boxOf, styleOf } from "../dom/style.js";
-import { all, below, holds, parentOf, pathOf, roots } from "../dom/tree.js";
-import { exposedPoint, isRendered } from "../dom/visibility.js";
+import { all, below, holds, lineage, parentOf, pathOf, roots } from "../dom/tree.js";
+import { exposedPoint, isRendered, isSeen } from "../dom/visibility.js";
 import { frameAt } from "../elements.js";
 import { addStyle } from "./restyle.js";
 import { rememberScroll, scrollsAlong, windowScroller } from "./scroll.js";
@@ -23,7 +23,7 @@ const IMAGES_MS = 1500;
 /**
  * One scroller, along one axis.
  * @typedef {{ element: Element, axis: "x" | "y", at?: number, length: number, extensions: number, isDone: boolean }} Leg
- * @typedef {{ reason: "feed" | "long" | "virtual" | "unanswered", element: Element }} Shortfall
+ * @typedef {{ reason: "feed" | "long" | "virtual" | "unanswered" | "popup", element: Element }} Shortfall
  */
 
 /** @type {Leg[]} */
@@ -88,14 +88,25 @@ async function awaitLoadingScreen() {
   while (inOneLook(isLoading) && performance.now() < deadline) await pause(50);
 }
 
-/** Whether there is anything to scroll for. */
-export async function beginTour() {
+/** Menus and tooltips often close when the page scrolls. */
+function hasPopup() {
+  const floats = (/** @type {Element} */ one) => /fixed|absolute/.test(styleOf(one).position);
+  const popups = all("[role=menu], [role=listbox], [role=tooltip], :popover-open").filter(isSeen);
+  return popups.some((popup) => lineage(popup).slice(0, 4).some(floats));
+}
+
+/** Whether there is anything to scroll for. @param {boolean} followsSteps What they have opened must stay open. */
+export async function beginTour(followsSteps) {
   const hasScripts = all("script, [onscroll], [onload]").length > 0;
   if (hasScripts && window === window.top) await awaitLoadingScreen();
   renderSkippedContent();
   [putScrollBack, address] = [rememberScroll(), location.href];
   if (!hasScripts && all("img[loading=lazy i]").length === 0) return false;
   findLegs();
+  if (followsSteps && legs.length > 0 && hasPopup()) {
+    shortfalls.push({ reason: "popup", element: windowScroller() });
+    legs.length = 0;
+  }
   if (legs.length === 0) observer.disconnect();
   return legs.length > 0;
 }

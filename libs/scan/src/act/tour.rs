@@ -13,7 +13,7 @@ const SHARE: f64 = 0.4;
 const LIMIT: Duration = Duration::from_secs(10);
 
 calls! {
-    begin_tour = "beginTour"() -> bool;
+    begin_tour = "beginTour"(follows_steps: bool) -> bool;
     show_frame = "showFrame"(index: usize) -> ();
     scroll_on = "scrollOn"() -> bool;
     scroll_back = "scrollBack"(is_cut_short: bool) -> ();
@@ -22,11 +22,11 @@ calls! {
 
 impl Frame {
     /// What it could not bring in is told later, as gaps. `above` are the frames that were entered before.
-    pub async fn tour(&self, page: &Page, above: &[Self], deadline: Instant) -> Result<()> {
+    pub async fn tour(&self, page: &Page, above: &[Self], follows_steps: bool, deadline: Instant) -> Result<()> {
         let began = Instant::now();
         let end = began + deadline.saturating_duration_since(began).mul_f64(SHARE).min(LIMIT);
         self.open_closed_roots().await?;
-        if !self.begin_tour().await? {
+        if !self.begin_tour(follows_steps).await? {
             return Ok(());
         }
         self.watch_timers().await?;

@@ -6,7 +6,7 @@ mod report;
 use std::time::Duration;
 
 use a11yfarm_browser::{Error, Page, Result, Script, World};
-use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, UnscannedFrame};
+use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, Step, UnscannedFrame};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -35,6 +35,7 @@ pub struct Axe<'a> {
     locale: Value,
     choice: Value,
     hidden_frames: HiddenFrames,
+    follows_steps: bool,
 }
 
 /// Which to enter, for our own rules, of the frames that axe-core leaves out as hidden from assistive technology.
@@ -130,7 +131,13 @@ impl<'a> Axe<'a> {
             "needsReview": request.needs_review(),
             "maxFindings": max_findings,
         });
-        Ok(Self { engine, locale: engine.locale(request.locale.as_deref())?, choice, hidden_frames })
+        Ok(Self {
+            engine,
+            locale: engine.locale(request.locale.as_deref())?,
+            choice,
+            hidden_frames,
+            follows_steps: request.before.iter().any(Step::acts),
+        })
     }
 
     /// The top frame, with all of its content brought in.
@@ -141,7 +148,11 @@ impl<'a> Axe<'a> {
     }
 
     async fn tour(&self, page: &Page, frame: &Frame, above: &[Frame], deadline: Instant) -> Result<()> {
-        if self.hidden_frames == HiddenFrames::None { Ok(()) } else { frame.tour(page, above, deadline).await }
+        if self.hidden_frames == HiddenFrames::None {
+            Ok(())
+        } else {
+            frame.tour(page, above, self.follows_steps, deadline).await
+        }
     }
 
     /// The caller enforces `deadline`; here it only keeps a frame from using up its parent's time.

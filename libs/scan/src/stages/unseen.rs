@@ -25,6 +25,7 @@ enum Part {
     Long,
     Virtual,
     Unanswered,
+    Popup,
     Hidden,
     Covered,
 }
@@ -40,6 +41,9 @@ fn gap_of(part: Part) -> Gap {
         Part::Long => unseen("The page is too long to scroll through: what loads further down was not scanned."),
         Part::Virtual => unseen("A list keeps only the rows that are scrolled into view: the others were not scanned."),
         Part::Unanswered => unseen("Content that the page asked for as it was scrolled did not arrive in time."),
+        Part::Popup => {
+            unseen("The page was not scrolled, since that may close the menu or tooltip that the steps opened.")
+        }
         Part::Hidden => GapKind::BehindDialog.because(
             "A modal dialog hides the page, so what is behind it was not scanned. Close it with a before step.",
         ),
