@@ -254,9 +254,11 @@ async fn judge(cx: &mut Context<'_>, at: usize, suspects: &[Suspect], sights: &[
     outcome.findings.dedup_by_key(|finding| finding.element.id);
 
     let count = |is_kind: fn(&Sight) -> bool| sights.iter().filter(|sight| is_kind(sight)).count();
+    let is_page_covered = cx.response.gaps.iter().any(|gap| gap.kind() == GapKind::BehindDialog);
+    let covered = if is_page_covered { 0 } else { count(|sight| matches!(sight, Sight::Covered)) };
     for (kind, left, why) in [
         (GapKind::BudgetReached, count(|sight| matches!(sight, Sight::Pending)), "came after its limit"),
-        (GapKind::BehindDialog, count(|sight| matches!(sight, Sight::Covered)), "stay under a fixed bar"),
+        (GapKind::BehindDialog, covered, "stay under a fixed bar"),
         (GapKind::Failed, count(|sight| matches!(sight, Sight::Moving)), "kept moving"),
     ] {
         let gap = degraded(kind, "contrast from pixels", &format!("{left} texts {why}, and were not measured"));
