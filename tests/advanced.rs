@@ -130,10 +130,8 @@ async fn a_model_judges_alternatives_and_its_failures_only_degrade() {
                 serde_json::from_slice(&to_bytes(request.into_body(), usize::MAX).await.unwrap()).unwrap();
             assert_contains(question.to_string(), "data:image/jpeg;base64,");
             assert!(question.get("temperature").is_none());
-            completion(
-            json!({ "fits": !question.to_string().contains("blue square"), "confidence": 1, "reason": "A red disc." })
-                .to_string(),
-        ).into_response()
+            let fits = !question.to_string().contains("blue square");
+            completion(json!({ "fits": fits, "confidence": 1, "reason": "A red disc." }).to_string()).into_response()
         }
     });
     let key = app.write("key", "sesame\n");

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
 import { PAGES, serveCorpus } from "../corpus/server.mjs";
-import { Harness, REVISIONS, root } from "./harness.mjs";
+import { answerOf, Harness, REVISIONS, root } from "./harness.mjs";
 
 /** By page: each finding, with why it is the library's own fault. */
 const PINNED = JSON.parse(readFileSync(join(root, "tests/corpus/findings.json"), "utf8"));
@@ -27,8 +27,7 @@ describe("the corpus", () => {
       const tests = ["keyboard", "interactive-elements"];
       const modal = hasDialog ? { igtTools: [...tests, "modal"], modalTriggerSelector: "#open-dialog" } : {};
       const result = await mcp.call("analyze", { url, igtTools: tests, ...modal });
-      assert.ok(!result.isError, result.content[0].text);
-      const { data, gaps } = JSON.parse(result.content[0].text);
+      const { data, gaps } = answerOf(result);
       const guided = Object.values(data.igt);
       assert.deepEqual([gaps, guided.filter(({ status }) => status !== "complete")], [[], []]);
       const ours = [...data.axe.filter(({ isAdvanced }) => isAdvanced), ...guided.flatMap(({ issues }) => issues)];

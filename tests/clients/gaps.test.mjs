@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
-import { Harness, listen, patience, REVISIONS } from "./harness.mjs";
+import { answerOf, Harness, listen, patience, REVISIONS } from "./harness.mjs";
 
 const FOCUS = "advanced/css-focus-visible";
 const page = (body) => `<!doctype html><html lang="en"><title>Opening hours</title><main><h1>Hours</h1>${body}</main></html>`;
@@ -62,8 +62,7 @@ describe("gaps", () => {
 
   async function analyze(path, settings) {
     const result = await mcp.call("analyze", { url: site.origin + path, ...settings });
-    assert.ok(!result.isError, result.content[0].text);
-    const answer = JSON.parse(result.content[0].text);
+    const answer = answerOf(result);
     for (const { message } of answer.gaps) assert.ok(answer.messages.includes(message), message);
     return { ...answer, places: answer.gaps.map(({ kind, rules, selector }) => [kind, rules, selector]) };
   }

@@ -1,4 +1,5 @@
 // Starts the built binary, its services and small pages to scan. A11YFARM_BIN names the binary.
+import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
@@ -74,6 +75,12 @@ export const FAULTS = ["button-name #go", "image-alt #logo", "label #city"];
 
 /** Issues as sorted lines of rule and element. */
 export const named = (issues) => issues.map(({ rule, selector }) => `${rule} ${selector.join(" >>> ")}`).sort();
+
+/** The JSON of a tool's result, which must be no error. */
+export function answerOf(result) {
+  assert.ok(!result.isError, result.content[0].text);
+  return JSON.parse(result.content[0].text);
+}
 
 /** Owns what tests start. `close` ends it all, the newest first. */
 export class Harness {

@@ -4,11 +4,10 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 
-import { AXE_ONLY, FAULTS, Harness, REVISIONS, named, patience } from "./harness.mjs";
+import { answerOf, AXE_ONLY, FAULTS, Harness, REVISIONS, named, patience } from "./harness.mjs";
 
 function success(result) {
-  assert.ok(!result.isError, result.content[0].text);
-  assert.deepEqual(JSON.parse(result.content[0].text), result.structuredContent);
+  assert.deepEqual(answerOf(result), result.structuredContent);
   return result.structuredContent;
 }
 

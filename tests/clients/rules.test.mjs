@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 
-import { Harness, listen, patience, REVISIONS, root } from "./harness.mjs";
+import { answerOf, Harness, listen, patience, REVISIONS, root } from "./harness.mjs";
 import { isAuditOnly, pages, placeOf, rules, servePages } from "./rule-fixtures.mjs";
 
 /** Each page is scanned with both. `verdicts` are the marks that must then be findings. */
@@ -93,8 +93,7 @@ describe("a page's findings are those that it marks", { concurrency: 2 }, () => 
       const mcp = page.modelRejects ? await connectWithModel(t, page.modelRejects) : shared;
       for (const [name, { args, verdicts }] of Object.entries(SETTINGS)) {
         const result = await mcp.call("analyze", { url: `${site.origin}/${page.path}`, ...args, ...page.args });
-        assert.ok(!result.isError, result.content[0].text);
-        for (const line of departures(page, verdicts, JSON.parse(result.content[0].text))) wrong.push(`${name}: ${line}`);
+        for (const line of departures(page, verdicts, answerOf(result))) wrong.push(`${name}: ${line}`);
       }
       assert.ok(wrong.length === 0, [`rules/${page.path}`, ...wrong].join("\n  "));
     });

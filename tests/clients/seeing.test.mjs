@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 
-import { Harness, listen, named, patience, REVISIONS } from "./harness.mjs";
+import { answerOf, Harness, listen, named, patience, REVISIONS } from "./harness.mjs";
 
 const page = (body) => `<!doctype html><html lang="en"><title>Opening hours</title><main><h1>Hours</h1>${body}</main></html>`;
 const SPACE = `<div style="height: 3000px"></div>`;
@@ -58,8 +58,7 @@ describe("a scan", { concurrency: 2 }, () => {
 
   async function analyze(path, settings) {
     const result = await mcp.call("analyze", { url: site.origin + path, ...settings });
-    assert.ok(!result.isError, result.content[0].text);
-    const { data, gaps } = JSON.parse(result.content[0].text);
+    const { data, gaps } = answerOf(result);
     assert.deepEqual(gaps, []);
     return data;
   }
