@@ -1,7 +1,7 @@
-import { NATIVE, clickability, dropsFocus, ignoresKeys, isComposite, isControl, isTabbable } from "#dom/controls.js";
+import { NATIVE, clickability, compositeOf, dropsFocus, ignoresKeys, isControl, isTabbable } from "#dom/controls.js";
 import { roleOf } from "#dom/name.js";
 import { repeatsNeighbour } from "#dom/neighbours.js";
-import { holds, lineage, within } from "#dom/tree.js";
+import { holds, within } from "#dom/tree.js";
 import { cantTell, failed } from "#finding";
 /** @import { Check, Finding } from "#finding" */
 
@@ -10,7 +10,7 @@ function judge(element, stops) {
   if (dropsFocus(element)) return failed(element, "dropped", 0.95);
   if (isTabbable(element)) return failed(element, "skipped", 0.6);
   const key = element.matches(`${NATIVE}, [tabindex]`) ? "removed" : "mouse-only";
-  const composite = lineage(element).find(isComposite);
+  const composite = compositeOf(element);
   const leader = composite && stops.find((stop) => holds(composite, stop));
   // A part of another kind may have a key of its own, as Delete closes a tab.
   if (leader) return failed(element, "no-arrows", roleOf(leader) === roleOf(element) ? 0.9 : 0.5);

@@ -37,11 +37,10 @@ impl Area {
         Self { x, y, width: (right - x).max(0.0), height: (bottom - y).max(0.0) }
     }
 
-    /// The smallest area of whole pixels that holds both.
-    pub fn with(self, other: Self) -> Self {
-        let (x, y) = (self.x.min(other.x).floor(), self.y.min(other.y).floor());
-        let (right, bottom) = (self.right().max(other.right()).ceil(), self.bottom().max(other.bottom()).ceil());
-        Self { x, y, width: right - x, height: bottom - y }
+    /// The smallest area of whole pixels that holds it.
+    pub fn in_whole_pixels(self) -> Self {
+        let (x, y) = (self.x.floor(), self.y.floor());
+        Self { x, y, width: self.right().ceil() - x, height: self.bottom().ceil() - y }
     }
 }
 
@@ -56,12 +55,12 @@ impl Page {
         self.capture(CaptureScreenshotParams { optimize_for_speed: Some(true), ..in_format(None) }).await
     }
 
-    /// A part of the document, in view or not, as a quick PNG or as a JPEG of that quality.
-    pub async fn picture(&self, Area { x, y, width, height }: Area, jpeg_quality: Option<i64>) -> Result<Vec<u8>> {
+    /// A part of the document, in view or not, as a JPEG of that quality.
+    pub async fn picture(&self, Area { x, y, width, height }: Area, jpeg_quality: i64) -> Result<Vec<u8>> {
         self.capture(CaptureScreenshotParams {
             clip: Some(Viewport { x, y, width, height, scale: 1.0 }),
             optimize_for_speed: Some(true),
-            ..in_format(jpeg_quality)
+            ..in_format(Some(jpeg_quality))
         })
         .await
     }

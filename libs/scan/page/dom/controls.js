@@ -15,7 +15,6 @@ export const CONTROLS = `${NATIVE}, ${byRole(CONTROL_ROLES)}`;
 export const LINKS = "a[*|href], area[href], [role~=link]";
 export const BUTTONS = "button, input:is([type=submit], [type=reset], [type=button], [type=image]), [role~=button]";
 const COMPOSITE_ROLES = "tablist menu menubar radiogroup grid treegrid listbox tree toolbar application";
-export const COMPOSITE = byRole(COMPOSITE_ROLES);
 export const DIALOG = `dialog, ${byRole("dialog alertdialog")}`;
 export const FOCUSABLE = `${NATIVE}, iframe, audio[controls], video[controls], [tabindex], [contenteditable]:not([contenteditable="false" i])`;
 
@@ -61,7 +60,13 @@ const byMarkupOrTree = (selector, roles) => {
 };
 
 export const isControl = byMarkupOrTree(CONTROLS, CONTROL_ROLES);
-export const isComposite = byMarkupOrTree(COMPOSITE, COMPOSITE_ROLES);
+const isComposite = byMarkupOrTree(byRole(COMPOSITE_ROLES), COMPOSITE_ROLES);
+
+/** The widget, such as a tab list, that it is or is part of. @param {Element} element */
+export const compositeOf = (element) => lineage(element).find(isComposite);
+
+/** What it works from outside, as a combobox does its list. @param {Element} element */
+export const drivenBy = (element) => [...referenced(element, "aria-controls"), ...referenced(element, "aria-owns")];
 
 /** @param {Element} element @param {RegExp} events */
 export const listens = (element, events) => listeners.get(element)?.some((event) => events.test(event)) ?? false;

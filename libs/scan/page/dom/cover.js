@@ -8,10 +8,13 @@ import { holderOf, passages } from "./text.js";
 import { all, holds, lineage, parentOf, within } from "./tree.js";
 import { hitAt, isPainted, isSeen } from "./visibility.js";
 
+/** @param {Element} element */
+export const staysInPlace = (element) => /fixed|sticky/.test(styleOf(element).position);
+
 /** The nearest element, itself included, that stays in place as the page scrolls. @type {(element: Element) => Element | null} */
 export const floatingLayerOf = remembered((element) => {
   const parent = parentOf(element);
-  return /fixed|sticky/.test(styleOf(element).position) ? element : parent && floatingLayerOf(parent);
+  return staysInPlace(element) ? element : parent && floatingLayerOf(parent);
 });
 
 /** Whether it hides or tints what is under it. @param {CSSStyleDeclaration} style */
@@ -31,7 +34,7 @@ function layersOver(element, x, y) {
 /** The fixed or sticky element that is over this one at a point, if any. @param {Element} element @param {number} x @param {number} y */
 export function floatingCoverAt(element, x, y) {
   const layers = layersOver(element, x, y);
-  const cover = layers.find((one) => /fixed|sticky/.test(styleOf(one).position));
+  const cover = layers.find(staysInPlace);
   // The backdrop of a dialog may be its sibling, or a pseudo-element.
   return cover && (fillsViewport(cover) || cover.matches("dialog") || layers.map(styleOf).some(paints))
     ? cover
@@ -49,7 +52,7 @@ export function opaqueCoverOf(element) {
     const layers = layersOver(element, x, y);
     const isOpaque = layers.some((one) => colourOf(styleOf(one).backgroundColor).alpha > 0.95);
     const isFaded = layers.some((one) => Number(styleOf(one).opacity) < 0.95);
-    cover = isOpaque && !isFaded ? layers.find((one) => /fixed|sticky/.test(styleOf(one).position)) : undefined;
+    cover = isOpaque && !isFaded ? layers.find(staysInPlace) : undefined;
     if (!cover) break;
   }
   return cover;

@@ -28,10 +28,10 @@ const consulted = new WeakSet();
 export const isCustomElement = (element) => element.localName.includes("-") && element.matches(":defined");
 
 /** @type {(element: Element) => string | null} */
-export const markupRoleOf = remembered((element) => (nodeOf(element) ? commons.aria.getRole(element) : null));
+const markupRoleOf = remembered((element) => (nodeOf(element) ? commons.aria.getRole(element) : null));
 
 /** @type {(element: Element) => string} */
-export const markupNameOf = remembered((element) => {
+const markupNameOf = remembered((element) => {
   // axe-core's computation is slow for the thousands of plain links that a page may have.
   if (!element.firstElementChild && !element.shadowRoot && element.matches(NAMED_BY_TEXT) && tidy(element.textContent))
     return tidy(element.textContent);

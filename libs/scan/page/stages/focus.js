@@ -4,14 +4,7 @@ import { dropFocus, endStruggle, expose } from "../act/move.js";
 import { ANY_CHANGE, finishAnimations, nextFrame, timerCount } from "../act/time.js";
 import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
 import { isTabStop } from "../dom/controls.js";
-import {
-  fillsViewport,
-  floatingCoverAt,
-  floatingLayerOf,
-  isBehindCover,
-  opaqueCoverOf,
-  pageCover,
-} from "../dom/cover.js";
+import { fillsViewport, floatingCoverAt, isBehindCover, opaqueCoverOf, pageCover, staysInPlace } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
 import { active, below, holds, roots } from "../dom/tree.js";
@@ -24,7 +17,7 @@ const HOLDS_STOPS = "iframe, frame, audio, video, area, object, embed";
 const SHOWS_FOCUS_ITSELF = 'textarea:read-write, [contenteditable]:read-write, input:read-write, input[type="file" i]';
 /** The styles of a thumb or a swatch cannot be read. */
 const HAS_OWN_PARTS = "input:is([type=range], [type=color])";
-/** Past this many controls, one with a plain ring stands for its kind. */
+/** Past this many controls, one that was tried stands for its kind. */
 const MAX_TRIED_SINGLY = 300;
 
 /** @typedef {{ id: number, look: string | null, isRestyled: boolean, isScripted: boolean }} Reaction No look: its ring needs no pixels. */
@@ -119,7 +112,7 @@ export async function tryFocus(budgetMs) {
 /** Whether a bar may hide a control that Tab has scrolled to. Only a real walk can tell for sure. */
 export function mayHideFocus() {
   const stops = inOneLook(() => {
-    const isBar = (/** @type {Element} */ one) => floatingLayerOf(one) === one && !fillsViewport(one) && isSeen(one);
+    const isBar = (/** @type {Element} */ one) => staysInPlace(one) && !fillsViewport(one) && isSeen(one);
     return !pageCover() && below(document).some(isBar)
       ? below(document).filter((one) => isTabStop(one) && inScope(one))
       : [];

@@ -5,7 +5,7 @@ import { finishAnimations, idle, pause, rest, timerCount } from "../act/time.js"
 import { kindOf } from "../dom/appearance.js";
 import { backgroundOf, colourOf, contrastOf, downToOpaque, isLargeText, over } from "../dom/colour.js";
 import { CONTROLS, FOCUSABLE, listens, looksHarmful, looksLikeClosing, noteDroppedFocus } from "../dom/controls.js";
-import { fillsViewport, opaqueCoverOf } from "../dom/cover.js";
+import { fillsViewport, opaqueCoverOf, staysInPlace } from "../dom/cover.js";
 import { styleOf } from "../dom/style.js";
 import { active, below, childNodesOf, lineage, shownBelow, within } from "../dom/tree.js";
 import { exposedPoint, isSeen, surfaceOf } from "../dom/visibility.js";
@@ -127,4 +127,4 @@ export function announcedKeys() {
 
 export const hasSticky = () =>
   document.documentElement.scrollHeight > innerHeight &&
-  below(document).some((one) => /fixed|sticky/.test(styleOf(one).position) && isSeen(one));
+  below(document).some((one) => staysInPlace(one) && isSeen(one));

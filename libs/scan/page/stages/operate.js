@@ -3,11 +3,11 @@
 import { finishAnimations } from "../act/time.js";
 import { lookOf } from "../dom/appearance.js";
 import { forgetTree } from "../dom/axe.js";
-import { CONTROLS, isComposite, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { CONTROLS, compositeOf, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
 import { fillsViewport } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { exposureOf, isCustomElement, roleOf, statesOf } from "../dom/name.js";
-import { below, holds, lineage, shownBelow, within } from "../dom/tree.js";
+import { below, holds, shownBelow, within } from "../dom/tree.js";
 import { hitAt, isPainted, isRendered } from "../dom/visibility.js";
 import { describeControl, elementAt, follow, frameAt, idOf, inScope } from "../elements.js";
 
@@ -31,9 +31,7 @@ const isWorthPressing = (element) => {
 
 /** The other tab, radio button or page number that is chosen in its group. @param {Element} element */
 function chosenBeside(element) {
-  const group = /^(tab|radio)$/.test(roleOf(element) ?? "")
-    ? lineage(element).find(isComposite)
-    : within(element, "nav");
+  const group = /^(tab|radio)$/.test(roleOf(element) ?? "") ? compositeOf(element) : within(element, "nav");
   const isChosen = (/** @type {Record<string, string>} */ { selected, checked, current }) =>
     selected === "true" || checked === "true" || (current !== undefined && current !== "false");
   const peers = group ? shownBelow(group).filter((one) => one !== element && roleOf(one) === roleOf(element)) : [];

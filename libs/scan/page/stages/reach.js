@@ -1,22 +1,18 @@
 // What a whole walk with Tab did not reach, and whether the keyboard has another way there.
 
 import { expose } from "../act/move.js";
-import { ANY_CHANGE } from "../act/time.js";
-import { dropsFocus, isComposite, isControl, standsForHiddenField, usableControls } from "../dom/controls.js";
+import { compositeOf, drivenBy, dropsFocus, isControl, standsForHiddenField, usableControls } from "../dom/controls.js";
 import { inOneLook } from "../dom/look.js";
 import { roleOf } from "../dom/name.js";
-import { active, holds, lineage, referenced } from "../dom/tree.js";
+import { active, holds, lineage } from "../dom/tree.js";
 import { surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf, inScope } from "../elements.js";
-
-/** @param {Element} element */
-const compositeOf = (element) => lineage(element).find(isComposite);
 
 /** Gives the test of whether a stop does the same as an element, or leads to it by keys that the browser provides. @param {Element[]} stops */
 function reachedThrough(stops) {
   const around = new Set(stops.flatMap(lineage));
   const wholes = new Set(stops.filter((stop) => isControl(stop) || stop.hasAttribute("aria-activedescendant")));
-  const driven = stops.flatMap((stop) => [...referenced(stop, "aria-controls"), ...referenced(stop, "aria-owns")]);
+  const driven = stops.flatMap(drivenBy);
   const valuesOf = (/** @type {string} */ name) => new Set(stops.map((stop) => stop.getAttribute(name)));
   const [names, addresses] = [valuesOf("name"), valuesOf("href")];
   return (/** @type {Element} */ element) => {
@@ -67,12 +63,7 @@ export function watchArrows(id) {
   hasReacted = false;
   const attributeFilter = ["aria-activedescendant", "aria-selected", "aria-checked", "aria-expanded"];
   observer.disconnect();
-  observer.observe(compositeOf(stop) ?? stop, {
-    ...ANY_CHANGE,
-    childList: false,
-    characterData: false,
-    attributeFilter,
-  });
+  observer.observe(compositeOf(stop) ?? stop, { subtree: true, attributeFilter });
 }
 
 /** Whether the key moved focus, or the widget's own mark. @param {number} id */

@@ -1,12 +1,12 @@
 // Picks the elements to look up in Chromium's accessibility tree, and tells which findings of axe-core's it refutes.
 
 import { commons, forgetTree } from "../dom/axe.js";
-import { CONTROLS, FOCUSABLE } from "../dom/controls.js";
+import { CONTROLS, FOCUSABLE, drivenBy } from "../dom/controls.js";
 import { isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { authoredName, exposureOf, internalRoleOf, isCustomElement, noteExposure, roleOf } from "../dom/name.js";
 import { textOf } from "../dom/text.js";
-import { all, below, childrenOf, holds, lineage, referenced } from "../dom/tree.js";
+import { all, below, childrenOf, holds, lineage } from "../dom/tree.js";
 import { isExposed, isRendered } from "../dom/visibility.js";
 import { vocabulary } from "../dom/words.js";
 import { elementAt, idOf, inScope, select } from "../elements.js";
@@ -82,7 +82,7 @@ function byWords(element, { name }) {
 /** The options of a list scroll as the arrow keys of its field go through them. @type {Refuter} */
 function byKeys(element) {
   const drivers = all("[role=combobox], [aria-activedescendant]").filter((one) => one.matches(FOCUSABLE));
-  const driven = drivers.flatMap((one) => [...referenced(one, "aria-controls"), ...referenced(one, "aria-owns")]);
+  const driven = drivers.flatMap(drivenBy);
   return driven.some((list) => holds(element, list) || holds(list, element)) && { reason: "keys" };
 }
 

@@ -30,12 +30,8 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
         for element in images.iter().take(MAX_IMAGES) {
             let mut alternative = element.name.clone();
             cx.redactor.text(&mut alternative);
-            let jpeg = cx
-                .scene
-                .page
-                .picture(element.rect.unwrap_or_default(), Some(80))
-                .await
-                .map_err(|error| error.to_string())?;
+            let jpeg =
+                cx.scene.page.picture(element.rect.unwrap_or_default(), 80).await.map_err(|error| error.to_string())?;
             let question = question(model, &alternative, &jpeg);
             let known = cx.model_client.cached(model, &question);
             *(if known.is_some() { &mut cached } else { &mut sent }) += 1;

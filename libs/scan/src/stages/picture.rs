@@ -24,7 +24,7 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     locate(scene, &mut cx.response.issues).await?;
     let extent = scene.top().extent().await?;
     let (width, height) = (extent.width.min(MAX_WIDTH), extent.height.min(MAX_HEIGHT));
-    let data = scene.page.picture(Area { width, height, ..extent }, Some(QUALITY)).await?;
+    let data = scene.page.picture(Area { width, height, ..extent }, QUALITY).await?;
     let (mime_type, width, height) = ("image/jpeg".into(), width as u32, height as u32);
     cx.response.screenshot = Some(Screenshot { mime_type, data, saved_to: None, width, height });
     Ok(Outcome::default())
@@ -42,7 +42,7 @@ async fn locate(scene: &Scene<'_>, issues: &mut [Issue]) -> Result<()> {
             let area = area.map(|area| area.moved(window.x + viewport.x, window.y + viewport.y));
             let area = area.filter(|area| area.right() > 0.0 && area.bottom() > 0.0 && area.y < MAX_HEIGHT);
             issue.rect =
-                area.map(|area| area.with(area)).map(|Area { x, y, width, height }| Rect { x, y, width, height });
+                area.map(Area::in_whole_pixels).map(|Area { x, y, width, height }| Rect { x, y, width, height });
         }
     }
     Ok(())
