@@ -32,7 +32,7 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/app/src/**/*.jsx", "tests/corpus/pages/*.jsx"],
+    files: ["tests/app/src/**/*.jsx", "tests/corpus/pages/*.jsx", "tests/frameworks/*/src/*.jsx"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
     plugins: { jsx: { rules: { "uses-vars": jsxUsesVars } } },
     rules: { "jsx/uses-vars": "error" },

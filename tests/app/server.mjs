@@ -1,11 +1,12 @@
 // Serves one build of the application, and its API, on the loopback address.
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, realpath, symlink } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import process from "node:process";
 import { text } from "node:stream/consumers";
+import { startVite } from "../frameworks/vite.mjs";
 import { createApi } from "./api.mjs";
 
 export { PASSWORD, USERNAME } from "./api.mjs";
@@ -32,21 +33,58 @@ async function serveFile(root, path, response) {
   else send(response, 404, "text/plain", "Not found");
 }
 
-/** Resolves to `{ url, requests, close }`. `url` has no final slash; `requests` grows by a "METHOD PATH" a request. */
-export async function serveApp({ build, port = 0 }) {
-  if (!BUILDS.includes(build)) throw new Error(`The build must be ${BUILDS.join(" or ")}, not ${build}.`);
+function serveBuilt(build) {
   const root = join(import.meta.dirname, "dist", build);
   if (!existsSync(root)) throw new Error(`${root} is missing: run "npm ci && npm run build" in tests/app.`);
+  return { answer: (path, _request, response) => serveFile(root, path, response) };
+}
+
+/** Links each package, not their folder, so that a copy of the application has its own cache. */
+async function lendPackages(root) {
+  const [ours, theirs] = [join(import.meta.dirname, "node_modules"), join(root, "node_modules")];
+  if (existsSync(theirs)) return;
+  await mkdir(theirs);
+  const names = (await readdir(ours)).filter((name) => !name.startsWith("."));
+  await Promise.all(names.map((name) => symlink(join(ours, name), join(theirs, name))));
+}
+
+async function serveSources(build, folder, server) {
+  const root = await realpath(folder);
+  await lendPackages(root);
+  const vite = await startVite(await import("vite"), server, "/src/main.jsx", {
+    root,
+    mode: build,
+    cacheDir: join(root, "node_modules/.vite", build),
+    oxc: { jsx: { runtime: "automatic" } },
+  });
+  const { moduleGraph } = vite.environments.client;
+  function answer(_path, request, response) {
+    // Each load of a page reads the sources again. A watcher could learn of an edit after the load that follows it.
+    if (request.headers.accept?.includes("text/html")) {
+      for (const file of moduleGraph.fileToModulesMap.keys()) {
+        if (!file.includes("/node_modules/")) moduleGraph.onFileChange(file);
+      }
+    }
+    vite.middlewares(request, response);
+  }
+  return { answer, close: () => vite.close() };
+}
+
+/** Resolves to `{ url, requests, close }`. `url` has no final slash; `requests` grows by a "METHOD PATH" a request. */
+export async function serveApp({ build, port = 0, development = false, folder = import.meta.dirname }) {
+  if (!BUILDS.includes(build)) throw new Error(`The build must be ${BUILDS.join(" or ")}, not ${build}.`);
+  const server = createServer();
+  const files = development ? await serveSources(build, folder, server) : serveBuilt(build);
 
   const api = createApi();
   const requests = [];
-  const server = createServer(async (request, response) => {
+  server.on("request", async (request, response) => {
     try {
       // Parsing resolves ".." and nothing decodes the path afterwards, so it cannot leave `root`.
       const path = new URL(`http://127.0.0.1${request.url}`).pathname;
       requests.push(`${request.method} ${path}`);
       if (path.startsWith("/api/")) await serveApi(api, path, request, response);
-      else await serveFile(root, path, response);
+      else await files.answer(path, request, response);
     } catch (error) {
       send(response, 400, "application/json", JSON.stringify({ error: error.message }));
     }
@@ -54,6 +92,7 @@ export async function serveApp({ build, port = 0 }) {
   await once(server.listen(port, "127.0.0.1"), "listening");
 
   async function close() {
+    await files.close?.();
     const closed = once(server.close(), "close");
     server.closeAllConnections();
     await closed;
