@@ -92,6 +92,17 @@ describe("the packages", { skip: !rgaa && "A11YFARM_RGAA_COPY_DIR is not set" },
     }
   });
 
+  test("a11yfarm/playwright loads by import and by require with no Playwright installed, and has its types", async () => {
+    const names = (module) => `console.log(Object.keys(${module}).sort().join())`;
+    for (const script of [`import("a11yfarm/playwright").then((all) => ${names("all")})`, names(`require("a11yfarm/playwright")`)]) {
+      const { stdout, stderr } = await user.run(["node", "--eval", script]);
+      assert.equal(stdout, "expect,matchers,scan\n", stderr);
+    }
+    const folder = join(user.cwd, "node_modules/a11yfarm");
+    const { exports } = JSON.parse(fs.readFileSync(join(folder, "package.json")));
+    for (const { types } of Object.values(exports["./playwright"])) assert.ok(fs.existsSync(join(folder, types)), types);
+  });
+
   test("npx passes on the streams and every exit code", patience, async () => {
     const example = await user.run([...NPX, "analyze", "--example"]);
     assert.deepEqual([example.code, example.stderr], [1, ""]);

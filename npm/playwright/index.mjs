@@ -1,0 +1,1 @@
+export { expect, matchers, scan } from "./index.cjs";
