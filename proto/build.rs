@@ -11,9 +11,10 @@ const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobR
 const RECORDED: &str = "Step Route";
 const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap GuidedElement \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix FixError \
-    AuditItem Item";
+    AuditItem Item Location Context ColorRule Changes";
 /// Outputs that we also read, in reports and stored pre-audits.
-const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure Item";
+const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure Item \
+    Location Context ColorRule";
 
 #[rustfmt::skip]
 const MESSAGES: &[(&str, &str)] = &[
@@ -41,6 +42,9 @@ const FIELDS: &[(&str, &str)] = &[
     ("AnalyzeRequest.cookies", "#[schemars(length(max = crate::contract::MAX_COOKIES))]"),
     ("AnalyzeRequest.session_id", r#"#[serde(rename = "sessionID")]"#),
     ("AnalyzeRequest.selected_ids", r#"#[serde(rename = "selectedIDs")]"#),
+    ("AnalyzeRequest.storage_state", r#"#[serde(default, deserialize_with = "crate::json::saved_login")]
+        #[schemars(with = "crate::json::SavedLoginForm")]"#),
+    ("IssueToMend.id IssueToMend.rule IssueToMend.element_html IssueToMend.remediation", OPTIONAL),
     ("AnalyzeRequest.chrome_path", "#[schemars(skip)]"),
     ("Step.action", r#"#[schemars(extend("enum" = <crate::Action as crate::VariantNames>::VARIANTS))]"#),
     ("Step.state", r#"#[schemars(extend("enum" = <crate::ElementState as crate::VariantNames>::VARIANTS))]"#),
@@ -52,7 +56,9 @@ const FIELDS: &[(&str, &str)] = &[
     ("Job.state", r#"#[serde(with = "crate::json::job_state")] #[schemars(with = "String")]"#),
     ("Failure.step Failure.url Failure.field Failure.retry_after_seconds Job.error \
       ListFindingsResponse.next_page_token Issue.confidence Issue.rect Issue.model GuidedElement.role \
-      Mended.remediation Mended.error", OMITTED),
+      Mended.remediation Mended.error Finding.name Mended.location Mended.color_rule Issue.location Issue.context \
+      Issue.color_rule Issue.waiver Location.line Location.column Location.component Context.landmark \
+      Context.heading Context.text ColorRule.selector ColorRule.location", OMITTED),
     ("Failure.unknown_ids", r#"#[serde(default, rename = "unknownIDs", skip_serializing_if = "Vec::is_empty")]"#),
     ("Fix.general_description", r#"#[serde(rename = "general_description")]"#),
     ("Fix.code_fix", r#"#[serde(rename = "code_fix")]"#),
@@ -61,7 +67,7 @@ const FIELDS: &[(&str, &str)] = &[
     ("Route.has_secret_address",
         r#"#[serde(default, skip_serializing_if = "std::ops::Not::not")]"#),
     ("Step.selector", r#"#[serde(skip_serializing_if = "Vec::is_empty")]"#),
-    ("Step.value Step.state Step.ms Step.key Step.checked Route.logged_in",
+    ("Step.value Step.state Step.ms Step.key Step.checked Step.url Route.logged_in",
         OMITTED),
     ("Gap.kind", r#"#[serde(with = "crate::json::gap_kind")] #[schemars(with = "String")]"#),
     ("Gap.rules Gap.selector", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),

@@ -1,13 +1,21 @@
 //! What the command line and the stdio server scan with: the embedded mode, or the farm at `AXE_SERVER_URL`.
 
-use std::{num::NonZeroUsize, sync::Arc};
-
-use a11yfarm_browser::guard::{AddressClass, Rule, classify, fixed_addresses, parse_host};
-use a11yfarm_gateway::{
-    Api, Ara, AraToken, Caller, DEFAULT_ORGANISATION, IsLocal, Remote, Screenshots, Split, page_url,
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
 };
+
+use a11yfarm_browser::{
+    Attachment, Endpoint,
+    guard::{AddressClass, Rule, classify, fixed_addresses, parse_host},
+};
+use a11yfarm_gateway::{
+    Api, Ara, AraToken, Caller, DEFAULT_ORGANISATION, IsLocal, Local, Remote, Screenshots, Service, Split, page_url,
+};
+use a11yfarm_source::Sources;
 use a11yfarm_worker::Worker;
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
@@ -35,6 +43,32 @@ impl Placement {
     }
 }
 
+/// The flag of the commands that say where findings are written.
+#[derive(clap::Args)]
+pub struct SourceRoot {
+    /// Findings name only files under this folder, and relative to it [default: the current folder]
+    #[arg(long, value_name = "FOLDER")]
+    pub source_root: Option<PathBuf>,
+}
+
+/// How a command uses this machine.
+#[derive(Default)]
+pub struct Usage {
+    pub concurrency: Option<NonZeroUsize>,
+    pub source_root: Option<PathBuf>,
+    pub attach: Option<Endpoint>,
+    /// A model makes the calls, and not the user.
+    pub is_for_agent: bool,
+}
+
+impl Usage {
+    fn sources(&self) -> Result<Option<Arc<Sources>>> {
+        let Some(root) = &self.source_root else { return Ok(Sources::new(Path::new(".")).ok().map(Arc::new)) };
+        let sources = Sources::new(root).with_context(|| format!("--source-root: {}", root.display()))?;
+        Ok(Some(Arc::new(sources)))
+    }
+}
+
 pub struct Client {
     pub caller: Caller,
     pub is_local: IsLocal,
@@ -45,14 +79,15 @@ pub struct Client {
 
 impl Client {
     /// No browser starts until a page needs one.
-    pub fn start(settings: &Settings, placement: &Placement, concurrency: Option<NonZeroUsize>) -> Result<Self> {
+    pub fn start(settings: &Settings, placement: &Placement, usage: Usage) -> Result<Self> {
         // Half a farm's settings is a mistake wherever it shows, and a whole farm's deserves a word.
         let server = settings.url(names::SERVER_URL, WEB)?;
         if settings.services()?.is_some() && server.is_none() {
             tracing::warn!("scanning in this process; to use the farm, set AXE_SERVER_URL to its gateway");
         }
         let farm = settings.embedded_farm();
-        let local = settings.service(farm.clone())?;
+        let (sources, is_attached) = (usage.sources()?, usage.attach.is_some());
+        let local = Arc::new(Service { is_attached, ..settings.service(farm.clone())? });
         let ara = Ara {
             service: local.clone(),
             organisation: DEFAULT_ORGANISATION.into(),
@@ -67,15 +102,25 @@ impl Client {
                     [] => rules(names::LOCAL_HOSTS.variable, settings.list(names::LOCAL_HOSTS))?,
                     given => rules("--local-hosts", given.iter().map(String::as_str))?,
                 };
-                let no_local = placement.no_local;
-                let is_local =
-                    Arc::new(move |url: &str| !no_local && is_out_of_farms_sight(url, &patterns) == Some(true));
+                let (no_local, sources) = (placement.no_local, sources.clone());
+                let is_local = Arc::new(move |url: &str| {
+                    let is_only_here = is_attached || sources.as_ref().is_some_and(|sources| sources.serves(url));
+                    is_only_here || (!no_local && is_out_of_farms_sight(url, &patterns) == Some(true))
+                });
                 (Arc::new(Split { remote, local, is_local: is_local.clone() }), is_local)
             }
         };
-        let caller = Caller::new(api, ara, Screenshots::anywhere(settings.screenshot_dir()?));
-        let (worker, stop) =
-            (settings.worker(farm.clone(), Callers::ThisUser, None, concurrency)?, CancellationToken::new());
+        let mut caller = Caller::new(api, ara, Screenshots::anywhere(settings.screenshot_dir()?));
+        caller.local = Some(Arc::new(Local {
+            sources: sources.clone(),
+            is_confined: usage.is_for_agent,
+            is_attached,
+            logins: settings.saved_logins(),
+            waivers: settings.file.waivers.clone(),
+        }));
+        let mut worker = settings.worker(farm.clone(), Callers::ThisUser, None, usage.concurrency)?;
+        (worker.scanner.sources, worker.attachment) = (sources, usage.attach.map(Attachment::new));
+        let (worker, stop) = (Arc::new(worker), CancellationToken::new());
         let work = worker.clone().run(stop.clone());
         let running = tokio::spawn(async move {
             tokio::select! { () = work => {}, () = farm.maintain() => {} }

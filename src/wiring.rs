@@ -13,7 +13,7 @@ use a11yfarm_browser::{
     guard::{Network, Policy, PrivateCa, Rule, parse_host},
 };
 use a11yfarm_farm::{Farm, Seal, Services, timing::Timing};
-use a11yfarm_gateway::{AraService, ModelSettings, OrganisationSettings, Private, Service};
+use a11yfarm_gateway::{AraService, ModelSettings, OrganisationSettings, Private, SavedLogins, Service};
 use a11yfarm_platform::{StopSignals, UserFolders, user_folders};
 use a11yfarm_proto::{Model, one_of};
 use a11yfarm_rgaa::official;
@@ -88,6 +88,10 @@ fn packaged_rgaa_dir() -> Option<PathBuf> {
 impl Settings {
     pub fn state_dir(&self) -> PathBuf {
         self.path(names::STATE_DIR).unwrap_or_else(|| our_folder_in(|user| user.state))
+    }
+
+    pub fn saved_logins(&self) -> SavedLogins {
+        SavedLogins(self.state_dir().join("logins"))
     }
 
     pub fn screenshot_dir(&self) -> Result<Option<PathBuf>> {
@@ -215,7 +219,7 @@ impl Settings {
             .map(NonZeroU32::get))
     }
 
-    pub fn service(&self, farm: Farm) -> Result<Arc<Service>> {
+    pub fn service(&self, farm: Farm) -> Result<Service> {
         let organisation = |(name, settings): (&String, &OrganisationSettings)| {
             let organisation = settings.clone().into_organisation(name)?;
             rules(
@@ -234,7 +238,8 @@ impl Settings {
             Ok((name.clone(), Private { model, ara_token_file: settings.ara_token_file.clone() }))
         };
         rules(names::EGRESS_ALLOW.variable, self.list(names::EGRESS_ALLOW))?;
-        Ok(Arc::new(Service {
+        Ok(Service {
+            is_attached: false,
             private: self.file.organisations.iter().map(private).collect::<Result<_>>()?,
             ara: AraService::new(self.ara_client()?, self.rgaa_dir()),
             farm,
@@ -246,7 +251,7 @@ impl Settings {
                 .text(names::ADVANCED_RULES)
                 .map(|given| one_of("AXE_ADVANCED_RULES", given))
                 .transpose()?,
-        }))
+        })
     }
 
     pub fn launch_options(&self) -> Result<LaunchOptions> {
@@ -274,11 +279,12 @@ impl Settings {
         callers: Callers,
         services: Option<&Services>,
         concurrency: Option<NonZeroUsize>,
-    ) -> Result<Arc<Worker>> {
+    ) -> Result<Worker> {
         let concurrency = concurrency.or(self.parse(names::CONCURRENCY, "a number above 0")?);
         let concurrency = concurrency.map_or_else(default_concurrency, NonZeroUsize::get);
         ensure!(concurrency <= 1024, "a worker runs at most 1024 pages at a time: add workers instead");
-        Ok(Arc::new(Worker {
+        Ok(Worker {
+            attachment: None,
             farm,
             pool: Pool::new(self.launch_options()?, self.network(callers, services)?),
             scanner: Scanner {
@@ -286,12 +292,13 @@ impl Settings {
                 versions_dir: self.path(names::AXE_VERSIONS_DIR),
                 rules_url: self.url(names::RULES_URL, ["http", "https"])?.map(String::from),
                 model_client: ModelClient::new(self.direct_client()?),
+                sources: None,
             },
             http: self.direct_client()?,
             concurrency,
             // A command's own worker has nobody to finish its pages for.
             drain: if callers == Callers::ThisUser { Duration::ZERO } else { self.drain()? },
             metrics: Metrics::default(),
-        }))
+        })
     }
 }

@@ -6,7 +6,7 @@ use a11yfarm_proto::{
     Task,
 };
 use a11yfarm_rgaa::judge::PAGE_VIEWPORT;
-use a11yfarm_site::{Scope, page_key, state::StorageState};
+use a11yfarm_site::{Scope, page_key};
 use prost::Message;
 use url::Url;
 
@@ -34,6 +34,7 @@ pub fn finds_pages(scan: &ScanRequest) -> bool {
 /// Checks a scan and puts it in its normal form. `max_waiting` is the organisation's limit on pages.
 pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Result<()> {
     let (finds_pages, site) = (finds_pages(scan), scan.site.get_or_insert_default());
+    site.storage_state = site.storage_state.take().or(scan.options.as_mut().and_then(|it| it.storage_state.take()));
     let copies = site.viewports.len().max(1);
     let asked = (scan.pages.len() * copies).max(site.max_pages() as usize * copies);
     for (limit, name) in [(limits.max_scan_pages.get(), "limits.maxScanPages"), (max_waiting, "maxWaitingPages")] {
@@ -100,11 +101,7 @@ fn check_site(site: &mut Site, limits: &Limits) -> Result<()> {
         validate::address("login.url", &mut login.url, limits)?;
         validate::steps("login.steps", &mut login.steps)?;
     }
-    if let Some(state) = &mut site.storage_state {
-        *state =
-            StorageState::parse(state.as_bytes()).map_err(|error| Failure::invalid("storageState", error))?.to_json();
-    }
-    Ok(())
+    validate::saved_login(&mut site.storage_state)
 }
 
 /// Verdicts rest on these, so neither a caller nor an organisation changes them.
@@ -113,6 +110,7 @@ pub fn set_for_audit(request: &mut AnalyzeRequest) {
     request.standard = Some(Standard::Wcag21aa.to_string());
     request.advanced_rules = Some(Preset::Balanced.to_string());
     (request.needs_review, request.best_practices, request.experimental_rules) = (Some(true), Some(true), Some(true));
+    (request.rules, request.disable_rules, request.since) = Default::default();
     request.igt_tools = vec![GuidedTest::Keyboard.to_string()];
 }
 
@@ -150,7 +148,7 @@ pub fn identity(kind: JobKind, scan: &ScanRequest) -> Vec<u8> {
         forget(&mut options.before);
         options.cookies.iter_mut().for_each(|cookie| cookie.value = None);
         options.headers.values_mut().for_each(String::clear);
-        options.http_auth = None;
+        (options.http_auth, options.storage_state) = (None, None);
     }
     if let Some(site) = &mut scan.site {
         site.login.iter_mut().for_each(|login| forget(&mut login.steps));

@@ -68,6 +68,7 @@ impl Caller {
         &self,
         name: &str,
         arguments: Map<String, Value>,
+        room: Option<usize>,
         listener: &dyn Listener,
     ) -> a11yfarm_ara::Result<String> {
         let account = if let AraToken::Account(account) = &self.ara.token { Some(account) } else { None };
@@ -81,6 +82,7 @@ impl Caller {
                 official: self.ara.service.ara.official(),
                 runner,
                 followers: &self.ara.records(),
+                room,
             },
         )
         .await

@@ -6,11 +6,12 @@ use a11yfarm_proto::{
     AnalyzeRequest, FailureCode, Job, JobKind, JobState, PageResult, Result, ScanRequest, ScreenshotOptions,
     SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
+use a11yfarm_report::Waiver;
 use futures::StreamExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::task::TaskTracker;
 
-use crate::{Api, Ara, Screenshots, export::Links};
+use crate::{Api, Ara, Local, Screenshots, export::Links};
 
 #[derive(Clone)]
 pub struct Caller {
@@ -19,6 +20,8 @@ pub struct Caller {
     pub(crate) screenshots: Screenshots,
     /// Set for a caller on the network, who gets a report as a link and not as a file.
     pub(crate) links: Option<Links>,
+    /// Set for a caller on this machine.
+    pub local: Option<Arc<Local>>,
     queue_limit: Duration,
     cancellations: TaskTracker,
 }
@@ -35,15 +38,20 @@ pub struct Call<'a> {
 impl Caller {
     pub fn new(api: Arc<dyn Api>, ara: Ara, screenshots: Screenshots) -> Self {
         let queue_limit = Duration::from_secs(ara.service.limits.queue_timeout_seconds.get().into());
-        Self { api, ara, screenshots, links: None, queue_limit, cancellations: TaskTracker::new() }
+        Self { api, ara, screenshots, links: None, local: None, queue_limit, cancellations: TaskTracker::new() }
     }
 
     /// A failure of the page is in the result, beside what was gathered before it.
     pub async fn analyze(&self, request: AnalyzeRequest) -> Result<PageResult> {
-        self.start(request, true).await?.wait(|_| async {}).await
+        let result = self.start(request, true).await?.wait(|_| async {}).await?;
+        self.judged(result).await
     }
 
-    pub(crate) async fn start(&self, request: AnalyzeRequest, transient: bool) -> Result<Call<'_>> {
+    pub(crate) async fn start(&self, mut request: AnalyzeRequest, transient: bool) -> Result<Call<'_>> {
+        if let Some(local) = &self.local {
+            local.serve_page(&mut request.url)?;
+        }
+        self.prepare(&mut request).await?;
         let screenshot = request.screenshot.clone();
         screenshot.iter().try_for_each(|options| self.screenshots.destination(options).map(drop))?;
         let request = SubmitJobRequest { work: Some(Work::Analyze(Box::new(request))), ..Default::default() };
@@ -52,7 +60,23 @@ impl Caller {
         Ok(call)
     }
 
-    pub async fn start_scan(&self, scan: ScanRequest, idempotency_key: String) -> Result<Call<'_>> {
+    /// Opens the saved login that the options name, and refuses a `since` that would fail after the scan.
+    pub async fn prepare(&self, options: &mut AnalyzeRequest) -> Result<()> {
+        if let Some((local, login)) = self.local.as_ref().zip(options.storage_state.as_mut()) {
+            local.open_login(login)?;
+        }
+        match &options.since {
+            Some(id) => self.earlier_job(id).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn waivers(&self) -> &[Waiver] {
+        self.local.as_ref().map_or(&[], |local| &local.waivers)
+    }
+
+    pub async fn start_scan(&self, mut scan: ScanRequest, idempotency_key: String) -> Result<Call<'_>> {
+        self.prepare(scan.options.get_or_insert_default()).await?;
         let request = SubmitJobRequest { work: Some(Work::Scan(Box::new(scan))), idempotency_key };
         Ok(self.own(self.api.clone(), self.api.submit(request, false).await?))
     }

@@ -14,11 +14,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures::{Stream, StreamExt, stream};
 use tokio::io::AsyncReadExt;
 
-use crate::Api;
+use crate::{Api, Caller, since::since_of};
 
 pub const LINK_PATH: &str = "/reports/";
 const LINK_LIFETIME: TimeDelta = TimeDelta::hours(1);
-const CHUNK_BYTES: usize = 256 << 10;
+pub const CHUNK_BYTES: usize = 256 << 10;
 
 pub fn unwritable(error: io::Error) -> Failure {
     FailureCode::StorageUnavailable.because(format!("The report could not be written: {error}."))
@@ -48,13 +48,33 @@ pub async fn each_page(api: &Arc<dyn Api>, job: &Job, mut take: impl FnMut(PageR
     Ok(())
 }
 
-pub async fn report(api: &Arc<dyn Api>, job: Job) -> Result<Report> {
+/// With the job that it was asked to compare with.
+pub async fn gather(api: &Arc<dyn Api>, job: &Job) -> Result<(Gathering, Option<String>)> {
+    let (mut gathering, mut since) = (Gathering::new().map_err(unwritable)?, None);
+    let add = |page: PageResult| {
+        since = since.take().or_else(|| since_of(&page));
+        gathering.add(page.index.into(), page).map_err(unwritable)
+    };
+    each_page(api, job, add).await?;
+    Ok((gathering, since))
+}
+
+pub async fn report(caller: &Caller, job: Job) -> Result<Report> {
     if job.kind() == JobKind::Ara {
         return Err(Failure::invalid("jobId", "is a write to Ara, which has no findings"));
     }
-    let mut gathering = Gathering::new().map_err(unwritable)?;
-    each_page(api, &job, |page| gathering.add(page.index.into(), page).map_err(unwritable)).await?;
-    aside(move || gathering.finish(&[job], None, &[])).await?.map_err(unwritable)
+    let (mut gathering, since) = gather(&caller.api, &job).await?;
+    let mut baseline = None;
+    if let Some(id) = since {
+        match caller.baseline(&id).await {
+            Err(failure) if failure.code() == FailureCode::JobNotFound => {
+                gathering.note("The job named in `since` has expired, so nothing was compared.".to_owned());
+            }
+            read => baseline = Some(read?),
+        }
+    }
+    let waivers = caller.waivers().to_vec();
+    aside(move || gathering.finish(&[job], baseline.as_ref(), &waivers)).await?.map_err(unwritable)
 }
 
 /// Without the colours that are meant for a terminal.
@@ -65,12 +85,8 @@ pub fn write_report(report: &Report, format: Format, file: &File) -> io::Result<
     out.flush()
 }
 
-pub async fn chunks(
-    api: &Arc<dyn Api>,
-    id: &str,
-    format: Format,
-) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
-    let report = report(api, api.job(id).await?).await?;
+pub async fn chunks(caller: &Caller, id: &str, format: Format) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+    let report = report(caller, caller.api.job(id).await?).await?;
     let write = move || {
         let mut file = tempfile::tempfile()?;
         write_report(&report, format, &file)?;

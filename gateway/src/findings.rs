@@ -6,10 +6,12 @@ use a11yfarm_proto::{
     one_of,
 };
 use a11yfarm_rules::all_issues;
+use prost::Message;
 
-use crate::validate::page_url;
+use crate::{unary::USUAL_MAX_BYTES, validate::page_url};
 
-const DEFAULT_SIZE: u32 = 25;
+pub const DEFAULT_SIZE: u32 = 25;
+const MAX_BYTES: usize = USUAL_MAX_BYTES / 2;
 const MAX_SIZE: u32 = 500;
 /// Bounds one call's work when a filter matches little. The token then says to go on.
 const MAX_PAGES_READ: u32 = 200;
@@ -24,7 +26,9 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
     let url = request.url.as_deref().map(|url| page_url("url", url)).transpose()?;
 
     let mut response = ListFindingsResponse::default();
-    let is_full = |response: &ListFindingsResponse| response.findings.len() + response.failed_pages.len() >= size;
+    let is_full = |response: &ListFindingsResponse| {
+        response.findings.len() + response.failed_pages.len() >= size || response.encoded_len() > MAX_BYTES
+    };
     'pages: for outcome in farm.outcomes(job, place, MAX_PAGES_READ).await? {
         if is_full(&response) || response.pages_with_gaps.len() >= size {
             break;
@@ -42,14 +46,15 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
                 response.pages_with_gaps.push(PageGaps { url: page.url.clone(), gaps });
             }
             for issue in all_issues(&analysis).into_iter().skip(skip) {
-                if is_full(&response) {
-                    break 'pages;
-                }
-                skip += 1;
                 let is_of_rule = request.rule.as_ref().is_none_or(|rule| *rule == issue.rule);
                 if is_of_rule && issue.known_impact() >= floor {
-                    response.findings.push(Finding { url: page.url.clone(), issue: Some(issue.clone()) });
+                    if is_full(&response) {
+                        break 'pages;
+                    }
+                    let name = Some(page.name.clone()).filter(|name| !name.is_empty());
+                    response.findings.push(Finding { url: page.url.clone(), name, issue: Some(issue.clone()) });
                 }
+                skip += 1;
             }
         }
         (place, skip) = (place + 1, 0);

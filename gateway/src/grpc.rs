@@ -8,11 +8,12 @@ use a11yfarm_proto::{
     UpdateAuditResultsRequest, UpdateAuditResultsResponse, WatchJobRequest, scanner_server::Scanner,
 };
 use futures::{StreamExt, stream, stream::BoxStream};
+use prost::Message;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 
-use crate::{Caller, export, pre_audit::locale, remediate::remediate};
+use crate::{Caller, export, pre_audit::locale, remediate::remediate, unary};
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -29,11 +30,14 @@ fn open<T>(request: Request<T>) -> Result<(Caller, T), Status> {
 #[tonic::async_trait]
 impl Scanner for Grpc {
     type WatchJobStream = BoxStream<'static, Result<JobEvent, Status>>;
+    type ReadResultStream = BoxStream<'static, Result<Chunk, Status>>;
     type ExportScanStream = BoxStream<'static, Result<Chunk, Status>>;
 
     async fn analyze(&self, request: Request<AnalyzeRequest>) -> Answer<AnalyzeResponse> {
+        let max_bytes = unary::max_bytes(request.metadata());
         let (caller, request) = open(request)?;
-        let result = caller.analyze(request).await?;
+        let mut result = caller.analyze(request).await?;
+        result.analysis.iter_mut().for_each(|analysis| unary::fit(analysis, max_bytes));
         result.error.map_or(Ok(Response::new(result.analysis.unwrap_or_default())), |failure| Err(failure.into()))
     }
 
@@ -65,8 +69,18 @@ impl Scanner for Grpc {
     }
 
     async fn get_result(&self, request: Request<JobRequest>) -> Answer<PageResult> {
+        let max_bytes = unary::max_bytes(request.metadata());
         let (caller, request) = open(request)?;
-        Ok(caller.api.result(&request.job_id).await?.into())
+        let mut result = caller.api.result(&request.job_id).await?;
+        result.analysis.iter_mut().for_each(|analysis| unary::fit(analysis, max_bytes));
+        Ok(result.into())
+    }
+
+    async fn read_result(&self, request: Request<JobRequest>) -> Answer<Self::ReadResultStream> {
+        let (caller, request) = open(request)?;
+        let bytes = caller.api.result(&request.job_id).await?.encode_to_vec();
+        let chunks: Vec<_> = bytes.chunks(export::CHUNK_BYTES).map(|data| Ok(Chunk { data: data.into() })).collect();
+        Ok(Response::new(stream::iter(chunks).boxed()))
     }
 
     async fn list_findings(&self, request: Request<ListFindingsRequest>) -> Answer<ListFindingsResponse> {
@@ -75,16 +89,17 @@ impl Scanner for Grpc {
     }
 
     async fn remediate(&self, request: Request<RemediateRequest>) -> Answer<RemediateResponse> {
-        Ok(remediate(open(request)?.1)?.into())
+        let (caller, request) = open(request)?;
+        Ok(remediate(&caller, request).await?.into())
     }
 
     async fn export_scan(&self, request: Request<ExportScanRequest>) -> Answer<Self::ExportScanStream> {
-        let (Caller { api, .. }, request) = open(request)?;
+        let (caller, request) = open(request)?;
         if request.format.eq_ignore_ascii_case("summary") {
-            let digest = export::report(&api, api.job(&request.job_id).await?).await?.digest();
+            let digest = export::report(&caller, caller.api.job(&request.job_id).await?).await?.digest();
             return Ok(Response::new(stream::iter([Ok(Chunk { data: json!(digest).to_string().into() })]).boxed()));
         }
-        let chunks = export::chunks(&api, &request.job_id, export::format(&request.format)?).await?;
+        let chunks = export::chunks(&caller, &request.job_id, export::format(&request.format)?).await?;
         Ok(Response::new(chunks.map(|data| Ok(Chunk { data: data? })).boxed()))
     }
 

@@ -6,10 +6,13 @@ use a11yfarm_proto::{AnalyzeRequest, Failure, Organisation, Preset, Result, opti
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::validate::listed_word;
+use crate::{rule_ids, validate::listed_word};
 
 /// Whom the embedded mode and a gateway without credentials serve.
 pub const DEFAULT_ORGANISATION: &str = "default";
+
+const CHOOSE_RULES: [&str; 6] =
+    ["standard", "advancedRules", "bestPractices", "experimentalRules", "rules", "disableRules"];
 
 /// One `[organisations.NAME]` section of the settings file.
 #[derive(Clone, Default, Deserialize)]
@@ -64,7 +67,7 @@ pub struct ModelSettings {
 }
 
 /// Names become folders and parts of keys.
-fn is_safe_name(name: &str) -> bool {
+pub(crate) fn is_safe_name(name: &str) -> bool {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
     is_plain && name.len() <= 64 && name.starts_with(|first: char| first.is_ascii_alphanumeric())
 }
@@ -95,6 +98,7 @@ impl OrganisationSettings {
         for option in ScanOption::lockable() {
             option.check(&mut defaults).map_err(|failure| failure.within(&format!("organisations.{name}")))?;
         }
+        rule_ids::check(&mut defaults).map_err(|failure| failure.within(&format!("organisations.{name}")))?;
         let locked = self.locked.iter().map(|setting| listed_word(&field("locked"), setting, &lockable_names()));
         let locked = locked.chain(self.advanced_rules_locked.then(|| Ok("advancedRules".to_owned())));
         Ok(Organisation {
@@ -115,13 +119,17 @@ pub fn apply(organisation: &Organisation, request: &mut AnalyzeRequest) -> Vec<S
     let (defaults, mut messages) = (organisation.all_defaults(), Vec::new());
     for option in ScanOption::lockable() {
         let name = option.name;
-        let is_locked = organisation.locked.iter().any(|lock| lock == name);
+        // A list of rules would get round a lock on any option that chooses them.
+        let lists_rules = matches!(name, "rules" | "disableRules");
+        let is_locked =
+            organisation.locked.iter().any(|lock| lock == name || (lists_rules && CHOOSE_RULES.contains(&&**lock)));
         if option.get(request).is_none() {
             option.copy(&defaults, request);
         } else if is_locked && option.in_force(request) != option.in_force(&defaults) {
             option.copy(&defaults, request);
             let value = option.get(&defaults).map_or("its default".into(), |value| value.to_string().replace('"', ""));
-            messages.push(format!("The argument {name} was ignored: the organisation locks it to {value}."));
+            let lock = if lists_rules { "which rules run".to_owned() } else { format!("it to {value}") };
+            messages.push(format!("The argument {name} was ignored: the organisation locks {lock}."));
         }
     }
     messages
@@ -156,7 +164,7 @@ mod tests {
                 match (option.words.as_ref().map(|words| words.listed), option.flag.as_ref().map(|flag| flag.takes)) {
                     (Some(words), _) => (json!(words[0]), json!(words[1])),
                     (None, Some(Takes::One(_))) => (json!("a"), json!("b")),
-                    (None, Some(Takes::Several(_) | Takes::List(_))) => (json!(["a"]), json!(["b"])),
+                    (None, Some(Takes::Several(_) | Takes::List(_))) => (json!(["label"]), json!(["list"])),
                     _ => (json!(true), json!(false)),
                 };
             let settled = |locked: &[&str], asked: Option<&Value>| {

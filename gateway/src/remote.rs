@@ -22,7 +22,7 @@ use tonic::{
 };
 use url::Url;
 
-use crate::{Api, api::Events, watch::OUTAGE_LIMIT};
+use crate::{Api, api::Events, unary::MAX_BYTES_KEY, watch::OUTAGE_LIMIT};
 
 /// For a call that starts something: a wrong address should be reported soon.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -82,6 +82,7 @@ impl Remote {
         let started = Instant::now();
         loop {
             let mut request = Request::new(message.clone());
+            request.metadata_mut().insert(MAX_BYTES_KEY, MAX_ANSWER_BYTES.into());
             if let Some(authorization) = &self.authorization {
                 request.metadata_mut().insert("authorization", authorization.clone());
             }

@@ -126,17 +126,22 @@ impl Gateway {
         }
     }
 
-    async fn caller(&self, headers: &http::HeaderMap, origin: String) -> Result<Caller> {
-        let organisation = self.authenticator.organisation(headers).await?;
-        let screenshots = Screenshots::confined(self.screenshot_dir.clone(), &organisation);
-        let given =
-            headers.get("ara-token").map(|token| AraToken::Given(String::from_utf8_lossy(token.as_bytes()).into()));
+    fn member_of(&self, organisation: &str) -> Result<Caller> {
+        let screenshots = Screenshots::confined(self.screenshot_dir.clone(), organisation);
         let ara = Ara {
             service: self.service.clone(),
-            organisation: organisation.clone(),
-            token: given.unwrap_or(AraToken::OfOrganisation),
+            organisation: organisation.to_owned(),
+            token: AraToken::OfOrganisation,
         };
-        let mut caller = Caller::new(self.service.session(&organisation)?, ara, screenshots);
+        Ok(Caller::new(self.service.session(organisation)?, ara, screenshots))
+    }
+
+    async fn caller(&self, headers: &http::HeaderMap, origin: String) -> Result<Caller> {
+        let organisation = self.authenticator.organisation(headers).await?;
+        let mut caller = self.member_of(&organisation)?;
+        if let Some(token) = headers.get("ara-token") {
+            caller.ara.token = AraToken::Given(String::from_utf8_lossy(token.as_bytes()).into());
+        }
         caller.links = Some(Links { farm: self.service.farm.clone(), origin, organisation });
         Ok(caller)
     }
@@ -159,7 +164,11 @@ impl Gateway {
             return Status::from(failure).into_http();
         }
         let challenge = match &self.authenticator.issuer {
-            Some(_) => format!(r#"Bearer resource_metadata="{}{METADATA_PATH}/mcp""#, self.origin(request)),
+            Some(issuer) => {
+                let scopes = issuer.settings.scopes.names().join(" ");
+                let scope = if scopes.is_empty() { scopes } else { format!(r#", scope="{scopes}""#) };
+                format!(r#"Bearer resource_metadata="{}{METADATA_PATH}/mcp"{scope}"#, self.origin(request))
+            }
             None => "Bearer".to_owned(),
         };
         let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, challenge)]);
@@ -200,7 +209,7 @@ async fn download(State(gateway): State<Arc<Gateway>>, Path(voucher): Path<Strin
         return (StatusCode::NOT_FOUND, "This link is wrong or has expired. Call export_scan for a new one.")
             .into_response();
     };
-    match async { export::chunks(&gateway.service.session(&organisation)?, &job_id, format).await }.await {
+    match async { export::chunks(&gateway.member_of(&organisation)?, &job_id, format).await }.await {
         Ok(chunks) => {
             let headers = [
                 (header::CONTENT_TYPE, format.media_type().to_owned()),
@@ -219,11 +228,14 @@ async fn download(State(gateway): State<Arc<Gateway>>, Path(voucher): Path<Strin
 /// Protected-resource metadata (RFC 9728), which tells an MCP client where to get a token.
 async fn describe_resource(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
     let Some(issuer) = &gateway.authenticator.issuer else { return StatusCode::NOT_FOUND.into_response() };
-    Json(json!({
+    let mut metadata = json!({
         "resource": format!("{}/mcp", gateway.origin(&request)),
         "resource_name": "a11yfarm",
         "authorization_servers": [issuer.settings.issuer],
         "bearer_methods_supported": ["header"],
-    }))
-    .into_response()
+    });
+    if let scopes @ [_, ..] = issuer.settings.scopes.names() {
+        metadata["scopes_supported"] = json!(scopes);
+    }
+    Json(metadata).into_response()
 }

@@ -23,7 +23,7 @@ use crate::{
     Api, Limits, OrganisationSettings,
     admission::{self, past_limit},
     api::Events,
-    findings, organisation, selection, validate, watch,
+    findings, organisation, rule_ids, selection, validate, watch,
 };
 
 const MAX_IDEMPOTENCY_KEY_BYTES: usize = 256;
@@ -40,6 +40,8 @@ pub struct Service {
     /// By organisation.
     pub private: BTreeMap<String, Private>,
     pub ara: AraService,
+    /// Its worker scans the tabs of a running browser, which the `url` of a one-page job only picks from.
+    pub is_attached: bool,
 }
 
 /// The settings of an organisation that its callers are not told.
@@ -109,10 +111,17 @@ impl Service {
 }
 
 /// A one-page job is a scan of one page, with the page's own fields split off.
-fn as_scan(mut request: AnalyzeRequest, limits: &Limits) -> Result<ScanRequest> {
-    validate::take_credentials(&mut request)?;
+fn as_scan(mut request: AnalyzeRequest, service: &Service) -> Result<ScanRequest> {
+    if !service.is_attached {
+        validate::take_credentials(&mut request)?;
+    }
     let mut page = Page { url: take(&mut request.url), before: take(&mut request.before), ..Page::default() };
-    validate::page("", &mut page, limits)?;
+    if service.is_attached {
+        validate::for_attached_tab(&request)?;
+        validate::steps("before", &mut page.before)?;
+    } else {
+        validate::page("", &mut page, &service.limits)?;
+    }
     Ok(ScanRequest { pages: vec![page], options: Some(request), ..ScanRequest::default() })
 }
 
@@ -184,9 +193,9 @@ impl Api for Session {
         let (kind, mut scan, selected) = match request.work {
             Some(Work::Analyze(call)) if call.session_id.is_some() => {
                 let (request, selected) = selection::resume(self.farm(), &self.organisation.name, &call).await?;
-                (JobKind::Analyze, as_scan(request, limits)?, selected)
+                (JobKind::Analyze, as_scan(request, &self.service)?, selected)
             }
-            Some(Work::Analyze(request)) => (JobKind::Analyze, as_scan(*request, limits)?, Vec::new()),
+            Some(Work::Analyze(request)) => (JobKind::Analyze, as_scan(*request, &self.service)?, Vec::new()),
             Some(Work::Scan(mut scan)) => {
                 let max_waiting = self.windows(&scan).max_waiting;
                 admission::check(&mut scan, limits, max_waiting)?;
@@ -206,7 +215,9 @@ impl Api for Session {
             organisation: self.organisation.name.clone(),
             kind,
         };
-        submission.record.policy.get_or_insert_default().selected = selected;
+        let policy = submission.record.policy.get_or_insert_default();
+        policy.selected = selected;
+        rule_ids::check_they_run(submission.record.request.get_or_insert_default(), policy)?;
         let pages = submission.pages.len();
         let job_id = self.farm().submit(submission).await?;
         tracing::info!(job_id, %kind, pages, organisation = self.organisation.name, "accepted");

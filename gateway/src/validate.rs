@@ -7,16 +7,19 @@ use a11yfarm_proto::{
     Action, AnalyzeRequest, Cookie, ElementState, Failure, FailureCode, GuidedTest, HttpAuth, Page, Result, Step,
     contract::*, keys::Chord, one_of, options::OPTIONS,
 };
+use a11yfarm_site::state::StorageState;
 use http::{HeaderName, HeaderValue};
 use url::Url;
 
-use crate::Limits;
+use crate::{Limits, rule_ids};
 
 /// What browsers keep of a cookie's name and value together.
 const MAX_COOKIE_BYTES: usize = 4096;
 /// The browser sets these itself and fails a request that brings its own.
 const RESERVED_HEADERS: &[&str] =
     &["host", "connection", "content-length", "transfer-encoding", "keep-alive", "upgrade", "te", "trailer", "cookie"];
+
+const USE_HTTP_AUTH: &str = "give the user and password in httpAuth";
 
 pub fn ensure(holds: bool, field: &str, problem: impl std::fmt::Display) -> Result<()> {
     if holds { Ok(()) } else { Err(Failure::invalid(field, problem)) }
@@ -46,7 +49,8 @@ pub fn page_url(field: &str, given: &str) -> Result<Url> {
         let is_port = rest.starts_with(|first: char| first.is_ascii_digit());
         scheme.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') && !is_port
     });
-    let only_web = "must be an http or https address; serve a local file with a web server first";
+    let only_web =
+        "must be an http or https address; files and folders are scanned by their path, and never on a gateway";
     ensure(!given.starts_with(['/', '.', '~', '\\']), field, only_web)?;
     let url = Url::parse(&if has_scheme { given.to_owned() } else { format!("http://{given}") });
     let url = url.map_err(|error| Failure::invalid(field, format!("is not a valid address ({error})")))?;
@@ -75,7 +79,7 @@ pub fn address(field: &str, given: &mut String, limits: &Limits) -> Result<()> {
         return Err(FailureCode::LimitExceeded.because(message).in_field(field));
     }
     let url = page_url(field, given)?;
-    ensure(url.username().is_empty() && url.password().is_none(), field, "give the user and password in httpAuth")?;
+    ensure(url.username().is_empty() && url.password().is_none(), field, USE_HTTP_AUTH)?;
     *given = url.into();
     Ok(())
 }
@@ -126,8 +130,32 @@ pub fn options(request: &mut AnalyzeRequest) -> Result<()> {
         ensure(is_absolute, "screenshot.saveTo", "must be an absolute path")?;
     }
     OPTIONS.iter().try_for_each(|option| option.check(request))?;
+    rule_ids::check(request)?;
+    saved_login(&mut request.storage_state)?;
     request.locale = request.locale.as_deref().map(|tag| tag.trim().to_owned());
     guided_tests(request)
+}
+
+pub fn saved_login(given: &mut Option<String>) -> Result<()> {
+    let Some(state) = given else { return Ok(()) };
+    let is_content = state.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+    ensure(is_content, "storageState", "a gateway has no saved logins: give the content of the file")?;
+    *state = StorageState::parse(state.as_bytes()).map_err(|error| Failure::invalid("storageState", error))?.to_json();
+    Ok(())
+}
+
+/// An attached tab keeps its size and its session.
+pub fn for_attached_tab(request: &AnalyzeRequest) -> Result<()> {
+    for (field, is_given) in [
+        ("viewportWidth", request.viewport_width.is_some()),
+        ("cookies", !request.cookies.is_empty()),
+        ("headers", !request.headers.is_empty()),
+        ("httpAuth", request.http_auth.is_some()),
+        ("storageState", request.storage_state.is_some()),
+    ] {
+        ensure(!is_given, field, "does not apply to an attached tab, which is scanned as it stands")?;
+    }
+    Ok(())
 }
 
 pub fn viewport(at: &str, width: Option<i32>, height: Option<i32>) -> Result<()> {
@@ -149,6 +177,7 @@ fn step(at: &str, step: &mut Step) -> Result<()> {
     step.action = action.to_string();
     let (required, optional): (&[_], &[_]) = match action {
         Action::Wait => (&["ms"], &[]),
+        Action::Navigate => (&["url"], &[]),
         Action::Press => (&["key"], &["selector"]),
         Action::Fill | Action::Select => (&["selector", "value"], &[]),
         Action::WaitFor => (&["selector"], &["state"]),
@@ -162,6 +191,7 @@ fn step(at: &str, step: &mut Step) -> Result<()> {
         ("ms", step.ms.is_some()),
         ("key", step.key.is_some()),
         ("checked", step.checked.is_some()),
+        ("url", step.url.is_some()),
     ] {
         let is_required = required.contains(&name);
         ensure(is_given || !is_required, &field(name), format!("is required for {action}"))?;
@@ -172,6 +202,15 @@ fn step(at: &str, step: &mut Step) -> Result<()> {
         )?;
     }
     path(&field("selector"), &step.selector)?;
+    if let Some(url) = &mut step.url {
+        // Anything else is relative to the page that the step finds open.
+        let is_whole = Url::parse(url.trim()).is_ok() || url.trim().starts_with(|first: char| first.is_ascii_digit());
+        if is_whole && url.contains(':') {
+            let whole = page_url(&field("url"), url)?;
+            ensure(whole.username().is_empty() && whole.password().is_none(), &field("url"), USE_HTTP_AUTH)?;
+            *url = whole.into();
+        }
+    }
     if let Some(state) = &mut step.state {
         *state = one_of::<ElementState>(&field("state"), state)?.to_string();
     }

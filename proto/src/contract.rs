@@ -11,6 +11,9 @@ pub const MAX_ISSUES_TO_MEND: usize = 25;
 pub const MAX_WAIT_MS: i32 = 5_000;
 pub const MAX_TOTAL_WAIT_MS: i32 = 10_000;
 
+/// Of the text of an MCP tool's default answer. Clients cut or refuse what is much longer.
+pub const MAX_ANSWER_CHARACTERS: usize = 24_000;
+
 /// Between the two calls of a selection.
 pub const SELECTION_LIFETIME: std::time::Duration = std::time::Duration::from_secs(300);
 

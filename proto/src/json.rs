@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, de::Error};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::{Failure, FailureCode, GapKind, JobState, Result, SelectorPath};
 
@@ -86,6 +86,21 @@ pub(crate) fn paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Se
         Some(Paths::Many(forms)) => forms,
     };
     Ok(forms.into_iter().map(|form| SelectorPath { segments: form.segments() }).collect())
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "must be a saved login's name, or the content of Playwright's storage-state file")]
+pub(crate) enum SavedLoginForm {
+    Name(String),
+    Content(Map<String, Value>),
+}
+
+/// A name stays as it is, and content becomes JSON text.
+pub(crate) fn saved_login<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(|form| match form {
+        SavedLoginForm::Name(name) => name,
+        SavedLoginForm::Content(content) => Value::from(content).to_string(),
+    }))
 }
 
 /// Models often send `null` for an argument that they mean to leave out.

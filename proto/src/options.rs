@@ -75,6 +75,23 @@ pub static OPTIONS: &[ScanOption] = &[
         ..option!("advancedRules", advanced_rules)
     },
     ScanOption {
+        flag: flag(Takes::List("RULE"), "Run only these rules, whatever their standard"),
+        is_lockable: true,
+        bearing: Bearing::SomeFindings,
+        ..option!("rules", rules)
+    },
+    ScanOption {
+        flag: flag(Takes::List("RULE"), "Leave these rules out"),
+        is_lockable: true,
+        bearing: Bearing::SomeFindings,
+        ..option!("disableRules", disable_rules)
+    },
+    ScanOption {
+        flag: flag(Takes::One("JOB"), "An earlier job: say what is new, fixed and still there"),
+        bearing: Bearing::NoFinding,
+        ..option!("since", since)
+    },
+    ScanOption {
         flag: flag(Takes::List("TEST"), "Guided tests to run: keyboard, interactive-elements, modal"),
         bearing: Bearing::SomeFindings,
         ..option!("igtTools", igt_tools)
@@ -107,7 +124,7 @@ pub static OPTIONS: &[ScanOption] = &[
 ];
 
 /// The arguments that get a browser into a page. Every tool takes them. They hold secrets, so none is recorded.
-const ACCESS: [&str; 4] = ["before", "cookies", "headers", "httpAuth"];
+const ACCESS: [&str; 5] = ["before", "cookies", "headers", "httpAuth", "storageState"];
 
 pub struct Flag {
     pub takes: Takes,

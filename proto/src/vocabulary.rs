@@ -80,6 +80,7 @@ pub enum Action {
     Press,
     Select,
     Check,
+    Navigate,
 }
 
 /// What a `waitFor` step waits for.
@@ -185,6 +186,16 @@ impl AnalyzeRequest {
 
     pub fn applied_standard(&self) -> Standard {
         word(self.standard()).unwrap_or_default()
+    }
+
+    /// Whether `rules` asks for it by its id.
+    pub fn names_rule(&self, id: &str) -> bool {
+        self.rules.iter().any(|named| named == id)
+    }
+
+    /// Whether `rules` and `disableRules` leave it in.
+    pub fn keeps_rule(&self, id: &str) -> bool {
+        (self.rules.is_empty() || self.names_rule(id)) && !self.disable_rules.iter().any(|disabled| disabled == id)
     }
 
     pub fn has_test(&self, test: GuidedTest) -> bool {

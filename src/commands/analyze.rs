@@ -2,6 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
+use a11yfarm_browser::Endpoint;
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, FailureCode, Impact, PageResult};
 use a11yfarm_report::{
     analysis::json::{Analysis, failed},
@@ -13,7 +14,7 @@ use anyhow::{Result, ensure};
 
 use super::{Exit, example, options::Options, output::unless_reader_left};
 use crate::{
-    client::{Client, Placement},
+    client::{Client, Placement, SourceRoot, Usage},
     settings::Settings,
     wiring::stop_signal,
 };
@@ -27,8 +28,14 @@ enum Format {
 #[derive(clap::Args)]
 #[command(after_help = super::EXIT_CODES)]
 pub struct Arguments {
-    /// The page, such as https://example.org or localhost:3000
+    /// The page, such as https://example.org, localhost:3000 or page.html
     url: Option<String>,
+    /// Scan a tab of the Chromium on this debugging port as it stands. URL then picks the tab
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "example", allow_hyphen_values = true)]
+    attach: Option<Endpoint>,
+    /// A login saved by `a11yfarm session` or by Playwright
+    #[arg(long, value_name = "NAME|FILE")]
+    storage_state: Option<String>,
     /// Scan a small built-in page that has faults
     #[arg(long, conflicts_with = "url")]
     example: bool,
@@ -40,6 +47,8 @@ pub struct Arguments {
     #[command(flatten)]
     options: Options,
     #[command(flatten)]
+    root: SourceRoot,
+    #[command(flatten)]
     placement: Placement,
 }
 
@@ -48,7 +57,9 @@ async fn request(arguments: &Arguments) -> Result<AnalyzeRequest> {
     let mut request = arguments.options.request()?;
     request.url =
         if arguments.example { example::serve().await? } else { arguments.url.clone().unwrap_or(request.url) };
-    ensure!(!request.url.is_empty(), "give the page's url, or --example to try a built-in one");
+    let has_page = !request.url.is_empty() || arguments.attach.is_some();
+    ensure!(has_page, "give the page's url, or --example to try a built-in one");
+    request.storage_state = arguments.storage_state.clone().or(request.storage_state);
     if let Some(path) = &arguments.screenshot {
         let is_jpeg =
             path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jpg") || end.eq_ignore_ascii_case("jpeg"));
@@ -65,7 +76,9 @@ async fn request(arguments: &Arguments) -> Result<AnalyzeRequest> {
 
 async fn analyze(arguments: &Arguments, settings: &Settings) -> Result<PageResult> {
     let request = request(arguments).await?;
-    let (client, stop) = (Client::start(settings, &arguments.placement, None)?, stop_signal()?);
+    let usage =
+        Usage { source_root: arguments.root.source_root.clone(), attach: arguments.attach.clone(), ..Usage::default() };
+    let (client, stop) = (Client::start(settings, &arguments.placement, usage)?, stop_signal()?);
     let result = stop.run_until_cancelled(client.caller.analyze(request)).await;
     client.close().await;
     Ok(result.unwrap_or_else(|| Err(FailureCode::Cancelled.because("The scan was interrupted.")))?)
@@ -91,7 +104,8 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
 
 /// An HTTP error page, or a login form in the page's place, never counts as clean.
 fn exit(analysis: &AnalyzeResponse, threshold: Option<Impact>) -> Exit {
-    let mut impacts = all_issues(analysis).into_iter().filter_map(|issue| issue.known_impact());
+    let unwaived = all_issues(analysis).into_iter().filter(|issue| issue.waiver.is_none());
+    let mut impacts = unwaived.filter_map(|issue| issue.known_impact());
     if analysis.http_status() >= 400 || analysis.login_required {
         Exit::NotScanned
     } else if threshold.is_some_and(|threshold| impacts.any(|impact| impact >= threshold)) {

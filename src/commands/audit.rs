@@ -16,7 +16,7 @@ use super::{
     progress::Progress,
 };
 use crate::{
-    client::{Client, Placement},
+    client::{Client, Placement, Usage},
     settings::Settings,
     wiring::stop_signal,
 };
@@ -88,7 +88,7 @@ struct Ara {
 }
 
 impl Arguments {
-    fn request(&self) -> Result<PreAuditRequest> {
+    fn request(&self, settings: &Settings) -> Result<PreAuditRequest> {
         let (ara, pages) = (&self.ara, self.pages.read()?);
         ensure!(!pages.is_empty() || ara.edit_id.is_some() || self.job.is_some(), "give a URL, --urls or --ara");
         let new = |name| NewAudit {
@@ -104,7 +104,7 @@ impl Arguments {
             audit_type: self.audit_type.clone(),
             options: Some(input::arguments(self.args.as_deref())?),
             login: self.access.login()?,
-            storage_state: self.access.storage_state()?,
+            storage_state: self.access.storage_state(settings)?,
             upload_screenshots: ara.upload_screenshots,
             keep_text: ara.keep_text,
             locale: self.locale.clone(),
@@ -132,9 +132,9 @@ async fn audit(client: &Client, request: &PreAuditRequest) -> Result<(Judged, De
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
-    let (request, locale) = (arguments.request()?, locale(arguments.locale.as_deref())?);
+    let (request, locale) = (arguments.request(settings)?, locale(arguments.locale.as_deref())?);
     arguments.output.as_deref().map(output::check_writable).transpose()?;
-    let client = Client::start(settings, &arguments.placement, None)?;
+    let client = Client::start(settings, &arguments.placement, Usage::default())?;
     let outcome = stop_signal()?.run_until_cancelled(Box::pin(audit(&client, &request))).await;
     client.close().await;
     let (Judged { audit, .. }, delivered) =

@@ -1,5 +1,7 @@
 //! `a11yfarm doctor`.
 
+use std::sync::Arc;
+
 use a11yfarm_farm::Farm;
 use a11yfarm_gateway::{Ara, AraToken, Caller, DEFAULT_ORGANISATION, Screenshots};
 use a11yfarm_proto::AnalyzeRequest;
@@ -10,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Exit, example};
 use crate::{
-    client::{Client, Placement},
+    client::{Client, Placement, Usage},
     settings::{Settings, names},
     wiring::Callers,
 };
@@ -62,13 +64,13 @@ async fn browser(settings: &Settings) -> Result<String> {
     let options = settings.launch_options()?;
     let scratch = tempfile::tempdir()?;
     let farm = Farm::embedded(scratch.path(), Default::default());
-    let service = settings.service(farm.clone())?;
+    let service = Arc::new(settings.service(farm.clone())?);
     let api = service.session(DEFAULT_ORGANISATION)?;
     let ara = Ara { service, organisation: DEFAULT_ORGANISATION.into(), token: AraToken::OfOrganisation };
     let request = AnalyzeRequest { url: example::serve().await?, ..AnalyzeRequest::default() };
 
     let stop = CancellationToken::new();
-    let worker = settings.worker(farm, Callers::ThisUser, None, None)?;
+    let worker = Arc::new(settings.worker(farm, Callers::ThisUser, None, None)?);
     let working = tokio::spawn(worker.clone().run(stop.clone()));
     let result = Caller::new(api, ara, Screenshots::anywhere(None)).analyze(request).await;
     stop.cancel();
@@ -109,7 +111,7 @@ async fn check_services(checks: &mut Checks, farm: &Farm) {
 }
 
 async fn remote_farm(settings: &Settings) -> Result<String> {
-    let client = Client::start(settings, &Placement::default(), None)?;
+    let client = Client::start(settings, &Placement::default(), Usage::default())?;
     let organisation = client.caller.api.organisation().await;
     client.close().await;
     Ok(format!("AXE_SERVER_URL answers, as the organisation {}", organisation?.name))

@@ -44,9 +44,14 @@ pub struct Arguments {
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let (stop, drain, services) = (stop_signal()?, settings.drain()?, settings.services()?);
     let farm = settings.farm(services.as_ref()).await?;
-    let (service, tls, public_urls) = (settings.service(farm.clone())?, tls(settings)?, public_urls(settings)?);
+    let (service, tls, public_urls) =
+        (Arc::new(settings.service(farm.clone())?), tls(settings)?, public_urls(settings)?);
     // With no services there is no other process to take the jobs.
-    let worker = services.is_none().then(|| settings.worker(farm.clone(), Callers::Network, None, None)).transpose()?;
+    let worker = services
+        .is_none()
+        .then(|| settings.worker(farm.clone(), Callers::Network, None, None))
+        .transpose()?
+        .map(Arc::new);
     let issuer = settings
         .file
         .oauth

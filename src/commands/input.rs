@@ -6,7 +6,7 @@ use std::{
     sync::LazyLock,
 };
 
-use a11yfarm_gateway::page_url;
+use a11yfarm_gateway::{means_path, page_url};
 use a11yfarm_proto::{AnalyzeRequest, Login, Page, entry, json::from_arguments};
 use a11yfarm_report::words::plain;
 use a11yfarm_site::{list, state::StorageState};
@@ -14,11 +14,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use crate::settings::decode;
+use crate::settings::{Settings, decode};
 
 #[derive(clap::Args)]
 pub struct Pages {
-    /// The pages
+    /// The pages. A scan also takes folders and HTML files
     #[arg(value_name = "URL")]
     addresses: Vec<String>,
     /// A list of pages: plain text, a CSV export or JSON entries; - reads standard input
@@ -33,7 +33,7 @@ pub struct Access {
     #[arg(long, value_name = "FILE")]
     login: Option<PathBuf>,
     /// A login saved by `a11yfarm session` or by Playwright
-    #[arg(long, value_name = "FILE", conflicts_with = "login")]
+    #[arg(long, value_name = "NAME|FILE", conflicts_with = "login")]
     storage_state: Option<PathBuf>,
 }
 
@@ -87,9 +87,20 @@ pub fn arguments(path: Option<&Path>) -> Result<AnalyzeRequest> {
 
 impl Pages {
     pub fn read(&self) -> Result<Vec<Page>> {
+        self.read_but(|_| false)
+    }
+
+    /// A file or a folder stays as it was given, to be served.
+    pub fn read_with_paths(&self) -> Result<Vec<Page>> {
+        self.read_but(|given| Path::new(given).exists() || means_path(given))
+    }
+
+    fn read_but(&self, is_path: fn(&str) -> bool) -> Result<Vec<Page>> {
         let mut pages = Vec::new();
-        for (place, url) in self.addresses.iter().enumerate() {
-            pages.push(Page { url: page_url(&format!("URL {}", place + 1), url)?.into(), ..Page::default() });
+        for (place, given) in self.addresses.iter().enumerate() {
+            let url =
+                if is_path(given) { given.clone() } else { page_url(&format!("URL {}", place + 1), given)?.into() };
+            pages.push(Page { url, ..Page::default() });
         }
         for path in &self.urls {
             let named = || format!("--urls: {}", path.display());
@@ -119,8 +130,10 @@ impl Access {
         self.login.as_deref().map(read).transpose()
     }
 
-    pub fn storage_state(&self) -> Result<Option<String>> {
+    pub fn storage_state(&self, settings: &Settings) -> Result<Option<String>> {
         let Some(path) = &self.storage_state else { return Ok(None) };
+        let named = path.to_str().and_then(|name| settings.saved_logins().file_of(name)).filter(|file| file.is_file());
+        let path = named.as_ref().filter(|_| !path.is_file()).unwrap_or(path);
         let state = StorageState::parse(&read("--storage-state", path)?);
         Ok(Some(state.with_context(|| format!("--storage-state: {}", path.display()))?.to_json()))
     }

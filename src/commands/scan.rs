@@ -25,7 +25,7 @@ use super::{
     progress::Progress,
 };
 use crate::{
-    client::{Client, Placement},
+    client::{Client, Placement, SourceRoot, Usage},
     settings::Settings,
     wiring::stop_signal,
 };
@@ -51,7 +51,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FORMAT=FILE", value_parser = further_report)]
     report: Vec<(Format, PathBuf)>,
     /// An earlier JSON report: only findings that it lacks fail the run
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "since")]
     baseline: Option<PathBuf>,
     /// Pages under way at a time [default: what the machine or the farm can take]
     #[arg(long, value_name = "N")]
@@ -64,6 +64,8 @@ pub struct Arguments {
     allow_status: Vec<u32>,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    root: SourceRoot,
     #[command(flatten)]
     bounds: Bounds,
     #[command(flatten)]
@@ -108,7 +110,7 @@ impl Arguments {
             .chain(self.report.iter().map(|(format, path)| (*format, path)))
     }
 
-    fn request(&self) -> Result<ScanRequest> {
+    fn request(&self, settings: &Settings) -> Result<ScanRequest> {
         let (mut options, bounds) = (self.options.request()?, &self.bounds);
         options.url.clear();
         let site = Site {
@@ -121,10 +123,13 @@ impl Arguments {
             allow_status: self.allow_status.clone(),
             viewports: self.options.viewport.clone(),
             login: self.access.login()?,
-            storage_state: self.access.storage_state()?,
+            storage_state: self.access.storage_state(settings)?,
         };
-        let pages = self.pages.read()?;
-        ensure!(pages.len() + self.sitemap.len() + self.crawl.len() > 0, "give a URL, --urls, --sitemap or --crawl");
+        let pages = self.pages.read_with_paths()?;
+        ensure!(
+            pages.len() + self.sitemap.len() + self.crawl.len() > 0,
+            "give a URL, a folder, --urls, --sitemap or --crawl"
+        );
         Ok(ScanRequest {
             pages,
             options: Some(options),
@@ -208,13 +213,21 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         let file = File::open(path).with_context(|| format!("{named} cannot be opened ({advice})"))?;
         Baseline::read(BufReader::new(file)).context(named)
     };
-    let (baseline, request) = (arguments.baseline.as_ref().map(read).transpose()?, arguments.request()?);
+    let (mut baseline, mut request) =
+        (arguments.baseline.as_ref().map(read).transpose()?, arguments.request(settings)?);
     arguments.files().try_for_each(|(_, path)| output::check_writable(path))?;
 
-    let slots = arguments.concurrency.and_then(|pages| NonZeroUsize::try_from(pages).ok());
-    let client = Client::start(settings, &arguments.placement, slots)?;
+    let concurrency = arguments.concurrency.and_then(|pages| NonZeroUsize::try_from(pages).ok());
+    let usage = Usage { concurrency, source_root: arguments.root.source_root.clone(), ..Usage::default() };
+    let client = Client::start(settings, &arguments.placement, usage)?;
     let mut run = Run { client: &client, jobs: Vec::new(), awaited: BTreeMap::new(), gathering: Gathering::new()? };
     let scan = async {
+        let (caller, options) = (&client.caller, request.options.get_or_insert_default());
+        caller.prepare(options).await?;
+        if let Some(job) = &options.since {
+            baseline = Some(caller.baseline(job).await?);
+        }
+        caller.local.iter().try_for_each(|local| local.serve_pages(&mut request))?;
         let progress = Progress::start();
         run.submit(request, &progress).await?;
         run.collect(&progress).await

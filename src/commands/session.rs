@@ -30,6 +30,9 @@ pub struct Arguments {
     /// The file to save, readable by you alone. It is as secret as a password
     #[arg(long, value_name = "FILE", default_value = "a11yfarm-session.json")]
     output: PathBuf,
+    /// Keep it under this name instead, which an agent can give as storageState
+    #[arg(long, conflicts_with = "output")]
+    name: Option<String>,
 }
 
 /// A closed window can no longer be read, so what it holds is noted all along.
@@ -47,7 +50,11 @@ async fn watch(page: &Page, url: &str) -> Result<Value> {
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
-    let (url, path) = (page_url("URL", &arguments.url)?, std::path::absolute(&arguments.output)?);
+    let url = page_url("URL", &arguments.url)?;
+    let path = match &arguments.name {
+        Some(name) => settings.saved_logins().file_of(name).context("--name takes letters, digits, dots and dashes")?,
+        None => std::path::absolute(&arguments.output)?,
+    };
     output::check_writable(&path)?;
     let options = LaunchOptions { visible: true, ..settings.launch_options()? };
     let pool = Pool::new(options, settings.network(Callers::ThisUser, None)?);
@@ -62,6 +69,6 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
 
     let saved = StorageState::parse(state.to_string().as_bytes())?.to_json();
     output::write(&path, true, |mut file| file.write_all(saved.as_bytes()))?;
-    eprintln!("Saved. Scan with --storage-state {}", arguments.output.display());
+    eprintln!("Saved. Scan with --storage-state {}", arguments.name.unwrap_or(arguments.output.display().to_string()));
     Ok(Exit::Clean)
 }

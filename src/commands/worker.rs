@@ -1,6 +1,6 @@
 //! `a11yfarm worker`.
 
-use std::num::NonZeroUsize;
+use std::{num::NonZeroUsize, sync::Arc};
 
 use anyhow::{Context, Result};
 
@@ -27,7 +27,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         "a worker belongs to a farm: set A11YFARM_AMQP_URL, A11YFARM_REDIS_URL, A11YFARM_S3_ENDPOINT and A11YFARM_S3_BUCKET",
     )?;
     let farm = settings.farm(Some(&services)).await?;
-    let worker = settings.worker(farm.clone(), Callers::Network, Some(&services), arguments.concurrency)?;
+    let worker = Arc::new(settings.worker(farm.clone(), Callers::Network, Some(&services), arguments.concurrency)?);
     // A worker without a browser would fail every job that it took from the others.
     let browser = worker.pool.tab().await.map_err(|failure| anyhow::anyhow!("{failure}"))?.browser_version().to_owned();
     worker.pool.keep_warm(a11yfarm_scan::rehearse);

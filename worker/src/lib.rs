@@ -10,7 +10,7 @@ mod sitemap;
 
 use std::{pin::Pin, sync::Arc, time::Duration};
 
-use a11yfarm_browser::Pool;
+use a11yfarm_browser::{Attachment, Pool};
 use a11yfarm_farm::{Attempt, Farm, Lead, Note, Work, queue::Delivery};
 use a11yfarm_proto::PageResult;
 use a11yfarm_scan::{Redactor, Scanner};
@@ -29,6 +29,8 @@ pub const HAND_BACK_LIMIT: Duration = Duration::from_secs(5);
 pub struct Worker {
     pub farm: Farm,
     pub pool: Arc<Pool>,
+    /// A running browser, whose tabs one-page jobs scan instead of opening their address.
+    pub attachment: Option<Attachment>,
     pub scanner: Scanner,
     /// For Ara. It must follow no redirect.
     pub http: reqwest::Client,

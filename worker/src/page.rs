@@ -6,10 +6,10 @@ use a11yfarm_browser::Tab;
 use a11yfarm_farm::store::Keep;
 use a11yfarm_proto::{
     AnalyzeRequest, FORMAT_VERSION, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result, Selection,
-    contract::SELECTION_LIFETIME,
+    Step, contract::SELECTION_LIFETIME,
 };
 use a11yfarm_scan::{Landing, Link, Within};
-use a11yfarm_site::secret::hides_part;
+use a11yfarm_site::secret::{hides_part, masked};
 use prost::Message;
 
 use crate::{Ended, Run, gate::Refusal};
@@ -17,11 +17,7 @@ use crate::{Ended, Run, gate::Refusal};
 impl Run<'_> {
     pub(crate) async fn scan_page(&self) -> Result<Ended> {
         if self.attempt.claim.kind != JobKind::Scan {
-            let (tab, policy) = (self.tab().await?, &self.work.policy);
-            let (mut result, _) =
-                self.worker.scanner.scan(&tab, &self.work.request, policy, &Within::default(), self.on_phase).await;
-            self.open_selection(&mut result).await?;
-            return Ok((result, Vec::new()));
+            return Ok((self.scan_alone().await?, Vec::new()));
         }
         let mut login = self.login(None).await?;
         let (mut result, links, refusal) = loop {
@@ -44,6 +40,24 @@ impl Run<'_> {
         Ok((result, found))
     }
 
+    async fn scan_alone(&self) -> Result<PageResult> {
+        let mut request = self.work.request.clone();
+        let tab = match &self.worker.attachment {
+            Some(attachment) => {
+                let tab = self.worker.pool.attached_tab(attachment, &request.url).await?;
+                request.url = tab.url();
+                tab
+            }
+            None => self.tab().await?,
+        };
+        let login =
+            request.storage_state.clone().map(|storage_state| LoginState { storage_state, ..Default::default() });
+        let within = Within { login: login.as_ref(), ..Within::default() };
+        let (mut result, _) = self.worker.scanner.scan(&tab, &request, &self.work.policy, &within, self.on_phase).await;
+        self.open_selection(&mut result).await?;
+        Ok(result)
+    }
+
     async fn visit(&self, login: Option<&LoginState>) -> Result<(PageResult, Vec<Link>, Option<Refusal>)> {
         let (tab, refusal) = (self.tab().await?, OnceLock::new());
         let admit = |landing: &Landing| {
@@ -55,8 +69,10 @@ impl Run<'_> {
         let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());
         if let Some(applied) = applied.filter(|applied| applied.audit_type.is_some()) {
             let (request, page) = (&self.work.request, self.work.task.page.clone().unwrap_or_default());
-            let has_secret_address = hides_part(&request.url) || result.url != request.url;
-            applied.route = Some(request.route(&page, login.is_some(), has_secret_address));
+            let mut addresses = request.before.iter().map(Step::url).chain([request.url.as_str()]);
+            let has_secret_address = addresses.any(hides_part) || result.url != request.url;
+            let route = applied.route.insert(request.route(&page, login.is_some(), has_secret_address));
+            route.before.iter_mut().for_each(|step| step.url = step.url.as_deref().map(masked));
         }
         // A pre-audit and the guided tests leave more behind in a tab than a reset takes away.
         let is_plain = self.work.policy.audit_type.is_none() && self.work.request.igt_tools.is_empty();

@@ -32,6 +32,30 @@ pub struct OAuthSettings {
     jwks_url: Option<String>,
     /// The claim that names the organisation; `org` if unset.
     organisation_claim: Option<String>,
+    /// What clients are told to ask the issuer for.
+    #[serde(default)]
+    pub scopes: Scopes,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Scopes(Vec<String>);
+
+impl TryFrom<Vec<String>> for Scopes {
+    type Error = &'static str;
+
+    /// They are quoted in a header.
+    fn try_from(written: Vec<String>) -> Result<Self, Self::Error> {
+        let names: Vec<_> = written.iter().flat_map(|names| names.split_whitespace()).map(str::to_owned).collect();
+        let is_plain = names.concat().bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte));
+        is_plain.then_some(Self(names)).ok_or("a scope is in ASCII, with no quote or backslash")
+    }
+}
+
+impl Scopes {
+    pub fn names(&self) -> &[String] {
+        &self.0
+    }
 }
 
 pub struct Issuer {
@@ -45,6 +69,17 @@ struct Cache {
     keys: Vec<Jwk>,
     tried: Option<Instant>,
     error: Option<String>,
+}
+
+/// OpenID Connect's comes after the issuer's path, and that of RFC 8414 before it.
+fn metadata_addresses(issuer: &str) -> [String; 2] {
+    let issuer = issuer.trim_end_matches('/');
+    let path_start = issuer.match_indices('/').nth(2).map_or(issuer.len(), |(place, _)| place);
+    let (origin, path) = issuer.split_at(path_start);
+    [
+        format!("{issuer}/.well-known/openid-configuration"),
+        format!("{origin}/.well-known/oauth-authorization-server{path}"),
+    ]
 }
 
 impl Issuer {
@@ -112,9 +147,12 @@ impl Issuer {
         let url = match &self.settings.jwks_url {
             Some(url) => url.clone(),
             None => {
-                let discovery =
-                    format!("{}/.well-known/openid-configuration", self.settings.issuer.trim_end_matches('/'));
-                get(&discovery).await?["jwks_uri"].as_str().unwrap_or_default().to_owned()
+                let [open_id, oauth] = metadata_addresses(&self.settings.issuer);
+                let metadata = match get(&open_id).await {
+                    Ok(metadata) if metadata["jwks_uri"].is_string() => metadata,
+                    _ => get(&oauth).await?,
+                };
+                metadata["jwks_uri"].as_str().unwrap_or_default().to_owned()
             }
         };
         let set = get(&url).await?;

@@ -10,10 +10,11 @@ use a11yfarm_proto::{
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{
+    fit::{Detail, size},
     progress::Progress,
     reply,
     site::{PATIENCE, take_options},
@@ -22,6 +23,8 @@ use crate::{
     Caller,
     pre_audit::{edit_id, locale},
 };
+
+const OUTSIDE: &str = "(outside the page's picture)";
 
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -42,8 +45,6 @@ pub struct PreAudit {
     audit_type: Option<String>,
     /// Runs once, and serves every page.
     login: Option<Login>,
-    /// A saved login: the content of Playwright's storage-state file.
-    storage_state: Option<JsonObject>,
     /// Add cropped screenshots to the items. Anyone with the link can see them for good.
     upload_screenshots: Option<bool>,
     /// Keep text and values in the markup quoted from private pages: those reached with a login, a cookie, a header or a fill step.
@@ -102,8 +103,14 @@ enum PageName {
     Number(u32),
 }
 
-pub async fn pre_audit(caller: &Caller, mut arguments: JsonObject, progress: &Progress<'_>) -> Result<CallToolResult> {
-    let options = Some(take_options(&mut arguments, Tools::PreAudits)?);
+pub async fn pre_audit(
+    caller: &Caller,
+    mut arguments: JsonObject,
+    detail: Detail,
+    progress: &Progress<'_>,
+) -> Result<CallToolResult> {
+    let mut options = take_options(&mut arguments, Tools::PreAudits)?;
+    caller.prepare(&mut options).await?;
     let given: PreAudit = from_arguments(arguments.into())?;
     let request = PreAuditRequest {
         pages: entry::pages("pages", given.pages)?,
@@ -112,12 +119,12 @@ pub async fn pre_audit(caller: &Caller, mut arguments: JsonObject, progress: &Pr
         create: given.create,
         audit_type: given.audit_type,
         login: given.login,
-        storage_state: given.storage_state.map(|state| Value::from(state).to_string()),
+        storage_state: options.storage_state.take(),
         upload_screenshots: given.upload_screenshots.unwrap_or_default(),
         keep_text: given.keep_text.unwrap_or_default(),
         locale: given.locale,
         job_id: given.job_id,
-        options,
+        options: Some(options),
     };
     let mut call = caller.start_pre_audit(&request).await?;
     let Ok(job) = timeout(PATIENCE, call.follow(|job| progress.pages(job))).await else {
@@ -125,12 +132,8 @@ pub async fn pre_audit(caller: &Caller, mut arguments: JsonObject, progress: &Pr
         let pending = Some(
             "The pages are still being scanned, and nothing has gone to Ara. Call again with the same arguments and this jobId.",
         );
-        return Ok(reply::json(&PreAudited {
-            state: job.state().name(),
-            job_id: job.job_id,
-            pending,
-            ..PreAudited::default()
-        }));
+        let answer = PreAudited { state: job.state().name(), job_id: job.job_id, pending, ..PreAudited::default() };
+        return Ok(reply::json(&answer, detail));
     };
     let mut judged = caller.judge(job?).await?;
     let delivered = caller.deliver(&request, &mut judged, progress).await?;
@@ -143,18 +146,18 @@ pub async fn pre_audit(caller: &Caller, mut arguments: JsonObject, progress: &Pr
         edit_unique_id: delivered.created.map(|id| id.expose().to_owned()),
         pending: None,
     };
-    let mut reply = reply::json(&answer);
+    let mut reply = reply::json(&answer, detail);
     reply.is_error = Some(answer.ara_error.is_some());
     Ok(reply)
 }
 
-pub async fn open_questions(caller: &Caller, request: ListOpenQuestions) -> Result<CallToolResult> {
+pub async fn open_questions(caller: &Caller, request: ListOpenQuestions, detail: Detail) -> Result<CallToolResult> {
     let job = match (&request.job_id, edit_id("uniqueId", request.unique_id.as_deref())?) {
         (Some(id), _) => caller.api.job(id).await?,
         (None, Some(id)) => caller.pre_audit_of(&id).await?,
         (None, None) => return Err(Failure::invalid("uniqueId", "give the Ara audit's id, or jobId")),
     };
-    let query = Query {
+    let mut query = Query {
         page: request.page.map(|page| match page {
             PageName::Text(text) => text,
             PageName::Number(number) => number.to_string(),
@@ -165,15 +168,19 @@ pub async fn open_questions(caller: &Caller, request: ListOpenQuestions) -> Resu
         locale: locale(request.locale.as_deref())?,
     };
     let judged = caller.judge(job).await?;
-    let answer = questions(&judged.audit, &query).map_err(|problem| FailureCode::InvalidArgument.because(problem))?;
-    let mut reply = reply::json(&answer);
+    let answer = loop {
+        let answer = questions(&judged.audit, &query).map_err(|why| FailureCode::InvalidArgument.because(why))?;
+        let captions: usize = answer.crops.iter().map(|crop| crop.caption.chars().count() + OUTSIDE.len()).sum();
+        let listed = answer.material.len().max(answer.pages.len());
+        if listed <= 1 || detail.fits(size(&json!(answer)) + captions) {
+            break answer;
+        }
+        query.page_size = Some(listed - 1);
+    };
     let images = judged.crops(answer.crops.iter().map(|crop| (crop.page, crop.rect)).collect()).await?;
-    for (crop, image) in answer.crops.into_iter().zip(images) {
-        reply.content.push(ContentBlock::text(crop.caption));
-        reply.content.push(image.map_or_else(
-            || ContentBlock::text("(outside the page's picture)"),
-            |jpeg| reply::image(&jpeg, "image/jpeg"),
-        ));
-    }
-    Ok(reply)
+    let pictures = answer.crops.iter().zip(images).flat_map(|(crop, image)| {
+        let picture = image.map_or_else(|| ContentBlock::text(OUTSIDE), |jpeg| reply::image(&jpeg, "image/jpeg"));
+        [ContentBlock::text(&crop.caption), picture]
+    });
+    Ok(reply::with_pictures(reply::json(&answer, detail), pictures.collect()))
 }

@@ -2,6 +2,8 @@
 
 mod analyze;
 mod audit;
+mod findings;
+mod fit;
 mod progress;
 mod reply;
 mod schema;
@@ -19,9 +21,9 @@ use rmcp::{
         ServerConfig, Tool, UpdateTaskParams,
     },
 };
-use serde_json::{Value, json};
 
-use crate::{Caller, remediate::remediate};
+use crate::Caller;
+use fit::Detail;
 use progress::{Context, Progress};
 pub use tools::ToolSet;
 
@@ -45,36 +47,37 @@ pub fn serve_stdio(caller: Caller, offered: ToolSet) -> BoxFuture<'static, ()> {
 async fn call(
     caller: &Caller,
     name: &str,
-    arguments: JsonObject,
+    mut arguments: JsonObject,
     context: &Context,
 ) -> Result<CallToolResponse, Failure> {
     let job_id = |arguments: JsonObject| from_arguments(arguments.into()).map(|request: JobRequest| request.job_id);
     let progress = Progress::new(context);
+    let mut detail = Detail::take(&mut arguments)?;
+    // A caller who says how many it wants gets them. What a write to Ara has replaced cannot be asked for again.
+    let has_count = ["limit", "pageSize"].iter().any(|name| arguments.get(*name).is_some_and(|it| !it.is_null()));
+    if has_count || name == "update_audit_results" {
+        detail = Detail::Full;
+    }
     let result = match name {
-        "analyze" => return analyze::call(caller, from_arguments(arguments.into())?, context).await,
-        "remediate" => reply::json(&remediate(from_arguments(as_batch(arguments))?)?),
-        "scan_site" => reply::json(&site::scan(caller, arguments, &progress).await?),
-        "export_scan" => reply::json(&site::export(caller, from_arguments(arguments.into())?).await?),
-        "pre_audit" => audit::pre_audit(caller, arguments, &progress).await?,
-        "list_open_questions" => audit::open_questions(caller, from_arguments(arguments.into())?).await?,
-        "get_job" => reply::json(&caller.api.job(&job_id(arguments)?).await?),
-        "cancel_job" => reply::json(&caller.api.cancel(&job_id(arguments)?).await?),
-        "list_findings" => reply::json(&caller.api.findings(from_arguments(arguments.into())?).await?),
-        _ => match caller.ara_tool(name, arguments, &progress).await {
-            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(format!("Error: {error}"))]),
+        "analyze" => return analyze::call(caller, from_arguments(arguments.into())?, detail, context).await,
+        "remediate" => reply::json(&findings::remediate(caller, arguments, detail).await?, detail),
+        "scan_site" => reply::json(&site::scan(caller, arguments, &progress).await?, detail),
+        "export_scan" => reply::json(&site::export(caller, from_arguments(arguments.into())?).await?, detail),
+        "pre_audit" => audit::pre_audit(caller, arguments, detail, &progress).await?,
+        "list_open_questions" => audit::open_questions(caller, from_arguments(arguments.into())?, detail).await?,
+        "get_job" => reply::json(&caller.api.job(&job_id(arguments)?).await?, detail),
+        "cancel_job" => reply::json(&caller.api.cancel(&job_id(arguments)?).await?, detail),
+        "list_findings" => {
+            reply::json(&findings::list(caller, from_arguments(arguments.into())?, detail).await?, detail)
+        }
+        _ => match caller.ara_tool(name, arguments, detail.room(), &progress).await {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(detail.shorten_text(text))]),
+            Err(error) => {
+                CallToolResult::error(vec![ContentBlock::text(Detail::Auto.shorten_text(format!("Error: {error}")))])
+            }
         },
     };
     Ok(result.into())
-}
-
-/// `remediate` also takes the fields of one finding by themselves.
-fn as_batch(mut arguments: JsonObject) -> Value {
-    if arguments.contains_key("issues") || !arguments.contains_key("rule") {
-        return arguments.into();
-    }
-    arguments.entry("id").or_insert("1".into());
-    json!({ "locale": arguments.remove("locale"), "issues": [arguments] })
 }
 
 impl Mcp {
@@ -116,7 +119,7 @@ impl ServerHandler for Mcp {
     }
 
     async fn get_task(&self, request: GetTaskParams, context: Context) -> Result<GetTaskResult, ErrorData> {
-        tasks::get(&*self.caller(&context)?.api, &request.task_id).await.map_err(tasks::protocol_error)
+        tasks::get(&self.caller(&context)?, &request.task_id).await.map_err(tasks::protocol_error)
     }
 
     /// Our tasks never ask for input, so there is none to take.

@@ -4,14 +4,32 @@ use std::sync::Arc;
 
 use a11yfarm_proto::options::{OPTIONS, Tools};
 use rmcp::model::{JsonObject, Tool};
-use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
-use serde_json::Value;
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, json_schema, transform::RecursiveTransform};
+use serde_json::{Value, json};
+use strum::VariantNames;
+
+use super::fit::Detail;
 
 pub fn tool<Input: JsonSchema, Output: JsonSchema>(name: &'static str, title: &str, description: &'static str) -> Tool {
-    let input = SchemaSettings::draft2020_12().for_deserialize().with_transform(RecursiveTransform(without_null));
-    Tool::new(name, description, schema::<Input>(input))
-        .with_title(title)
+    tool_with_pictures::<Input>(name, title, description)
         .with_raw_output_schema(schema::<Output>(SchemaSettings::draft2020_12().for_serialize()))
+}
+
+/// An output schema would demand structured content, which hides pictures from some clients.
+pub fn tool_with_pictures<Input: JsonSchema>(name: &'static str, title: &str, description: &'static str) -> Tool {
+    let mut input = SchemaSettings::draft2020_12().for_deserialize().with_transform(RecursiveTransform(without_null));
+    if name != "analyze" {
+        input = input.with_transform(RecursiveTransform(without_step_fields));
+    }
+    Tool::new(name, description, schema::<Input>(input)).with_title(title)
+}
+
+/// For a tool whose default answer may be shortened.
+pub fn with_detail(mut tool: Tool) -> Tool {
+    let detail =
+        json!({ "type": "string", "enum": Detail::VARIANTS, "description": "full: never shorten the answer." });
+    Arc::make_mut(&mut tool.input_schema)["properties"]["detail"] = detail;
+    tool
 }
 
 /// Gives each option of `analyze` that takes one of a few words their list.
@@ -25,11 +43,29 @@ pub fn with_words(mut analyze: Tool) -> Tool {
     analyze
 }
 
-/// Adds to a tool's own arguments those that it shares with `analyze`.
+/// Adds to a tool's own arguments those that it shares with `analyze`, whose schema alone describes them.
 pub fn with_options(mut tool: Tool, analyze: &Tool, tools: Tools) -> Tool {
     let own = &mut Arc::make_mut(&mut tool.input_schema)["properties"];
-    tools.shared_arguments().for_each(|name| own[name] = analyze.input_schema["properties"][name].clone());
+    tools.shared_arguments().for_each(|name| own[name] = outline(&analyze.input_schema["properties"][name]));
     tool
+}
+
+/// Its types alone.
+fn outline(schema: &Value) -> Value {
+    let kept =
+        schema.as_object().into_iter().flatten().filter_map(|(keyword, value)| match (keyword.as_str(), value) {
+            ("type", _) => Some((keyword.clone(), value.clone())),
+            ("items", _) => Some((keyword.clone(), outline(value))),
+            ("anyOf", Value::Array(forms)) => Some((keyword.clone(), forms.iter().map(outline).collect())),
+            _ => None,
+        });
+    Value::Object(kept.collect())
+}
+
+fn without_step_fields(schema: &mut Schema) {
+    if schema.get("properties").is_some_and(|fields| fields.get("action").is_some()) {
+        *schema = json_schema!({ "type": "object" });
+    }
 }
 
 fn schema<T: JsonSchema>(settings: SchemaSettings) -> Arc<JsonObject> {

@@ -9,7 +9,7 @@ use a11yfarm_proto::{
     json::{from_arguments, or_default},
     options::Tools,
 };
-use a11yfarm_report::{Digest, is_report};
+use a11yfarm_report::{Changes, Digest, is_report};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,7 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct ScanSite {
-    /// Pages to scan: addresses, or entries with steps of their own.
+    /// Addresses, entries with steps of their own or, on stdio, folders.
     #[serde(alias = "pages", deserialize_with = "or_default")]
     #[schemars(with = "Vec<PageForm>")]
     urls: Vec<Value>,
@@ -48,9 +48,7 @@ pub struct ScanSite {
     rewrite: Vec<String>,
     /// 1,000 by default for a crawl.
     max_pages: Option<u32>,
-    /// Links between a crawl's start and a page.
     max_depth: Option<u32>,
-    /// Also follow the links that robots.txt forbids.
     ignore_robots: Option<bool>,
     /// HTTP errors whose pages are scanned all the same.
     #[serde(deserialize_with = "or_default")]
@@ -60,13 +58,11 @@ pub struct ScanSite {
     viewports: Vec<ViewportForm>,
     /// Runs once, and serves every page.
     login: Option<Login>,
-    /// A saved login: the content of Playwright's storage-state file.
-    storage_state: Option<JsonObject>,
-    /// Keep a picture of each page with findings, for the HTML report. It makes the scan slower.
+    /// Keep pictures for the HTML report. Slower.
     screenshots: Option<bool>,
-    /// Pages under way at a time.
+    /// Pages at a time.
     concurrency: Option<u32>,
-    /// Pages under way on one host at a time; 8 by default.
+    /// 8 by default.
     per_host: Option<u32>,
     /// Sending the same key and arguments again gives the first job.
     idempotency_key: Option<String>,
@@ -76,6 +72,9 @@ pub struct ScanSite {
 pub struct Scanned {
     #[serde(flatten)]
     job: Job,
+    /// With `since`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<Changes>,
     /// Once the scan has ended.
     #[serde(flatten)]
     digest: Option<Digest>,
@@ -135,9 +134,9 @@ pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progres
         allow_status: given.allow_status,
         viewports: given.viewports.into_iter().map(|size| size.read("viewports")).collect::<Result<_>>()?,
         login: given.login,
-        storage_state: given.storage_state.map(|state| Value::from(state).to_string()),
+        storage_state: None,
     };
-    let scan = ScanRequest {
+    let mut scan = ScanRequest {
         pages: entry::pages("urls", given.urls)?,
         concurrency: given.concurrency,
         per_host: given.per_host,
@@ -148,20 +147,24 @@ pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progres
         audit_type: None,
         options,
     };
+    if let Some(local) = &caller.local {
+        local.serve_pages(&mut scan)?;
+    }
     let mut call = caller.start_scan(scan, given.idempotency_key.unwrap_or_default()).await?;
     match timeout(PATIENCE, call.follow(|job| progress.pages(job))).await {
         Ok(Ok(job)) => summary(caller, job).await,
         _ => {
             let next = "The scan goes on. Poll get_job, then call export_scan with format summary, or list_findings.";
-            Ok(Scanned { job: caller.api.job(&call.detach()).await?, digest: None, next })
+            Ok(Scanned { job: caller.api.job(&call.detach()).await?, changes: None, digest: None, next })
         }
     }
 }
 
 async fn summary(caller: &Caller, job: Job) -> Result<Scanned> {
-    let digest = Some(export::report(&caller.api, job.clone()).await?.digest());
+    let digest = Some(export::report(caller, job.clone()).await?.digest());
     Ok(Scanned {
         job,
+        changes: digest.as_ref().and_then(|digest| digest.summary.baseline),
         digest,
         next: "list_findings gives the findings by rule, impact or page; export_scan, a report.",
     })
@@ -184,7 +187,7 @@ pub async fn export(caller: &Caller, request: ExportScan) -> Result<Exported> {
     if a11yfarm_files::means_a_folder(&path) {
         path.push(name);
     }
-    let report = export::report(&caller.api, job).await?;
+    let report = export::report(caller, job).await?;
     let write = move || {
         let refused = |error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display()));
         let may_replace = a11yfarm_files::may_replace(&path, is_report).map_err(refused)?;

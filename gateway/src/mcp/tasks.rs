@@ -7,8 +7,8 @@ use rmcp::{
 };
 use serde_json::json;
 
-use super::reply;
-use crate::Api;
+use super::{fit::Detail, reply};
+use crate::Caller;
 
 const POLL_INTERVAL_MS: u64 = 1000;
 
@@ -18,14 +18,19 @@ pub fn task(job: &Job) -> Task {
         .with_poll_interval_ms(POLL_INTERVAL_MS)
 }
 
-pub async fn get(api: &dyn Api, id: &str) -> Result<GetTaskResult> {
-    let job = api.job(id).await?;
+pub async fn get(caller: &Caller, id: &str) -> Result<GetTaskResult> {
+    let job = caller.api.job(id).await?;
     let payload = match job.state() {
         JobState::Cancelled => TaskPayload::Cancelled,
         // A page that failed is a tool result with `isError`, not a failed task.
         JobState::Succeeded | JobState::Failed => {
-            let result =
-                if job.kind() == JobKind::Analyze { reply::page(api.result(id).await?) } else { reply::json(&job) };
+            let result = match job.kind() {
+                JobKind::Analyze => match caller.judged(caller.api.result(id).await?).await {
+                    Ok(page) => reply::page(page, Detail::Auto),
+                    Err(failure) => reply::failure(&failure, &[]),
+                },
+                _ => reply::json(&job, Detail::Auto),
+            };
             TaskPayload::Completed { result: rmcp::model::object(json!(result)) }
         }
         _ => TaskPayload::Working,

@@ -65,8 +65,14 @@ impl Ara {
         fn sendable<F: Future + Send>(future: F) -> F {
             future
         }
-        let context =
-            tools::Context { client: &self.client, account: None, official: None, runner: self, followers: self };
+        let context = tools::Context {
+            client: &self.client,
+            account: None,
+            official: None,
+            runner: self,
+            followers: self,
+            room: None,
+        };
         sendable(tools::call(name, serde_json::from_value(arguments).unwrap(), &context)).await
     }
 

@@ -102,7 +102,6 @@ pub struct Chromium {
     pub version: String,
     pub started: Instant,
     pub is_visible: bool,
-    process_id: u32,
     process: Mutex<Option<BrowserProcess>>,
 }
 
@@ -126,9 +125,13 @@ impl Chromium {
             version: version.product,
             started: Instant::now(),
             is_visible: options.visible,
-            process_id,
             process: Mutex::new(Some(started.process)),
         })
+    }
+
+    /// One that we did not start, and so never end.
+    pub fn of_another(connection: Connection, version: String) -> Self {
+        Self { connection, version, started: Instant::now(), is_visible: true, process: Mutex::default() }
     }
 
     pub async fn kill(&self) {
@@ -140,7 +143,7 @@ impl Chromium {
 
     /// Resident bytes of the largest of the browser's processes. A sum would count shared pages many times.
     pub async fn largest_process_bytes(&self) -> u64 {
-        let root = Pid::from_u32(self.process_id);
+        let Some(root) = lock(&self.process).as_ref().map(|process| Pid::from_u32(process.id)) else { return 0 };
         let measure = move || {
             let mut system = System::new();
             let memory = ProcessRefreshKind::nothing().with_memory().without_tasks();

@@ -8,14 +8,13 @@ use std::{
     sync::{Arc, LazyLock, Mutex},
 };
 
-use a11yfarm_platform::{PipeReader, PipeWriter};
 use a11yfarm_proto::FailureCode;
 use chromiumoxide_types::Command;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader},
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
     sync::{mpsc, oneshot},
 };
 
@@ -69,11 +68,15 @@ pub fn renderer_crashed() -> Error {
 }
 
 impl Connection {
-    pub fn new(reader: PipeReader, mut writer: PipeWriter) -> Self {
+    pub fn new(
+        reader: impl AsyncRead + Unpin + Send + 'static,
+        mut writer: impl AsyncWrite + Unpin + Send + 'static,
+    ) -> Self {
         let (outgoing, mut queue) = mpsc::unbounded_channel::<Vec<u8>>();
         tokio::spawn(async move {
             while let Some(message) = queue.recv().await
                 && writer.write_all(&message).await.is_ok()
+                && writer.flush().await.is_ok()
             {}
         });
         let connection = Self(Arc::new(Shared { outgoing, routes: Mutex::default() }));

@@ -4,13 +4,13 @@ use a11yfarm_proto::FailureCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chromiumoxide_cdp::cdp::browser_protocol::{
     fetch::{FailRequestParams, TakeResponseBodyAsStreamParams},
-    io::{CloseParams, ReadParams},
+    io::{CloseParams, ReadParams, StreamHandle},
     network::ErrorReason,
     page::NavigateParams,
 };
 use tokio::sync::oneshot;
 
-use crate::{Error, Page, Result, intercept::Mode};
+use crate::{Error, Page, Result, connection::Session, intercept::Mode};
 
 const CHUNK_BYTES: i64 = 1 << 20;
 
@@ -50,10 +50,16 @@ impl Page {
 
     async fn read_body(&self, request: &str, max_bytes: usize) -> Result<Vec<u8>> {
         let stream = self.session.call(TakeResponseBodyAsStreamParams::new(request.to_owned())).await?.stream;
+        self.session.read_stream(stream, max_bytes).await
+    }
+}
+
+impl Session {
+    pub(crate) async fn read_stream(&self, stream: StreamHandle, max_bytes: usize) -> Result<Vec<u8>> {
         let (mut body, mut has_ended) = (Vec::new(), false);
         while !has_ended && body.len() <= max_bytes {
             let read = ReadParams { size: Some(CHUNK_BYTES), ..ReadParams::new(stream.clone()) };
-            let chunk = self.session.call(read).await?;
+            let chunk = self.call(read).await?;
             match chunk.base64_encoded {
                 Some(true) => BASE64_STANDARD
                     .decode_vec(&chunk.data, &mut body)
@@ -62,7 +68,7 @@ impl Page {
             }
             has_ended = chunk.eof;
         }
-        self.session.send(CloseParams::new(stream));
+        self.send(CloseParams::new(stream));
         if body.len() > max_bytes {
             return Err(FailureCode::LimitExceeded.because(format!("It is larger than {max_bytes} bytes.")).into());
         }

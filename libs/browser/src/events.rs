@@ -12,7 +12,7 @@ use chromiumoxide_cdp::cdp::{
         page::{self, HandleJavaScriptDialogParams},
         target::{CloseTargetParams, SetAutoAttachParams},
     },
-    js_protocol::runtime::RunIfWaitingForDebuggerParams,
+    js_protocol::runtime::{EvaluateParams, RunIfWaitingForDebuggerParams},
 };
 use serde_json::Value;
 use tokio::{sync::watch, time::Instant};
@@ -38,6 +38,10 @@ pub struct Events {
     pub interception: Mutex<Interception>,
     /// Set if it is not the browser's own.
     pub language: OnceLock<&'static str>,
+    /// The scripts and style sheets that a session has been told of since they were last taken.
+    pub announced: Mutex<Vec<(Option<String>, Value)>>,
+    /// What to run before a tab that is not ours is left.
+    pub farewells: Mutex<Vec<(Session, EvaluateParams)>>,
 }
 
 /// Asks a page, or a frame in another process, for the events that we follow.
@@ -91,6 +95,9 @@ impl Listener for Events {
             ("Runtime", "exceptionThrown") | ("Log", "entryAdded") => {
                 self.state.send_modify(|state| state.note_error(page_error(params)));
             }
+            ("Debugger", "scriptParsed") | ("CSS", "styleSheetAdded") => {
+                lock(&self.announced).push((session.id.clone(), params.clone()));
+            }
             ("Inspector", "targetCrashed") if self.is_top(session) => self.closed(renderer_crashed()),
             _ => {}
         }
@@ -102,6 +109,19 @@ impl Listener for Events {
 }
 
 impl Events {
+    pub fn new(top_frame: String, top_session: String, closes_popups: bool) -> Self {
+        Self {
+            top_frame,
+            top_session,
+            closes_popups,
+            state: watch::Sender::new(PageState::new()),
+            interception: Mutex::default(),
+            language: OnceLock::new(),
+            announced: Mutex::default(),
+            farewells: Mutex::default(),
+        }
+    }
+
     fn is_top(&self, session: &Session) -> bool {
         session.id.as_ref() == Some(&self.top_session)
     }

@@ -25,7 +25,9 @@ impl Page {
 
     /// For good: no socket of the page, or of its workers, sends anything more.
     pub fn mute_sockets(&self) {
-        self.guard.mute_sockets();
+        if let Some(guard) = self.guard() {
+            guard.mute_sockets();
+        }
     }
 
     pub fn held(&self) -> Held {

@@ -127,7 +127,7 @@ impl World {
         Ok(counts)
     }
 
-    async fn resolve(&self, node: i64) -> Option<Handle> {
+    pub async fn resolve(&self, node: i64) -> Option<Handle> {
         let node = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(node));
         let found: Value = self.session.call_as(node.execution_context_id(self.context).build()).await.ok()?;
         Some(Handle(found["object"]["objectId"].as_str()?.to_owned()))

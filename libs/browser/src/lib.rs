@@ -4,8 +4,11 @@
 //! No call here has a deadline of its own unless it takes one: callers bound each stage of their
 //! work. Every call does end as soon as its page, frame or browser is gone.
 
+mod attach;
 mod capture;
+mod cascade;
 mod chromium;
+mod code;
 mod connection;
 mod credentials;
 mod download;
@@ -27,8 +30,11 @@ mod world;
 
 use a11yfarm_proto::{Failure, FailureCode};
 
+pub use attach::{Attachment, Endpoint};
 pub use capture::Area;
+pub use cascade::{ColourSetting, Sheet, Styles};
 pub use chromium::LaunchOptions;
+pub use code::LoadedScript;
 pub use download::Download;
 pub use input::Point;
 pub use intercept::{Held, Passes};
@@ -36,7 +42,7 @@ pub use page::Page;
 pub use pool::{Pool, Tab, default_concurrency};
 pub use ready::Ready;
 pub use state::Document;
-pub use tree::{Exposure, TreeNode};
+pub use tree::{Exposure, RoleHolder, TreeNode};
 pub use world::{Argument, Handle, Script, World};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

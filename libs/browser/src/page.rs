@@ -1,16 +1,12 @@
-//! One tab in a context of its own, behind a guard of its own.
+//! One tab. Unless it is attached, it has a context of its own, behind a guard of its own.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, OnceLock},
-    time::Duration,
-};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use a11yfarm_proto::{Cookie, Failure, FailureCode, HttpAuth};
 use chromiumoxide_cdp::cdp::{
     browser_protocol::{
         browser::{BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams},
-        emulation::{SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams},
+        emulation::SetDeviceMetricsOverrideParams,
         network::{CookieParam, TimeSinceEpoch},
         page::NavigateParams,
         storage::SetCookiesParams,
@@ -19,13 +15,16 @@ use chromiumoxide_cdp::cdp::{
     js_protocol::runtime::EvaluateParams,
 };
 use serde::de::IgnoredAny;
-use tokio::{sync::watch, time::timeout};
+use tokio::{
+    sync::{OwnedMutexGuard, watch},
+    time::timeout,
+};
 use url::Url;
 
 use crate::{
     Document, Error, Result, World,
     chromium::Chromium,
-    connection::Session,
+    connection::{Connection, Session},
     credentials::Credentials,
     events::{self, Events},
     guard::{Guard, Network, Rule},
@@ -38,8 +37,12 @@ pub struct Page {
     pub(crate) browser: Arc<Chromium>,
     pub(crate) session: Session,
     pub(crate) events: Arc<Events>,
-    pub(crate) context: BrowserContextId,
-    pub(crate) guard: Guard,
+    pub(crate) holder: Holder,
+}
+
+pub(crate) enum Holder {
+    Us { context: BrowserContextId, guard: Guard },
+    Another { _turn: OwnedMutexGuard<Option<Connection>> },
 }
 
 impl Page {
@@ -62,27 +65,34 @@ impl Page {
         let attach = AttachToTargetParams { target_id: target.clone(), flatten: Some(true) };
         let session_id: String = root.call(attach).await?.session_id.into();
 
-        let events = Arc::new(Events {
-            top_frame: target.into(),
-            top_session: session_id.clone(),
-            closes_popups: !browser.is_visible,
-            state: watch::Sender::new(PageState::new()),
-            interception: Mutex::default(),
-            language: OnceLock::new(),
-        });
+        let events = Arc::new(Events::new(target.into(), session_id.clone(), !browser.is_visible));
         browser.connection.listen(&session_id, events.clone());
         browser.connection.listen(context.as_ref(), events.clone());
         let session = browser.connection.session(&session_id);
         events::subscribe(&session);
-        session.call(SetFocusEmulationEnabledParams::new(true)).await?;
-        Ok(Self { browser, session, events, context, guard })
+        let page = Self { browser, session, events, holder: Holder::Us { context, guard } };
+        page.act_as_focused().await?;
+        Ok(page)
     }
 
     pub(crate) async fn close(self) {
+        let Holder::Us { context, guard } = self.holder else { return self.detach().await };
         // First, so that nothing which the page sends as it goes can leave.
-        drop(self.guard);
-        let _ = self.browser.connection.browser().call(DisposeBrowserContextParams::new(self.context.clone())).await;
-        self.browser.connection.forget(self.context.as_ref());
+        drop(guard);
+        let _ = self.browser.connection.browser().call(DisposeBrowserContextParams::new(context.clone())).await;
+        self.browser.connection.forget(context.as_ref());
+    }
+
+    pub(crate) fn guard(&self) -> Option<&Guard> {
+        if let Holder::Us { guard, .. } = &self.holder { Some(guard) } else { None }
+    }
+
+    /// The cookies of a tab that is not ours are neither read nor changed.
+    pub(crate) fn context(&self) -> Result<BrowserContextId> {
+        match &self.holder {
+            Holder::Us { context, .. } => Ok(context.clone()),
+            Holder::Another { .. } => Err(Error::Refused("the tab is attached".to_owned())),
+        }
     }
 
     pub fn is_alive(&self) -> bool {
@@ -115,12 +125,14 @@ impl Page {
 
     /// Dialogs answered, popups closed and requests refused so far.
     pub fn notes(&self) -> Vec<String> {
-        self.state().notes.iter().cloned().chain(self.guard.note()).collect()
+        self.state().notes.iter().cloned().chain(self.guard().and_then(Guard::note)).collect()
     }
 
     /// Lets this page reach these hosts too.
     pub fn allow(&self, rules: Vec<Rule>) {
-        self.guard.allow(rules);
+        if let Some(guard) = self.guard() {
+            guard.allow(rules);
+        }
     }
 
     pub async fn set_viewport(&self, width: i32, height: i32) -> Result<()> {
@@ -146,7 +158,7 @@ impl Page {
             expires: cookie.expires.filter(|seconds| *seconds >= 0.0).map(TimeSinceEpoch::new),
             ..CookieParam::new(&cookie.name, cookie.value())
         };
-        let command = SetCookiesParams { cookies: vec![cookie], browser_context_id: Some(self.context.clone()) };
+        let command = SetCookiesParams { cookies: vec![cookie], browser_context_id: Some(self.context()?) };
         self.browser.connection.browser().call(command).await.map(drop)
     }
 
@@ -170,6 +182,8 @@ impl Page {
         }
         match outcome.error_text {
             Some(error) => Err(self.load_failure(&error).into()),
+            // Only the fragment changed.
+            None if outcome.loader_id.is_none() => Ok(()),
             None => self.until(|state| state.document.number != before).await,
         }
     }
@@ -185,7 +199,7 @@ impl Page {
         if state.navigation.status == Some(204) {
             return FailureCode::NotAPage.because("The server answered HTTP 204, which has no content.");
         }
-        let from_guard = Url::parse(&state.navigation.url).ok().and_then(|url| self.guard.failure_at(&url));
+        let from_guard = Url::parse(&state.navigation.url).ok().and_then(|url| self.guard()?.failure_at(&url));
         from_guard.unwrap_or_else(|| {
             let hint = match error {
                 "net::ERR_CERT_AUTHORITY_INVALID" => {

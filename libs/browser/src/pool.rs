@@ -20,7 +20,8 @@ use tokio::{
 use tokio_util::task::TaskTracker;
 
 use crate::{
-    LaunchOptions, Page, chromium::Chromium, connection::browser_crashed, guard::Network, launcher::Launcher, lock,
+    Attachment, Error, LaunchOptions, Page, chromium::Chromium, connection::browser_crashed, guard::Network,
+    launcher::Launcher, lock,
 };
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 60);
@@ -115,6 +116,18 @@ impl Pool {
     pub async fn tab_alone(self: &Arc<Self>) -> Result<Tab> {
         let browser = Arc::new(self.launcher.launch(&self.network).await?);
         Ok(Tab { page: Some(self.open(browser).await?), pool: self.clone(), uses: 0 })
+    }
+
+    /// A tab of a running browser, as [`Attachment::open`] picks it.
+    pub async fn attached_tab(self: &Arc<Self>, attachment: &Attachment, wanted: &str) -> Result<Tab> {
+        let unavailable = |error: Error| error.or_named(FailureCode::BrowserUnavailable);
+        let page = attachment.open(wanted).await.map_err(unavailable)?;
+        let tab = Tab { page: Some(page), pool: self.clone(), uses: 0 };
+        let silent =
+            "The tab does not answer. Close any dialog or resume any debugger in it, and bring it to the front.";
+        let caught_up = timeout(TAB_LIMIT, tab.catch_up()).await;
+        caught_up.map_err(|_| FailureCode::PageUnresponsive.because(silent))?.map_err(unavailable)?;
+        Ok(tab)
     }
 
     /// The program of the browser that started last.

@@ -17,7 +17,7 @@ const SITE_DATA: &str = "local_storage,indexeddb,file_systems,service_workers,ca
 impl Page {
     /// The cookies, and the storage of the origin that the page is on.
     pub async fn storage_here(&self) -> Result<Value> {
-        let command = GetCookiesParams { browser_context_id: Some(self.context.clone()) };
+        let command = GetCookiesParams { browser_context_id: Some(self.context()?) };
         let jar: Value = self.browser.connection.browser().call_as(command).await?;
         let cookies: Vec<_> = jar["cookies"].as_array().into_iter().flatten().map(portable).collect();
         let origin: Option<Value> = self.world().await?.call(SCRIPT, "save", vec![]).await?;
@@ -46,7 +46,7 @@ impl Page {
         let cookies: Vec<_> = cookies.into_iter().map(session_only).collect();
         // The browser refuses an empty list.
         if !cookies.is_empty() {
-            let command = SetCookiesParams { cookies, browser_context_id: Some(self.context.clone()) };
+            let command = SetCookiesParams { cookies, browser_context_id: Some(self.context()?) };
             self.browser.connection.browser().call(command).await?;
         }
         let holds = |saved: &Value, key: &str| saved[key].as_array().is_some_and(|items| !items.is_empty());
@@ -70,9 +70,7 @@ impl Page {
     pub(crate) async fn reset(&self) -> Result<bool> {
         // Storage in a frame of another site is partitioned, and out of reach once the frame has gone.
         let Some(origin) = self.state().only_origin() else { return Ok(false) };
-        if self.guard.has_muted_sockets() {
-            return Ok(false);
-        }
+        let Some(guard) = self.guard().filter(|guard| !guard.has_muted_sockets()) else { return Ok(false) };
         let before = self.document().number;
         // Whatever the page stores as it leaves must be wiped too, so it leaves first.
         self.world()
@@ -83,7 +81,7 @@ impl Page {
         self.until(|state| state.document.number != before).await?;
         self.world().await?.call::<()>(SCRIPT, "wipe", vec![]).await?;
         let root = self.browser.connection.browser();
-        let cookies = root.call(ClearCookiesParams { browser_context_id: Some(self.context.clone()) });
+        let cookies = root.call(ClearCookiesParams { browser_context_id: Some(self.context()?) });
         let data = self.session.call(ClearDataForOriginParams::new(origin, SITE_DATA));
         self.session.send(ResetNavigationHistoryParams::default());
         let was_intercepted = std::mem::take(&mut *lock(&self.events.interception)).is_needed();
@@ -91,7 +89,7 @@ impl Page {
             self.intercept(Mode::Open).await?;
         }
         tokio::try_join!(cookies, data)?;
-        self.guard.forget_failures();
+        guard.forget_failures();
         self.events.state.send_modify(|state| state.start_over());
         Ok(self.is_alive())
     }

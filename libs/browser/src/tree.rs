@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chromiumoxide_cdp::cdp::browser_protocol::accessibility::{
-    DisableParams, EnableParams, GetFullAxTreeParams, GetPartialAxTreeParams,
+    DisableParams, EnableParams, GetFullAxTreeParams, GetPartialAxTreeParams, QueryAxTreeParams,
 };
 use futures::future::join_all;
 use serde::Serialize;
@@ -33,6 +33,20 @@ pub struct Exposure {
     states: BTreeMap<String, String>,
 }
 
+/// A node of the tree that has a role which was asked for.
+#[derive(Serialize)]
+pub struct RoleHolder {
+    /// For [`World::resolve`].
+    node: i64,
+    name: String,
+    /// Such as `checked`, `disabled` and `level`.
+    properties: BTreeMap<String, String>,
+}
+
+fn properties(node: &Value) -> impl Iterator<Item = (String, String)> {
+    items(&node["properties"]).map(|one| (text(&one["name"]), text(&one["value"]["value"])))
+}
+
 fn text(value: &Value) -> String {
     value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, str::to_owned)
 }
@@ -44,13 +58,12 @@ fn items(list: &Value) -> impl DoubleEndedIterator<Item = &Value> {
 impl Exposure {
     fn of(node: &Value) -> Self {
         let source = items(&node["name"]["sources"]).find(|one| one["superseded"] != true && one["value"].is_object());
-        let properties = items(&node["properties"]).map(|one| (text(&one["name"]), text(&one["value"]["value"])));
         Self {
             is_ignored: node["ignored"] == true,
             role: text(&node["role"]["value"]),
             name: text(&node["name"]["value"]),
             name_source: source.map(|one| text(&one["type"])).unwrap_or_default(),
-            states: properties.filter(|(name, _)| STATES.contains(&name.as_str())).collect(),
+            states: properties(node).filter(|(name, _)| STATES.contains(&name.as_str())).collect(),
         }
     }
 }
@@ -71,6 +84,17 @@ impl World {
         let answers = join_all(elements.iter().map(ask)).await;
         self.session.call(DisableParams::default()).await?;
         answers.into_iter().collect()
+    }
+
+    /// Those under `root` that assistive technology gets, in reading order.
+    pub async fn with_role(&self, root: &Handle, role: &str) -> Result<Vec<RoleHolder>> {
+        let query = QueryAxTreeParams::builder().object_id(root.0.clone()).role(role).build();
+        let answer: Value = self.session.call_as(query).await?;
+        let holder = |node: &Value| {
+            let (name, properties) = (text(&node["name"]["value"]), properties(node).collect());
+            Some(RoleHolder { node: node["backendDOMNodeId"].as_i64()?, name, properties })
+        };
+        Ok(items(&answer["nodes"]).filter(|node| node["ignored"] != true).filter_map(holder).collect())
     }
 
     /// In reading order, without the nodes that say nothing.

@@ -64,8 +64,9 @@ impl<T> Evaluation<T> {
 
 #[derive(Clone)]
 pub struct World {
-    events: Arc<Events>,
+    pub(crate) events: Arc<Events>,
     pub(crate) session: Session,
+    pub(crate) frame: String,
     pub(crate) context: ExecutionContextId,
 }
 
@@ -77,10 +78,12 @@ impl PartialEq for World {
 
 impl World {
     pub(crate) async fn enter(events: Arc<Events>, session: Session, frame: String) -> Result<Self> {
-        let world =
-            CreateIsolatedWorldParams { world_name: Some("a11yfarm".into()), ..CreateIsolatedWorldParams::new(frame) };
+        let world = CreateIsolatedWorldParams {
+            world_name: Some("a11yfarm".into()),
+            ..CreateIsolatedWorldParams::new(frame.clone())
+        };
         let context = session.call(world).await?.execution_context_id;
-        Ok(Self { events, session, context })
+        Ok(Self { events, session, frame, context })
     }
 
     /// The world inside a frame element of this one, whichever process it runs in.
@@ -96,6 +99,12 @@ impl World {
     pub async fn load(&self, source: &str) -> Result<()> {
         let evaluate = EvaluateParams { context_id: Some(self.context), ..EvaluateParams::new(source) };
         self.session.call_as::<Evaluation<IgnoredAny>, _>(evaluate).await?.into_result().map(drop)
+    }
+
+    /// Has `expression` run here before an attached tab is left, however the scan ends.
+    pub fn before_leaving(&self, expression: &str) {
+        let evaluate = EvaluateParams { context_id: Some(self.context), ..EvaluateParams::new(expression) };
+        crate::lock(&self.events.farewells).push((self.session.clone(), evaluate));
     }
 
     /// Evaluates `expression` among the globals of the page's own scripts, which can tamper with it.

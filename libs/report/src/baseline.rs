@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, HashMap},
     fmt,
-    io::{self, BufReader, Read},
+    io::{self, BufReader, Read, Seek},
 };
 
 use a11yfarm_proto::Versions;
@@ -15,7 +15,7 @@ use serde::{
 use serde_json::error::Category;
 
 use crate::{
-    Earlier, EarlierPage, FORMAT_VERSION, Options,
+    Earlier, EarlierPage, FORMAT_VERSION, Format, Options, Report,
     identity::{Address, Identity},
     spool::{Slot, Spool},
     words::one_line,
@@ -157,6 +157,16 @@ impl Baseline {
             }
             _ => Err(BaselineError::NotAReport("it has no `pages`".into())),
         }
+    }
+}
+
+impl Report {
+    /// For a later scan to be compared with.
+    pub fn as_baseline(&self) -> io::Result<Baseline> {
+        let mut file = tempfile::tempfile()?;
+        self.write(Format::Json, &mut file)?;
+        file.rewind()?;
+        Baseline::read(file).map_err(io::Error::other)
     }
 }
 

@@ -202,13 +202,11 @@ impl Report {
         group.findings += 1;
         group.pages += usize::from(group.last_page.replace(page) != Some(page));
         let key = Fault::key(issue);
-        match group.places.get(&key) {
-            Some(place) => group.faults[*place].pages.push(page),
-            None => {
-                group.places.insert(key, group.faults.len());
-                group.faults.push(Fault { sample: self.spool.put(issue)?, pages: vec![page] });
-            }
+        let place = *group.places.entry(key).or_insert(group.faults.len());
+        if place == group.faults.len() {
+            group.faults.push(Fault { sample: self.spool.put(issue)?, pages: Vec::new(), written_in: Vec::new() });
         }
+        group.faults[place].add(page, issue);
         Ok(())
     }
 }

@@ -28,6 +28,11 @@ pub struct Options {
     pub exclude: Vec<Vec<String>>,
     /// The language of the findings. French also makes the HTML report French.
     pub locale: Option<String>,
+    /// The only rules that ran, if some were named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disable_rules: Vec<String>,
     /// The guided tests, and what aimed them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub igt_tools: Vec<String>,
@@ -62,6 +67,8 @@ impl Options {
             selector: Vec::new(),
             exclude: applied.exclude.into_iter().map(|path| path.segments).collect(),
             locale: applied.locale,
+            rules: request.rules.clone(),
+            disable_rules: request.disable_rules.clone(),
             igt_tools: applied.igt_tools,
             modal_trigger_selector: applied.modal_trigger_selector,
             modal_selector: applied.modal_selector,
@@ -110,11 +117,18 @@ impl<'a> Coverage<'a> {
     pub fn looked_for(&self, old: &Earlier) -> bool {
         let Self { before, now, .. } = self;
         let has_tag = |name: &str| old.tags.iter().any(|tag| tag == name);
+        let is_named = now.rules.contains(&old.rule);
         let is_left_out = self.changed.iter().any(|option| option.bearing == Bearing::AnyFinding)
-            || self.tags_off.iter().any(|tag| has_tag(tag));
+            || now.disable_rules.contains(&old.rule)
+            || (!is_named && (!now.rules.is_empty() || self.tags_off.iter().any(|tag| has_tag(tag))));
         let in_scope = (now.selector.is_empty() || now.selector == before.selector)
             && now.exclude.iter().all(|part| before.exclude.contains(part));
-        let in_standard = if old.is_best_practice {
+        let in_standard = if is_named {
+            true
+        } else if before.rules.contains(&old.rule) {
+            // It may have run only because it was named.
+            self.is_usual(old)
+        } else if old.is_best_practice {
             now.best_practices
         } else {
             let tags = now.standard.parse().map(Standard::tags).unwrap_or_default();
@@ -125,6 +139,17 @@ impl<'a> Coverage<'a> {
             || tests_of(&old.rule).next().is_some()
             || now.preset() >= before.preset().max(Preset::Precise);
         !is_left_out && in_scope && in_standard && in_preset
+    }
+
+    /// Whether this scan runs its rule without being told to.
+    fn is_usual(&self, old: &Earlier) -> bool {
+        let mut tags = self.now.standard.parse().map(Standard::tags).unwrap_or_default();
+        tags.extend(self.now.best_practices.then(|| "best-practice".to_owned()));
+        let needs_thorough = rule(&old.rule).is_some_and(|rule| rule.thorough);
+        let is_deprecated = old.tags.iter().any(|tag| tag == "deprecated");
+        old.tags.iter().any(|tag| tags.contains(tag))
+            && !is_deprecated
+            && (!needs_thorough || self.now.preset() == Preset::Thorough)
     }
 
     /// Whether each guided test that may have found it ran again, aimed in the same way, and so did a model.

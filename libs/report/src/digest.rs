@@ -1,17 +1,20 @@
 //! A scan in a few KB, whatever its size, for an agent.
 
-use a11yfarm_proto::Impact;
+use a11yfarm_proto::{ColorRule, Impact, Location};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    Counts, Report, Summary,
-    report::Standing,
-    words::{clip, plain},
+    Counts, Finding, Report, Summary,
+    report::{Group, Standing},
+    words::{clip, path, plain},
 };
 
 const RULES: usize = 10;
 const PAGES: usize = 5;
+const PLACES: usize = 5;
+/// Of a rule's distinct elements, those that are read to find its places.
+const MAX_READ: usize = 500;
 const GAPS: usize = 3;
 const TEXT_BYTES: usize = 200;
 
@@ -23,6 +26,9 @@ pub struct Digest {
     pub top_rules: Vec<RuleCount>,
     /// Rules that topRules leaves out.
     pub more_rules: usize,
+    /// With a baseline, the worst rules of the findings that are still there.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub known_rules: Vec<RuleCount>,
     pub worst_pages: Vec<PageCount>,
     /// The first few; summary.failed counts all.
     pub failed_pages: Vec<FailedPage>,
@@ -41,6 +47,21 @@ pub struct RuleCount {
     /// Distinct elements: one in a shared header counts once.
     pub elements: usize,
     pub pages: usize,
+    /// One, or one for each of the first few places in the source.
+    pub examples: Vec<Example>,
+}
+
+#[derive(Serialize, JsonSchema, Debug)]
+#[serde(rename_all = "camelCase")]
+pub struct Example {
+    pub url: String,
+    pub selector: String,
+    /// For remediate.
+    pub fingerprint: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color_rule: Option<ColorRule>,
 }
 
 #[derive(Serialize, JsonSchema, Debug)]
@@ -72,15 +93,34 @@ fn brief(text: &str) -> String {
 }
 
 impl Report {
+    fn examples(&self, group: &Group) -> Vec<Example> {
+        let mut examples = Vec::<Example>::new();
+        for fault in group.widest_first().into_iter().take(MAX_READ).map(|place| &group.faults[place]) {
+            let Ok(Finding { issue, .. }) = self.spool.get(fault.sample) else { continue };
+            let is_new_place = issue.location.is_some() && examples.iter().all(|it| it.location != issue.location);
+            if examples.is_empty() || (is_new_place && examples.len() < PLACES) {
+                examples.push(Example {
+                    url: brief(&self.pages[fault.pages[0] as usize].url),
+                    selector: brief(&path(&issue.selector)),
+                    fingerprint: issue.fingerprint,
+                    location: issue.location,
+                    color_rule: issue.color_rule,
+                });
+            }
+        }
+        examples
+    }
+
     pub fn digest(&self) -> Digest {
-        let rules = self.groups(Standing::Open).take(RULES).map(|group| RuleCount {
+        let count = |group: &Group| RuleCount {
             rule: brief(&group.rule.rule),
             impact: group.rule.level(),
             help_text: brief(&group.rule.help_text),
             findings: group.findings,
             elements: group.faults.len(),
             pages: group.pages,
-        });
+            examples: self.examples(group),
+        };
         let worst = self.worst_pages().into_iter().map(|place| &self.pages[place]).take(PAGES);
         let worst = worst.filter(|line| line.open.total() > 0).map(|line| PageCount {
             url: brief(&line.url),
@@ -98,7 +138,8 @@ impl Report {
         let more = (warnings.len() > PAGES).then(|| format!("The report has {} more.", warnings.len() - PAGES));
         Digest {
             summary: self.summary.clone(),
-            top_rules: rules.collect(),
+            top_rules: self.groups(Standing::Open).take(RULES).map(count).collect(),
+            known_rules: self.groups(Standing::Known).take(RULES).map(count).collect(),
             more_rules: self.groups(Standing::Open).count().saturating_sub(RULES),
             worst_pages: worst.collect(),
             failed_pages: failed.collect(),

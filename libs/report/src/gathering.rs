@@ -39,6 +39,10 @@ impl Gathering {
         self.added == 0
     }
 
+    pub fn note(&mut self, message: String) {
+        self.messages.insert(message);
+    }
+
     fn note_onward(&mut self, url: &str, Onward { goes_on, obstacle }: Onward) {
         let Ok(url) = Url::parse(url) else { return };
         let origin = url.origin().ascii_serialization();

@@ -13,7 +13,7 @@ use quick_xml::{
 use crate::{
     Finding, Page, Report,
     report::Standing,
-    words::{clip, counted, legible, notes, path, plain},
+    words::{self, clip, counted, legible, notes, path, plain},
 };
 
 struct Suite {
@@ -107,6 +107,7 @@ fn page_suite(name: String, page: Page) -> Suite {
         let mut details = format!("{}\n{}\n", page.url, first.help_url);
         for issue in &issues {
             let why = issue.waiver.as_ref().unwrap_or(&issue.summary);
+            details.extend(issue.location.as_ref().map(|location| format!("\n{}", words::place(location))));
             details += &format!("\n{}\n{}\n{why}\n", path(&issue.selector), clip(&issue.source, 500));
         }
         cases.push(Case::new(&format!("{rule}{suffix}"), element, first.level().name(), &message, details));

@@ -7,7 +7,7 @@ use a11yfarm_proto::Impact;
 use crate::{
     Finding, Report,
     report::{Group, Standing},
-    words::{one_line, path, web_link},
+    words::{self, one_line, path, web_link},
 };
 
 /// In bytes, so that it holds however characters are counted. GitHub takes 65,536.
@@ -103,7 +103,8 @@ fn elements(report: &Report, text: &mut String, group: &Group, limit: usize) -> 
     for place in group.widest_first().into_iter().take(limit) {
         let fault = &group.faults[place];
         let issue: Finding = report.spool.get(fault.sample)?;
-        *text += &format!("  - {} {}\n", code(&path(&issue.selector)), pages(report, &fault.pages));
+        let element = issue.location.as_ref().map_or_else(|| path(&issue.selector), words::place);
+        *text += &format!("  - {} {}\n", code(&element), pages(report, &fault.pages));
         *text += &match &issue.waiver {
             Some(reason) => format!("    - {}\n", prose(reason)),
             None => format!("    - {}\n", code(&one_line(&issue.source, 160))),

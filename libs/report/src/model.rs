@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use a11yfarm_proto::{Failure, Gap, Impact, Issue, Screenshot, UnscannedFrame, contract::DEFAULT_VIEWPORT};
+use a11yfarm_proto::{Failure, Gap, Impact, Issue, Location, Screenshot, UnscannedFrame, contract::DEFAULT_VIEWPORT};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -97,14 +97,11 @@ pub struct Finding {
     /// Present when the scan had a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Change>,
-    /// The reason of the waiver that covers this issue.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub waiver: Option<String>,
 }
 
 impl From<Issue> for Finding {
     fn from(issue: Issue) -> Self {
-        Self { issue, baseline: None, waiver: None }
+        Self { issue, baseline: None }
     }
 }
 
@@ -146,6 +143,9 @@ pub struct Earlier {
     pub is_best_practice: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waiver: Option<String>,
+    /// Where it was written then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
 }
 
 impl Earlier {
@@ -156,9 +156,21 @@ impl Earlier {
 
 impl From<&Earlier> for Finding {
     fn from(earlier: &Earlier) -> Self {
-        let Earlier { rule, fingerprint, help_text, selector, source, tags, is_best_practice, .. } = earlier.clone();
+        let Earlier { rule, fingerprint, help_text, selector, source, tags, is_best_practice, location, .. } =
+            earlier.clone();
         let impact = earlier.impact.map(|impact| impact.to_string());
-        Issue { rule, fingerprint, impact, help_text, selector, source, tags, is_best_practice, ..Issue::default() }
-            .into()
+        Issue {
+            rule,
+            fingerprint,
+            impact,
+            help_text,
+            selector,
+            source,
+            tags,
+            is_best_practice,
+            location,
+            ..Issue::default()
+        }
+        .into()
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     Change, Counts, Finding, Page, Skipped, Summary, Viewport, WaiverUse,
     identity::Address,
     spool::{Slot, Spool},
-    words::counted,
+    words::{counted, place},
 };
 
 pub struct Report {
@@ -75,7 +75,7 @@ impl Standing {
 
     pub fn of(finding: &Finding) -> Self {
         match finding {
-            Finding { waiver: Some(_), .. } => Self::Waived,
+            _ if finding.waiver.is_some() => Self::Waived,
             _ if finding.is_needs_review => Self::Review,
             Finding { baseline: Some(Change::Known), .. } => Self::Known,
             _ => Self::Open,
@@ -124,14 +124,25 @@ pub(crate) struct Fault {
     /// The issue as the first of these pages has it.
     pub sample: Slot,
     pub pages: Vec<u32>,
+    /// The first few places where it is written: each page of a folder is a file of its own.
+    pub written_in: Vec<String>,
 }
 
 impl Fault {
+    const MAX_PLACES: usize = 20;
+
+    pub fn add(&mut self, page: u32, issue: &Finding) {
+        self.pages.push(page);
+        let written = issue.location.as_ref().map(place).filter(|place| !self.written_in.contains(place));
+        self.written_in.extend(written.filter(|_| self.written_in.len() < Self::MAX_PLACES));
+    }
+
     /// A fingerprint ignores ids and classes, so alone it would make one fault of `#city` here and `#email` there.
     /// Those that hold a digit may be generated, and are still ignored.
     pub fn key(issue: &Finding) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (&issue.fingerprint, &issue.waiver).hash(&mut hasher);
+        let in_component = issue.location.as_ref().filter(|location| location.component.is_some());
+        (&issue.fingerprint, &issue.waiver, in_component.map(place)).hash(&mut hasher);
         let words = issue.source.split(|character: char| character == '"' || character.is_whitespace());
         words.filter(|word| !word.bytes().any(|byte| byte.is_ascii_digit())).for_each(|word| word.hash(&mut hasher));
         hasher.finish()

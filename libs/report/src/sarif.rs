@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use a11yfarm_proto::{Impact, Issue};
+use a11yfarm_proto::{ColorRule, Impact, Issue, Locale, Location};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use ring::digest::{SHA256, digest};
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ use crate::{
     Change, Finding, Report,
     identity::{Address, Identity},
     report::{GroupKey, PageLine, Standing},
-    words::{clip, path, plain, web_link},
+    words::{clip, colour_rule, path, plain, surroundings, web_link},
 };
 
 /// GitHub refuses a run with more.
@@ -99,12 +99,27 @@ fn artifact(report: &Report, url: &str) -> Value {
     json!({ "uri": utf8_percent_encode(path.trim_start_matches('/'), IN_PATH).to_string() })
 }
 
+fn in_source(Location { file, line, column, .. }: &Location) -> Value {
+    let mut region = json!({ "startLine": line.unwrap_or(1) });
+    if let Some(column) = column {
+        region["startColumn"] = json!(column);
+    }
+    json!({ "artifactLocation": { "uri": utf8_percent_encode(file, IN_PATH).to_string() }, "region": region })
+}
+
 fn result(report: &Report, line: &PageLine, issue: &Finding, rule_index: usize) -> Value {
     let Identity { route, name, viewport } = Identity::new(&line.url, &line.name, line.viewport);
     let host = (report.hosts.len() > 1).then(|| Address::of(&line.url).host);
     let named = json!([host, route, name, viewport, issue.rule, issue.fingerprint]).to_string();
     let hash = hex::encode(&digest(&SHA256, named.as_bytes()).as_ref()[..16]);
-    let text = format!("{}: {} on {}. {}", issue.help_text, path(&issue.selector), report.label(line), issue.summary);
+    let around = issue.context.as_ref().and_then(|context| surroundings(context, Locale::En));
+    let element = path(&issue.selector) + &around.map(|around| format!(" ({around})")).unwrap_or_default();
+    let text = format!("{}: {element} on {}. {}", issue.help_text, report.label(line), issue.summary);
+    let on_page = || {
+        // A rendered element has no line, but GitHub needs one.
+        let region = json!({ "startLine": 1, "snippet": { "text": clip(&issue.source, 1000) } });
+        json!({ "artifactLocation": artifact(report, &line.url), "region": region })
+    };
     let mut result = json!({
         "ruleId": issue.rule,
         "ruleIndex": rule_index,
@@ -112,11 +127,7 @@ fn result(report: &Report, line: &PageLine, issue: &Finding, rule_index: usize) 
         "level": if issue.is_needs_review { "none" } else { level(issue.level()) },
         "message": message(&text),
         "locations": [{
-            "physicalLocation": {
-                "artifactLocation": artifact(report, &line.url),
-                // A rendered element has no line, but GitHub needs one.
-                "region": { "startLine": 1, "snippet": { "text": clip(&issue.source, 1000) } },
-            },
+            "physicalLocation": issue.location.as_ref().map_or_else(on_page, in_source),
             "logicalLocations": [{ "fullyQualifiedName": path(&issue.selector), "kind": "element" }],
         }],
         "webRequest": { "target": line.url },
@@ -127,6 +138,16 @@ fn result(report: &Report, line: &PageLine, issue: &Finding, rule_index: usize) 
         })),
         "properties": { "impact": issue.level(), "fingerprint": issue.fingerprint },
     });
+    if let Some(context) = &issue.context {
+        result["properties"]["context"] = json!(context);
+    }
+    if let Some(component) = issue.location.as_ref().and_then(|location| location.component.as_ref()) {
+        result["properties"]["component"] = json!(component);
+    }
+    if let Some(rule @ ColorRule { location: Some(location), .. }) = &issue.color_rule {
+        let said = message(&format!("The colour is set by {}", colour_rule(rule)));
+        result["relatedLocations"] = json!([{ "id": 1, "physicalLocation": in_source(location), "message": said }]);
+    }
     if let Some(change) = issue.baseline {
         result["baselineState"] = if change == Change::New { "new" } else { "unchanged" }.into();
     }

@@ -3,10 +3,10 @@
 
 use std::io::{self, Write};
 
-use a11yfarm_proto::{Impact, Issue};
+use a11yfarm_proto::{Impact, Issue, Locale};
 use anstyle::{AnsiColor, Style};
 
-use crate::words::{one_line, path, plain};
+use crate::words::{colour_rule, one_line, path, place_and_component, plain, surroundings};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -36,13 +36,20 @@ pub(crate) fn aside(out: &mut dyn Write, indent: &str, text: &str) -> io::Result
 }
 
 pub(crate) fn selector(out: &mut dyn Write, indent: &str, issue: &Issue) -> io::Result<()> {
-    writeln!(out, "{indent}{CYAN}{}{CYAN:#}", plain(&path(&issue.selector)))
+    let written = issue.location.as_ref().map(|it| format!("{BOLD}{}{BOLD:#} ", plain(&place_and_component(it))));
+    writeln!(out, "{indent}{}{CYAN}{}{CYAN:#}", written.unwrap_or_default(), plain(&path(&issue.selector)))
 }
 
 /// Elements that fail in the same way share one explanation, which comes with the last of them.
 pub(crate) fn element(out: &mut dyn Write, indent: &str, issue: &Issue, next: Option<&Issue>) -> io::Result<()> {
     selector(out, indent, issue)?;
     writeln!(out, "{indent}  {}", one_line(&issue.source, MAX_SOURCE_CHARACTERS))?;
+    let around = issue.context.as_ref().and_then(|context| surroundings(context, Locale::En));
+    let colour = issue.color_rule.as_ref().map(|rule| format!("colour set by {}", colour_rule(rule)));
+    let waiver = issue.waiver.as_ref().map(|reason| format!("waived: {reason}"));
+    for line in [around, colour, waiver].into_iter().flatten() {
+        aside(out, &format!("{indent}  "), &line)?;
+    }
     if next.is_none_or(|next| next.summary != issue.summary) {
         for line in issue.summary.lines().filter(|line| !line.trim().is_empty()) {
             writeln!(out, "{indent}  {DIM}{}{}{DIM:#}", if line.starts_with(' ') { "- " } else { "" }, plain(line))?;

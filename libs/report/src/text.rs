@@ -72,11 +72,17 @@ fn faults(report: &Report, out: &mut dyn Write, standing: Standing, group: &Grou
     let faults: Vec<_> = group.widest_first().into_iter().map(|place| &group.faults[place]).collect();
     for together in faults.chunk_by(|a, b| a.pages == b.pages) {
         pages(report, out, &together[0].pages)?;
-        let mut findings = together.iter().map(|fault| report.spool.get::<Finding>(fault.sample)).peekable();
-        while let Some(finding) = findings.next().transpose()? {
+        let mut findings = together.iter().map(|fault| (fault, report.spool.get::<Finding>(fault.sample))).peekable();
+        while let Some((fault, finding)) = findings.next() {
+            let finding = finding?;
             if is_to_do {
-                let next = findings.peek().and_then(|next| next.as_deref().ok());
+                let next = findings.peek().and_then(|(_, next)| next.as_deref().ok());
                 terminal::element(out, "    ", &finding, next)?;
+                if let [_, others @ ..] = &fault.written_in[..]
+                    && !others.is_empty()
+                {
+                    terminal::aside(out, "      ", &format!("also in {}", others.join(", ")))?;
+                }
             } else {
                 terminal::selector(out, "    ", &finding)?;
                 finding.waiver.iter().try_for_each(|reason| terminal::aside(out, "      ", reason))?;

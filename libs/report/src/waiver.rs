@@ -1,5 +1,6 @@
 //! `[[waivers]]` in a11yfarm.toml: findings that are accepted, and why.
 
+use a11yfarm_proto::Issue;
 use chrono::NaiveDate;
 use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::{Finding, Page, identity::Address, words::path};
+use crate::{Page, identity::Address, words::path};
 
 /// Covers the findings that match all that it gives of rule, element and page.
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, PartialEq, Eq)]
@@ -79,16 +80,21 @@ pub struct WaiverUse {
 }
 
 impl WaiverUse {
-    pub(crate) fn new(waiver: &Waiver, today: NaiveDate) -> Self {
+    pub fn new(waiver: &Waiver, today: NaiveDate) -> Self {
         let expired = waiver.until.as_ref().is_some_and(|until| *until < today.to_string());
         Self { waiver: waiver.clone(), matched: 0, expired }
     }
 
     pub(crate) fn apply(&mut self, page: &mut Page) {
-        if !self.covers_page(page) {
+        self.mark(&page.url, page.name.as_ref(), page.data.iter_mut().map(|finding| &mut finding.issue));
+    }
+
+    /// Gives its reason to those of a page's issues that it covers.
+    pub fn mark<'a>(&mut self, url: &String, name: Option<&String>, issues: impl IntoIterator<Item = &'a mut Issue>) {
+        if !self.covers_page(url, name) {
             return;
         }
-        for issue in &mut page.data {
+        for issue in issues {
             if self.covers_issue(issue) {
                 self.matched += 1;
                 if !self.expired {
@@ -98,16 +104,16 @@ impl WaiverUse {
         }
     }
 
-    fn covers_page(&self, page: &Page) -> bool {
+    fn covers_page(&self, url: &String, name: Option<&String>) -> bool {
         let Some(glob) = self.waiver.page.as_deref().map(WildMatch::new) else { return true };
-        let Address { host, path, route } = Address::of(&page.url);
-        [&page.url, &format!("{host}{route}"), &route, &path]
+        let Address { host, path, route } = Address::of(url);
+        [url, &format!("{host}{route}"), &route, &path]
             .into_iter()
-            .chain(&page.name)
+            .chain(name)
             .any(|form| glob.matches(form) || glob.matches(&percent_decode_str(form).decode_utf8_lossy()))
     }
 
-    fn covers_issue(&self, issue: &Finding) -> bool {
+    fn covers_issue(&self, issue: &Issue) -> bool {
         let Waiver { rule, element, .. } = &self.waiver;
         rule.as_ref().is_none_or(|rule| rule.eq_ignore_ascii_case(&issue.rule))
             && element.as_ref().is_none_or(|element| *element == issue.fingerprint || *element == path(&issue.selector))

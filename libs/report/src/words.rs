@@ -1,6 +1,6 @@
 //! Wording that the formats share.
 
-use a11yfarm_proto::{Gap, GapKind};
+use a11yfarm_proto::{ColorRule, Context, Gap, GapKind, Locale, Location};
 use url::Url;
 
 /// Text from a page, on one line and without the characters that would command or reorder a terminal.
@@ -43,6 +43,39 @@ pub fn web_link(address: &str) -> Option<String> {
 
 pub(crate) fn path(selector: &[String]) -> String {
     selector.join(" >> ")
+}
+
+/// As editors and terminals open it: `src/App.jsx:12:5`.
+pub(crate) fn place(Location { file, line, column, .. }: &Location) -> String {
+    let numbers = line.iter().chain(column).map(|number| format!(":{number}"));
+    [file.clone()].into_iter().chain(numbers).collect()
+}
+
+/// Such as `src/App.jsx:12:5 (Header)`.
+pub(crate) fn place_and_component(location: &Location) -> String {
+    let component = location.component.as_ref().map(|name| format!(" ({name})"));
+    place(location) + &component.unwrap_or_default()
+}
+
+/// Such as `in main, under "Orders", near "Order 1001"`. None if nothing is known.
+pub(crate) fn surroundings(Context { landmark, heading, text }: &Context, locale: Locale) -> Option<String> {
+    let quoted = |text: &String| locale.pick(format!("«\u{a0}{text}\u{a0}»"), format!("\"{text}\""));
+    let parts = [
+        (locale.pick("dans", "in"), landmark.clone()),
+        (locale.pick("sous", "under"), heading.as_ref().map(quoted)),
+        (locale.pick("près de", "near"), text.as_ref().filter(|text| Some(*text) != heading.as_ref()).map(quoted)),
+    ];
+    let known: Vec<_> = parts.into_iter().filter_map(|(word, what)| Some(format!("{word} {}", what?))).collect();
+    (!known.is_empty()).then(|| known.join(", "))
+}
+
+/// Such as `.note { color: #aaa } (style.css:4:3)`.
+pub(crate) fn colour_rule(ColorRule { selector, declaration, location }: &ColorRule) -> String {
+    let written = location.as_ref().map(|location| format!(" ({})", place(location))).unwrap_or_default();
+    match selector {
+        Some(selector) => format!("{selector} {{ {declaration} }}{written}"),
+        None => format!("style=\"{declaration}\""),
+    }
 }
 
 /// A page's messages repeat those of its gaps, which every format shows in a place of their own.

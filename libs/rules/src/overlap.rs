@@ -9,16 +9,18 @@ pub fn overlaps(id: &str, other: &str) -> bool {
     rule(id).is_some_and(|rule| rule.overlaps.iter().any(|overlapped| overlapped == other))
 }
 
+/// Whether a finding of a guided test tells of the same fault as `issue`, and no more surely.
+pub fn repeats(guided: &Issue, issue: &Issue) -> bool {
+    issue.selector == guided.selector
+        && issue.is_needs_review <= guided.is_needs_review
+        && (issue.rule == guided.rule || overlaps(&guided.rule, &issue.rule))
+}
+
 /// The findings of the rules and of the guided tests, each fault once.
 pub fn all_issues(response: &AnalyzeResponse) -> Vec<&Issue> {
     let mut all: Vec<_> = response.issues.iter().collect();
     for guided in response.guided_tests.values().flat_map(|test| &test.issues) {
-        let is_same_fault = |issue: &&Issue| {
-            issue.selector == guided.selector
-                && issue.is_needs_review <= guided.is_needs_review
-                && (issue.rule == guided.rule || overlaps(&guided.rule, &issue.rule))
-        };
-        if !all.iter().any(is_same_fault) {
+        if !all.iter().any(|issue| repeats(guided, issue)) {
             all.push(guided);
         }
     }

@@ -8,7 +8,8 @@ import { describe, inScope, scope, select } from "./elements.js";
 
 /**
  * @import { CheckResult, NodeResult, PartialResult, RunOptions } from "axe-core"
- * @typedef {{ tags: string[], experimental: boolean, needsReview: boolean, maxFindings: number }} Choice
+ * @typedef {{ named: string[], only: string[], without: string[] }} Narrowing Rules by id. `only` is empty for all.
+ * @typedef {{ tags: string[], experimental: boolean, needsReview: boolean, maxFindings: number } & Narrowing} Choice
  * @typedef {"none" | "seen" | "all"} HiddenFrames Which to enter, of those that axe-core leaves out.
  */
 
@@ -33,12 +34,18 @@ function replaceTimers() {
   );
 }
 
+/** @param {string} id */
+const isKnown = (id) => axe.getRules().some((rule) => rule.ruleId === id);
+
 /** @param {Choice} choice @returns {RunOptions} */
-const runOptions = ({ tags, experimental }) => {
+const runOptions = ({ tags, experimental, named, only, without }) => {
   const rules = axe
     .getRules(tags)
     .filter((rule) => !rule.tags.includes("deprecated") && (experimental || !rule.tags.includes("experimental")));
-  const values = rules.map((rule) => rule.ruleId);
+  const asked = new Set([...rules.map((rule) => rule.ruleId), ...named.filter(isKnown)]);
+  const values = [...asked].filter((id) => (only.length === 0 || only.includes(id)) && !without.includes(id));
+  // axe-core refuses to run no rule, and frames are found by its run. Findings that nobody asked for are dropped later.
+  if (values.length === 0) values.push("document-title");
   return {
     runOnly: { type: "rule", values },
     resultTypes: ["violations", "incomplete"],
@@ -170,8 +177,9 @@ export async function finishAxe(partials, choice) {
     undecided: pathsIn(results.incomplete, "color-contrast"),
   };
   const crashedRules = results.incomplete.filter((rule) => rule.error).map((rule) => rule.id);
+  const unknownRules = choice.named.filter((id) => !isKnown(id));
   // One string crosses to us several times faster than the same objects.
-  return JSON.stringify({ rules, contrast, crashedRules }, (_, value) =>
+  return JSON.stringify({ rules, contrast, crashedRules, unknownRules }, (_, value) =>
     typeof value === "string" ? value.toWellFormed() : value,
   );
 }

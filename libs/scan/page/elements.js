@@ -52,6 +52,12 @@ export function elementAt(id) {
 /** @param {string[]} path Through shadow roots, as a finding gives it. @returns {HTMLElement | null} */
 export const select = (path) => utils.shadowSelect(path);
 
+/** By selector, the element that was last described with it. @type {Map<string, Element>} */
+const described = new Map();
+
+/** The element of a finding, though the page may have changed since. @param {string[]} selector @returns {Element | null} */
+export const namedAs = (selector) => described.get(selector.join("\n")) ?? select(selector);
+
 /** The elements of this frame that these paths name. @type {(paths: unknown[][]) => Set<Element>} */
 const namedBy = remembered(
   (paths) => new Set(paths.filter((path) => path.length === 1).flatMap(([css]) => utils.shadowSelectAll(css))),
@@ -73,6 +79,7 @@ export function describe(element) {
     ? { selector: gone.path, source: shortened(quote(element)) }
     : new /** @type {any} */ (utils).DqElement(element);
   const { x, y, width, height } = boxOf(element);
+  described.set(selector.flat(Infinity).join("\n"), element);
   return {
     id: idOf(element),
     selector: selector.flat(Infinity),

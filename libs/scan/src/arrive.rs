@@ -1,4 +1,4 @@
-//! Readies a fresh page for a request, and opens its address.
+//! Readies a fresh page for a request, and opens its address. An attached tab is there already.
 
 use a11yfarm_browser::{Error, Page, Ready, Result};
 use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, LoginState, Policy, contract::DEFAULT_VIEWPORT};
@@ -50,6 +50,12 @@ pub async fn open(
     login: Option<&LoginState>,
     deadline: Instant,
 ) -> Result<Ready> {
+    if page.is_attached() {
+        if !request.before.is_empty() {
+            page.act_as_focused().await?;
+        }
+        return page.ready(deadline).await;
+    }
     let open = async {
         prepare(page, request, policy, login).await?;
         page.navigate(&request.url).await

@@ -45,7 +45,12 @@ impl Choice {
         let has_advanced = preset != Preset::Disabled && policy.selected.is_empty();
         let is_shown = |rule: &&Rule| match rule.kind() {
             Kind::Advanced => {
-                has_advanced && (is_thorough || !rule.thorough) && rule.tags().iter().any(|tag| tags.contains(tag))
+                let is_usual = (is_thorough || !rule.thorough) && rule.tags().iter().any(|tag| tags.contains(tag));
+                // These also refute axe-core's findings, which a narrowed run must not bring back.
+                let judges_axe = rule.stages.iter().any(|stage| matches!(stage, Stage::Tree | Stage::Pixels));
+                has_advanced
+                    && (is_usual || request.names_rule(&rule.id))
+                    && (judges_axe || request.keeps_rule(&rule.id))
             }
             Kind::Guided => true,
             Kind::Audit => false,
@@ -66,6 +71,16 @@ impl Choice {
             locale: Locale::or_english(request.locale.as_deref()),
             manual,
         }
+    }
+
+    /// The rules of axe-core that ours build on or give way to, and that therefore run even if they are not shown.
+    pub fn needed_of_axe(&self) -> Vec<&'static str> {
+        let advanced = self.shown.iter().filter(|rule| rule.kind() == Kind::Advanced);
+        let mut needed: Vec<_> = advanced.flat_map(|rule| &rule.overlaps).map(String::as_str).collect();
+        if !self.of_stage(Stage::Pixels).is_empty() {
+            needed.extend(["color-contrast", "color-contrast-enhanced"]);
+        }
+        needed
     }
 
     pub fn of_stage(&self, stage: Stage) -> Vec<&'static Rule> {

@@ -5,7 +5,7 @@ use std::{
     sync::LazyLock,
 };
 
-use a11yfarm_proto::{AnalyzeResponse, Gap, GapKind, Issue};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Gap, GapKind, Issue};
 use a11yfarm_rules::rule;
 use chrono::{SecondsFormat, Utc};
 use regex::Regex;
@@ -32,6 +32,19 @@ pub fn omit(response: &mut AnalyzeResponse, rule: &str, count: u32) {
         Some(gap) if gap.touches_rule(rule) => {}
         Some(gap) => gap.rules.push(rule.to_owned()),
         None => response.gaps.push(GapKind::FindingsOmitted.because("").in_rules([rule])),
+    }
+}
+
+/// Drops what `rules` and `disableRules` leave out, and the gaps that touch nothing else.
+pub fn narrow(response: &mut AnalyzeResponse, request: &AnalyzeRequest) {
+    let matters = |gap: &Gap| gap.rules.is_empty() || gap.rules.iter().any(|rule| request.keeps_rule(rule));
+    let (kept, dropped): (Vec<_>, Vec<_>) = std::mem::take(&mut response.gaps).into_iter().partition(matters);
+    let is_in = |gaps: &[Gap], message: &String| gaps.iter().any(|gap| gap.message == *message);
+    response.messages.retain(|message| !is_in(&dropped, message) || is_in(&kept, message));
+    response.gaps = kept;
+    response.issues.retain(|issue| request.keeps_rule(&issue.rule));
+    for test in response.guided_tests.values_mut() {
+        test.issues.retain(|issue| request.keeps_rule(&issue.rule));
     }
 }
 

@@ -9,6 +9,7 @@ mod finding;
 mod issues;
 mod landing;
 mod login;
+mod place;
 mod redact;
 mod rehearsal;
 mod result;

@@ -1,8 +1,9 @@
 //! What a scan is given besides its request.
 
-use std::{path::PathBuf, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use a11yfarm_proto::{LoginState, Policy, Result};
+use a11yfarm_source::Sources;
 
 use crate::{landing::Landing, stages::ModelClient};
 
@@ -18,6 +19,8 @@ pub struct Scanner {
     /// Where `docs/rules.md` is published, for `helpUrl` to name its sections.
     pub rules_url: Option<String>,
     pub model_client: ModelClient,
+    /// Set where the worker runs on its user's own machine.
+    pub sources: Option<Arc<Sources>>,
 }
 
 pub type Admit<'a> = dyn Fn(&Landing) -> Result<()> + Sync + 'a;

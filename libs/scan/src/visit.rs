@@ -18,6 +18,7 @@ use crate::{
     choice::Choice,
     issues::{self, add_gap},
     landing::{self, Content, Landing, Link},
+    place::Placer,
     redact::Redactor,
     scanner::{Scanner, Within},
     scene::Scene,
@@ -32,6 +33,8 @@ pub struct Visit<'a> {
     within: &'a Within<'a>,
     /// The steps that filled a field which takes no password.
     plain_fills: Vec<usize>,
+    /// Where the last step that acted was to lead, if it was a `navigate`.
+    navigated_to: Option<Url>,
     choice: Choice,
     page: &'a Page,
     request: &'a AnalyzeRequest,
@@ -69,6 +72,7 @@ fn holds_secret(request: &AnalyzeRequest) -> bool {
         || request.http_auth.is_some()
         || request.before.iter().any(Step::is_fill)
         || !secrets_in(&request.url).is_empty()
+        || request.before.iter().any(|step| !secrets_in(step.url()).is_empty())
 }
 
 impl<'a> Visit<'a> {
@@ -91,7 +95,8 @@ impl<'a> Visit<'a> {
                 viewport_width: width.unsigned_abs(),
                 viewport_height: height.unsigned_abs(),
                 audit_type: policy.audit_type.clone(),
-                is_private: within.login.is_some() || holds_secret(request),
+                is_private: within.login.is_some() || page.is_attached() || holds_secret(request),
+                steps: steps::digests(&request.before),
                 model: policy.model.as_ref().map(|model| model.name.clone()),
                 ..Applied::of(request)
             }),
@@ -107,6 +112,7 @@ impl<'a> Visit<'a> {
             scanner,
             within,
             plain_fills: Vec::new(),
+            navigated_to: None,
             choice: Choice::new(request, policy, scanner.rules_url.clone()),
             page,
             request,
@@ -148,6 +154,7 @@ impl<'a> Visit<'a> {
     }
 
     pub fn into_response(mut self) -> AnalyzeResponse {
+        issues::narrow(&mut self.response, self.request);
         issues::close(&mut self.response, self.policy.max_findings);
         self.response.messages.extend(self.capture_failure.into_iter().chain(self.page.notes()));
         AnalyzeResponse { timings: Some(self.timings), ..self.response }
@@ -172,6 +179,7 @@ impl<'a> Visit<'a> {
         let mut first = self.landing().await;
         // Steps may start on a login form, to log in. One that they lead to from another page is meant.
         let may_end_on_wall = !before.iter().any(Step::acts) || first.wall.take().is_some();
+        let may_end_on_wall = may_end_on_wall && !self.page.is_attached();
         self.admit(&first)?;
         self.timings.load_ms = milliseconds(started);
 
@@ -179,6 +187,9 @@ impl<'a> Visit<'a> {
             let started = Instant::now();
             for (index, step) in before.iter().enumerate() {
                 self.begin(format!("before[{index}]"));
+                if step.acts() {
+                    self.navigated_to = steps::destination(self.page, step);
+                }
                 steps::run(self.page, index, step, self.limit).await?;
                 if step.is_fill() && !steps::filled_secret(self.page, step, self.limit).await {
                     self.plain_fills.push(index);
@@ -194,7 +205,11 @@ impl<'a> Visit<'a> {
     async fn landing(&self) -> Landing {
         let has_token = self.request.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
         let has_session = has_token || !self.request.cookies.is_empty() || self.within.login.is_some();
-        Landing::read(self.page, &self.request.url, has_session).await
+        Landing::read(self.page, self.meant_url(), has_session).await
+    }
+
+    fn meant_url(&self) -> &str {
+        self.navigated_to.as_ref().map_or(&self.request.url, Url::as_str)
     }
 
     fn admit(&mut self, landing: &Landing) -> Result<()> {
@@ -214,7 +229,12 @@ impl<'a> Visit<'a> {
         let is_redirected = is_elsewhere(&url) && (!has_acted || is_elsewhere(&first.document.url));
         let is_unchanged = self.request.before.is_empty() && url == first.document.url;
         let last = if is_unchanged { first } else { self.landing().await };
-        let is_walled = may_end_on_wall && last.wall.is_some();
+        let is_walled = (may_end_on_wall || self.navigated_to.is_some()) && last.wall.is_some();
+        if has_acted && is_elsewhere(&url) {
+            let advice = if self.navigated_to.is_some() { "" } else { " To scan that one, end with a navigate step." };
+            let message = format!("After the steps, {url} was scanned, and not {}.{advice}", self.request.url);
+            self.response.messages.push(message);
+        }
         if !is_unchanged && (!has_acted || is_walled) {
             self.admit(&last)?;
         }
@@ -226,8 +246,8 @@ impl<'a> Visit<'a> {
             self.response.login_required = true;
             let message = format!(
                 "login_required: the site showed a login form instead of {}, so these findings are the form's. Log in \
-                 with before steps or cookies.",
-                self.request.url
+                 with before steps, cookies or storageState.",
+                self.meant_url()
             );
             self.response.messages.insert(0, message.clone());
             add_gap(&mut self.response, GapKind::OtherPage.because(message));
@@ -272,6 +292,12 @@ impl<'a> Visit<'a> {
         if content == Content::Bare && (self.policy.audit_type.is_some() || !is_faulty) {
             return Err(landing::blank(self.page).await);
         }
+        let mut placer = Placer::new(&scene, self.scanner.sources.as_deref(), self.within.admit.is_none());
+        placer.note_missing_files(&mut self.response).await;
+        if let Some(applied) = self.response.applied.as_mut().filter(|_| self.page.is_attached()) {
+            let window = scene.top().viewport().await?;
+            (applied.viewport_width, applied.viewport_height) = (window.width as u32, window.height as u32);
+        }
         let redactor = self.redactor();
         let mut context = Context {
             scene: &scene,
@@ -285,7 +311,7 @@ impl<'a> Visit<'a> {
             soft_end: end,
             known,
         };
-        stages::run(&mut context, self.limit, end, self.on_phase).await?;
+        stages::run(&mut context, &mut placer, self.limit, end, self.on_phase).await?;
         self.timings.scan_ms = milliseconds(started);
         Ok(())
     }

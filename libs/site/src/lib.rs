@@ -23,6 +23,7 @@ pub mod sitemap;
 pub mod state;
 mod text;
 
+pub use address::is_web;
 pub use page::{is_same_place, not_a_page, page_key};
 pub use robots::{Robots, retry_after};
 pub use scope::{Pattern, Rewrite, Scope};

@@ -29,6 +29,8 @@ pub struct Context<'a> {
     pub official: Option<&'a Official>,
     pub runner: &'a dyn BatchRunner,
     pub followers: &'a dyn Followers,
+    /// The characters that an answer should keep within. A list that is given no limit then gets the one that fits.
+    pub room: Option<usize>,
 }
 
 /// What is kept about an audit outside Ara.

@@ -8,6 +8,8 @@ use serde_json::{Map, Value, json};
 use super::bounded;
 use crate::{Client, ConsultId, EditId, Error, Result, rich_text};
 
+/// Room for the counts that come with a part of a list.
+const COUNTS_CHARACTERS: usize = 150;
 const RICH_FIELDS: [&str; 7] = [
     "compliantComment",
     "notApplicableComment",
@@ -25,7 +27,7 @@ pub struct ListAudits {
     /// How many audits to skip.
     #[schemars(extend("type" = "integer", "minimum" = 0))]
     pub offset: Option<Whole>,
-    /// The most audits to give. All by default.
+    /// The most audits to give. By default, as many as fit.
     #[schemars(extend("type" = "integer", "minimum" = 0))]
     pub limit: Option<Whole>,
 }
@@ -73,7 +75,7 @@ pub struct Selection {
     /// How many matching results to skip: the previous answer's nextOffset.
     #[schemars(extend("type" = "integer", "minimum" = 0))]
     pub offset: Option<Whole>,
-    /// The most results to give. All by default.
+    /// The most results to give. By default, as many as fit.
     #[schemars(extend("type" = "integer", "minimum" = 0))]
     pub limit: Option<Whole>,
     /// Give comments as plain text only, not as Ara stores them, which is much shorter.
@@ -86,7 +88,7 @@ impl Selection {
     }
 
     /// The chosen results, and the counts that go with them.
-    fn apply(&self, mut results: Vec<Value>) -> Result<(Vec<Value>, Map<String, Value>)> {
+    fn apply(&self, mut results: Vec<Value>, room: Option<usize>) -> Result<(Vec<Value>, Map<String, Value>)> {
         bounded("topic", self.topic, 1, 13)?;
         let total = results.len();
         let numbers = [("pageId", self.page_id), ("topic", self.topic), ("criterium", self.criterium)];
@@ -94,12 +96,20 @@ impl Selection {
             self.status.is_none_or(|status| result["status"] == status.as_str())
                 && numbers.iter().all(|(name, wanted)| wanted.is_none_or(|Whole(wanted)| result[name] == wanted))
         });
-        if self.offset.or(self.limit).is_some() {
+        if self.offset.or(self.limit).is_some() || fitting(&results, room).is_some() {
             // Ara's order may differ from one call to the next.
             results.sort_by_key(|result| numbers.map(|(name, _)| result[name].as_u64()));
         }
-        Ok(page(total, results, self.offset, self.limit))
+        Ok(page(total, results, self.offset, self.limit, room))
     }
+}
+
+/// How many of them fit in `room` characters, if not all do. It is one at least, so that paging moves on.
+fn fitting(items: &[Value], room: Option<usize>) -> Option<Whole> {
+    let mut left = room?.saturating_sub(COUNTS_CHARACTERS);
+    let overflows =
+        |item: &Value| left.checked_sub(item.to_string().chars().count() + 1).map(|rest| left = rest).is_none();
+    items.iter().position(overflows).map(|count| Whole(count.max(1) as u64))
 }
 
 fn page(
@@ -107,9 +117,11 @@ fn page(
     matching: Vec<Value>,
     offset: Option<Whole>,
     limit: Option<Whole>,
+    room: Option<usize>,
 ) -> (Vec<Value>, Map<String, Value>) {
     let count = |value: Whole| usize::try_from(value.0).unwrap_or(usize::MAX);
     let (matches, skipped) = (matching.len(), offset.map_or(0, count));
+    let limit = limit.or_else(|| fitting(matching.get(skipped..)?, room));
     let kept: Vec<_> = matching.into_iter().skip(skipped).take(limit.map_or(usize::MAX, count)).collect();
     let mut counts = Map::from_iter([("total".into(), json!(total)), ("retournes".into(), json!(kept.len()))]);
     if offset.or(limit).is_some() {
@@ -135,14 +147,14 @@ fn add_plain_text(value: &mut Value, suffix: &str) {
     }
 }
 
-pub async fn list_audits(client: &Client, args: ListAudits) -> Result<Value> {
+pub async fn list_audits(client: &Client, args: ListAudits, room: Option<usize>) -> Result<Value> {
     let mut audits = client.list_audits().await?;
     let total = audits.len();
     let text = |audit: &Value, name: &str| audit[name].as_str().unwrap_or_default().to_owned();
     let search = args.search.unwrap_or_default().trim().to_lowercase();
     audits.retain(|audit| text(audit, "procedureName").to_lowercase().contains(&search));
     audits.sort_by_cached_key(|audit| std::cmp::Reverse((text(audit, "creationDate"), text(audit, "consultUniqueId"))));
-    let (audits, mut answer) = page(total, audits, args.offset, args.limit);
+    let (audits, mut answer) = page(total, audits, args.offset, args.limit, room);
     answer.insert("audits".into(), audits.into());
     Ok(answer.into())
 }
@@ -155,27 +167,26 @@ pub async fn get_audit(client: &Client, args: GetAudit) -> Result<Value> {
     Ok(audit)
 }
 
-pub async fn get_audit_results(client: &Client, args: GetAuditResults) -> Result<Value> {
+pub async fn get_audit_results(client: &Client, args: GetAuditResults, room: Option<usize>) -> Result<Value> {
     let GetAuditResults { unique_id, selection } = args;
-    let results = client.results_json(&unique_id).await?;
+    let mut results = client.results_json(&unique_id).await?;
     // An empty answer for another audit's page would read as a page with no faults.
     if let Some(Whole(id)) = selection.page_id
         && !results.iter().any(|result| result["pageId"] == id)
     {
         client.audit(&unique_id).await?.check_pages([id])?;
     }
-    let mut answer = if selection.is_everything() {
-        Value::from(results)
-    } else {
-        let (results, mut answer) = selection.apply(results)?;
-        answer.insert("results".into(), results.into());
-        answer.into()
-    };
-    add_plain_text(&mut answer, if selection.plain_text == Some(true) { "" } else { "Text" });
-    Ok(answer)
+    let suffix = if selection.plain_text == Some(true) { "" } else { "Text" };
+    results.iter_mut().for_each(|result| add_plain_text(result, suffix));
+    if selection.is_everything() && fitting(&results, room).is_none() {
+        return Ok(results.into());
+    }
+    let (results, mut answer) = selection.apply(results, room)?;
+    answer.insert("results".into(), results.into());
+    Ok(answer.into())
 }
 
-pub async fn get_report(client: &Client, args: GetReport) -> Result<Value> {
+pub async fn get_report(client: &Client, args: GetReport, room: Option<usize>) -> Result<Value> {
     let GetReport { consult_unique_id: pasted, selection } = args;
     let id = match (pasted.parse::<ConsultId>(), pasted.parse::<EditId>()) {
         (Ok(id), _) => id,
@@ -189,15 +200,18 @@ pub async fn get_report(client: &Client, args: GetReport) -> Result<Value> {
         let pages: Vec<_> = pages.iter().map(|page| format!("{} {}", page["id"], page["name"])).collect();
         return Err(Error::invalid(format!("pageId {id} is not in this report. Its pages are: {}.", pages.join(", "))));
     }
-    if !selection.is_everything()
-        && let Some(Value::Array(results)) = report.get_mut("results")
-    {
-        let counts;
-        (*results, counts) = selection.apply(std::mem::take(results))?;
-        report["selection"] = counts.into();
-    }
     if selection.plain_text == Some(true) {
         add_plain_text(&mut report, "");
     }
+    let Some(mut results) = report.get_mut("results").and_then(Value::as_array_mut).map(std::mem::take) else {
+        return Ok(report);
+    };
+    let room = room.map(|room| room.saturating_sub(report.to_string().chars().count()));
+    if !selection.is_everything() || fitting(&results, room).is_some() {
+        let counts;
+        (results, counts) = selection.apply(results, room)?;
+        report["selection"] = counts.into();
+    }
+    report["results"] = results.into();
     Ok(report)
 }

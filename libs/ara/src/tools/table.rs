@@ -9,20 +9,8 @@ use crate::{Error, Result};
 
 /// For the MCP server's instructions.
 pub const INSTRUCTIONS: &str = "\
-RGAA audits are kept in Ara, DINUM's audit service. a11yfarm is not affiliated with DINUM, which publishes the RGAA.
-
-Workflow:
-1. get_audit_method says what each criterion needs beyond the page's source; get_rgaa_criterion gives its tests.
-2. create_audit, or list_audits to find one. Wherever an id is taken, a pasted Ara address works too. Keep \
-editUniqueId secret: whoever has it can change or delete the audit.
-3. Test each page, then record with update_audit_results. Declare in `evidence` only the checks really made, and \
-leave NOT_TESTED what could not be decided: an audit ends in a legal statement. Faults common to all pages go on the \
-transverse page, which is optional.
-4. get_audit_progress shows what is left, and each pageId.
-5. update_statement, publish_audit, then get_report or export_csv.
-
-Retest loop: duplicate_audit; pre_audit on the copy if it had one; retest the copy's NOT_COMPLIANT results (get_audit_results with that status); record \
-them with the copy's own page ids; compare_audits; repeat after the next fixes.
+RGAA audits are kept in Ara, DINUM's service; a11yfarm is not affiliated with DINUM. No tool takes credentials: never \
+ask for a password. To sign in, the user runs `a11yfarm login` in a terminal.
 
 Before acting, tell the user what applies and get their agreement:
 - The report and its notes are readable by anyone with the link from the audit's creation. Put no secret in them.
@@ -31,7 +19,17 @@ Before acting, tell the user what applies and get their agreement:
 - Only a complete FULL audit can support an accessibility statement.
 - Publishing about another party's site needs their consent.
 
-No tool takes credentials: never ask for a password. To sign in, the user runs `a11yfarm login` in a terminal.";
+Workflow:
+1. get_audit_method says what each criterion needs; get_rgaa_criterion gives its tests.
+2. create_audit, or list_audits. A pasted Ara address works as an id. Keep editUniqueId secret: it can change or delete \
+the audit.
+3. Test each page, then update_audit_results. Declare in `evidence` only the checks really made, and leave NOT_TESTED \
+what could not be decided: an audit ends in a legal statement. Faults common to all pages go on the transverse page.
+4. get_audit_progress shows what is left, and each pageId.
+5. update_statement, publish_audit, then get_report or export_csv.
+
+Retest loop: duplicate_audit; pre_audit on the copy if it had one; retest its NOT_COMPLIANT results; record them with \
+the copy's own page ids; compare_audits.";
 
 /// A hint that is `None` is left unset.
 #[derive(Clone, Debug)]
@@ -116,8 +114,8 @@ fn describe() -> Vec<Tool> {
         tool::<audits::PatchAuditNotes>("patch_audit_notes", "Replace an audit's notes", Overwrites,
             "Replaces the audit's notes and changes nothing else. The notes appear in the public report."),
         tool::<reads::GetAuditResults>("get_audit_results", "Get an audit's results", Reads,
-            "Gives the status, comments and faults for each page and criterion. The whole list is large: filter or \
-             page it, which changes the answer from an array to {total, retournes, results}. Each comment, stored as \
+            "Gives the status, comments and faults for each page and criterion, as {total, retournes, results}: go on \
+             from nextOffset, or filter. A whole list that fits, or with detail full, is a plain array. Each comment, stored as \
              rich text, also comes as plain text in a field whose name ends in Text."),
         tool::<results::UpdateAuditResults>("update_audit_results", "Record results", Overwrites,
             "Records any number of results, sent to Ara in small batches. COMPLIANT and NOT_COMPLIANT need the \
@@ -158,7 +156,7 @@ fn describe() -> Vec<Tool> {
 
 /// Runs a tool and gives the text of its result.
 pub async fn call(name: &str, arguments: Map<String, Value>, context: &Context<'_>) -> Result<String> {
-    let Context { client, account, official, runner, followers } = *context;
+    let Context { client, account, official, runner, followers, room } = *context;
     let args = &Value::Object(arguments);
     // Serde cannot name a field of a flattened struct, so these are first read by themselves.
     match name {
@@ -171,22 +169,23 @@ pub async fn call(name: &str, arguments: Map<String, Value>, context: &Context<'
         "list_rgaa_criteria" => reference::list_rgaa_criteria(&parse(args)?, official).map_err(Error::invalid)?,
         "get_rgaa_criterion" => reference::get_rgaa_criterion(&parse(args)?, official).map_err(Error::invalid)?,
         "auth_refresh" => audits::auth_refresh(client, account).await?,
-        "list_audits" => reads::list_audits(client, parse(args)?).await?,
+        "list_audits" => reads::list_audits(client, parse(args)?, room).await?,
         "create_audit" => audits::create_audit(client, parse(args)?).await?,
         "get_audit" => reads::get_audit(client, parse(args)?).await?,
         "update_audit" => sheet::update_audit(client, parse(args)?).await?,
         "patch_audit_notes" => audits::patch_audit_notes(client, parse(args)?).await?,
-        "get_audit_results" => reads::get_audit_results(client, parse(args)?).await?,
+        "get_audit_results" => reads::get_audit_results(client, parse(args)?, room).await?,
         "update_audit_results" => results::update_audit_results(client, runner, parse(args)?).await?,
         "get_audit_progress" => results::get_audit_progress(client, parse(args)?).await?,
         "update_statement" => sheet::update_statement(client, parse(args)?).await?,
         "publish_audit" => audits::publish_audit(client, parse(args)?).await?,
-        "get_report" => reads::get_report(client, parse(args)?).await?,
+        "get_report" => reads::get_report(client, parse(args)?, room).await?,
         "export_csv" => return audits::export_csv(client, parse(args)?).await,
         "duplicate_audit" => sheet::duplicate_audit(client, followers, parse(args)?).await?,
         "compare_audits" => compare::compare_audits(client, parse(args)?).await?,
         "delete_audit" => audits::delete_audit(client, parse(args)?).await?,
         _ => return Err(Error::invalid(format!("Unknown tool {name:?}"))),
     };
-    Ok(format!("{answer:#}"))
+    let indented = format!("{answer:#}");
+    Ok(if room.is_some_and(|room| indented.chars().count() > room) { answer.to_string() } else { indented })
 }

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_proto::{Gap, GuidedElement, GuidedStatus, GuidedTestResult, Issue};
-use schemars::JsonSchema;
+use a11yfarm_proto::{Context, Gap, GuidedElement, GuidedStatus, GuidedTestResult, Issue, Location};
 use serde::Serialize;
 
-#[derive(Serialize, JsonSchema)]
+use super::fold::{Entry, Folding, entries};
+
+#[derive(Serialize)]
 #[serde(tag = "status", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum GuidedTest<'a> {
     Complete {
-        issues: Vec<GuidedIssue<'a>>,
+        issues: Vec<Entry<'a, GuidedIssue<'a>>>,
         /// What was examined.
         igt_elements: &'a [GuidedElement],
         /// Why the results are partial.
@@ -34,7 +35,7 @@ pub enum GuidedTest<'a> {
 }
 
 // An `Issue`, under the names that Deque's guided tests give its fields.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GuidedIssue<'a> {
     rule: &'a str,
@@ -52,9 +53,15 @@ pub struct GuidedIssue<'a> {
     rgaa_tests: &'a [String],
     is_needs_review: bool,
     confidence: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<&'a Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<&'a Context>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiver: Option<&'a str>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Candidate<'a> {
     vnode_id: i32,
@@ -64,14 +71,14 @@ pub struct Candidate<'a> {
     selector: &'a [String],
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
 pub struct Groups<'a> {
     /// Controls that look alike. Testing one of each is nearly always enough.
     intelligent: Vec<Group<'a>>,
     role: Vec<Group<'a>>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Group<'a> {
     id: String,
@@ -80,7 +87,7 @@ pub struct Group<'a> {
 }
 
 impl<'a> GuidedTest<'a> {
-    pub fn new(name: &'a str, test: &'a GuidedTestResult) -> Self {
+    pub fn new(name: &'a str, test: &'a GuidedTestResult, folding: Option<Folding>) -> Self {
         let (elements, gaps) = (&test.elements, &test.gaps);
         match test.status() {
             GuidedStatus::Error => Self::Error { error: &test.error, gaps },
@@ -93,7 +100,7 @@ impl<'a> GuidedTest<'a> {
                 },
             },
             GuidedStatus::Complete => Self::Complete {
-                issues: test.issues.iter().map(|found| issue(name, found)).collect(),
+                issues: entries(&test.issues, folding, |found| issue(name, found)),
                 igt_elements: elements,
                 terminated_reason: test.terminated_reason.as_deref(),
                 gaps,
@@ -117,6 +124,9 @@ fn issue<'a>(test: &'a str, issue: &'a Issue) -> GuidedIssue<'a> {
         rgaa_tests: &issue.rgaa_tests,
         is_needs_review: issue.is_needs_review,
         confidence: issue.confidence,
+        location: issue.location.as_ref(),
+        context: issue.context.as_ref(),
+        waiver: issue.waiver.as_deref(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use a11yfarm_proto::{AnalyzeResponse, GuidedStatus, GuidedTestResult};
+use a11yfarm_proto::{AnalyzeResponse, Changes, GuidedStatus, GuidedTestResult};
 use a11yfarm_rules::all_issues;
 
 use crate::{
@@ -43,8 +43,20 @@ pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<
     for message in notes(&response.messages, &response.gaps).filter(|message| Some(*message) != wall) {
         terminal::note(out, message)?;
     }
+    for (label, issues) in [("fixed", &response.fixed), ("still there", &response.known)] {
+        for issue in issues {
+            terminal::selector(out, &format!("{label}: {} ", plain(&issue.rule)), issue)?;
+        }
+    }
+    if let Some(Changes { new, known, fixed, unchecked }) = response.changes {
+        let unchecked = if unchecked > 0 { format!(", {unchecked} not checked") } else { String::new() };
+        return writeln!(out, "{BOLD}Since that job: {new} new, {known} known, {fixed} fixed{unchecked}.{BOLD:#}");
+    }
     let (to_review, gaps) = (issues.iter().filter(|issue| issue.is_needs_review).count(), response.gaps.len());
     let mut rest = if to_review > 0 { format!(", {to_review} to review") } else { String::new() };
+    if let waived @ 1.. = issues.iter().filter(|issue| issue.waiver.is_some()).count() {
+        rest += &format!(", {waived} waived");
+    }
     if gaps > 0 {
         rest += &format!(", {}", counted(gaps, "gap"));
     }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     Finding, Page,
     report::{Fault, GroupKey, Picture, Standing},
-    words::{clip, legible, one_line, path, plain, web_link},
+    words::{clip, colour_rule, legible, one_line, path, place_and_component, plain, surroundings, web_link},
 };
 
 /// Before base64. The file then stays under the 25 MB that mail takes, unless its findings alone are large.
@@ -43,6 +43,10 @@ struct Element<'a> {
 #[derive(Serialize)]
 struct Details {
     fingerprint: String,
+    /// Where it is written.
+    places: Vec<String>,
+    around: Option<String>,
+    colour: Option<String>,
     source: String,
     summary: String,
     fix: Option<String>,
@@ -84,7 +88,7 @@ pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
             let fault = &group.faults[place];
             let issue: Finding = report.spool.get(fault.sample)?;
             let spots = spots.remove(&(key.clone(), place)).unwrap_or_default();
-            let details = (rank < MAX_DETAILED).then(|| details(view, *standing, &issue, spots));
+            let details = (rank < MAX_DETAILED).then(|| details(view, *standing, fault, &issue, spots));
             Ok(Element { selector: one_line(&path(&issue.selector), MAX_CHARACTERS), pages: &fault.pages, details })
         });
         write!(out, "{}", if number == 0 { "" } else { "," })?;
@@ -110,15 +114,19 @@ fn write_list(out: &mut dyn Write, items: impl Iterator<Item = io::Result<impl S
     write!(out, "]")
 }
 
-fn details(view: &View, standing: Standing, issue: &Finding, spots: Vec<Spot>) -> Details {
+fn details(view: &View, standing: Standing, fault: &Fault, issue: &Finding, spots: Vec<Spot>) -> Details {
     let shown = |text: &str| clip(&legible(text), MAX_CHARACTERS);
     // A doubt gets no fix: the element may be right as it is. Nor does markup that is too long to show whole.
     let fix = (standing <= Standing::Known && issue.source.chars().count() <= MAX_CHARACTERS).then(|| {
         let details = format!("{}\n{}\n{}", issue.summary, issue.description, issue.help_text);
         remediate(&issue.rule, &issue.source, &details, view.locale).ok()
     });
+    let first_place = issue.location.iter().map(place_and_component);
     Details {
         fingerprint: plain(&issue.fingerprint),
+        places: first_place.chain(fault.written_in.iter().skip(1).cloned()).map(|place| plain(&place)).collect(),
+        around: issue.context.as_ref().and_then(|context| surroundings(context, view.locale)).as_deref().map(plain),
+        colour: issue.color_rule.as_ref().map(|rule| plain(&colour_rule(rule))),
         source: shown(&issue.source),
         summary: shown(&issue.summary),
         fix: fix.flatten().map(|fix| legible(&fix.code_fix)),

@@ -230,6 +230,9 @@ impl View<'_> {
                     h4 { code.selector translate="no" {} }
                     p.where {}
                     details.shared { summary {} ul {} }
+                    p.written { strong { (locale.pick("Fichier\u{a0}: ", "File: ")) } code translate="no" {} }
+                    p.around { strong { (locale.pick("Contexte\u{a0}: ", "Context: ")) } span {} }
+                    p.colour { strong { (locale.pick("Couleur\u{a0}: ", "Colour: ")) } code translate="no" {} }
                     p.reason { strong { (locale.pick("Motif\u{a0}: ", "Reason: ")) } span {} }
                     .source { h5 { (locale.pick("Code", "Markup")) } pre { code translate="no" {} } }
                     .fix { h5 { (locale.pick("Correction proposée", "Suggested fix")) } pre { code translate="no" {} } }

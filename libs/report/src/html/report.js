@@ -11,6 +11,9 @@
    * @property {string} selector
    * @property {number[]} pages
    * @property {string} [fingerprint]
+   * @property {string[]} [places]
+   * @property {string | null} [around]
+   * @property {string | null} [colour]
    * @property {string} [source]
    * @property {string} [summary]
    * @property {string | null} [fix]
@@ -170,6 +173,9 @@
       else element.remove();
     };
     fill("h4", "code", fault.selector);
+    fill(".written", "code", fault.places?.join(", "));
+    fill(".around", "span", fault.around);
+    fill(".colour", "code", fault.colour);
     fill(".reason", "span", fault.waiver);
     fill(".source", "code", outdented(fault.source));
     fill(".fix", "code", ...marked(outdented(fault.fix), fault.source ?? ""));

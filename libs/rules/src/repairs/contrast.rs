@@ -36,7 +36,7 @@ pub fn on_uneven_ground(draft: &mut Draft, ratios: Ratios) {
         ));
     }
     if draft.root.is_void() || draft.root.is("select option textarea") || draft.root.contains(&Element::is_block) {
-        draft.root.set_style("background", &hex(&ground));
+        draft.root.set_style("background", &forced(&hex(&ground)));
     } else {
         draft.close();
         draft.root.wrap_children(Element::new("span").with("style", &format!("background-color: {}", hex(&ground))));
@@ -50,9 +50,11 @@ pub fn on_uneven_ground(draft: &mut Draft, ratios: Ratios) {
 /// The colour changes in the state where it fails, not at rest.
 pub fn on_focus(draft: &mut Draft) {
     let declarations = match Measure::read(draft.details, MINIMUM).map(|measure| measure.passing()) {
-        Some((text, None)) => format!("color: {};", hex(&text)),
-        Some((text, Some(ground))) => format!("color: {}; background-color: {};", hex(&text), hex(&ground)),
-        None => format!("color: {};", unknown_colour(draft)),
+        Some((text, None)) => format!("color: {};", forced(&hex(&text))),
+        Some((text, Some(ground))) => {
+            format!("color: {}; background-color: {};", forced(&hex(&text)), forced(&hex(&ground)))
+        }
+        None => format!("color: {};", forced(&unknown_colour(draft))),
     };
     draft.css(&format!("&:hover, &:focus {{ {declarations} }}"));
 }
@@ -62,34 +64,41 @@ pub fn border(draft: &mut Draft) {
     let ground = COLOUR.find(draft.details).and_then(|found| found.as_str().parse().ok());
     let colour = ground.and_then(|ground| nearest(&ground, &ground, 3.0));
     let colour = colour.map_or_else(|| unknown_colour(draft), |colour| hex(&colour));
-    draft.root.set_style("border", &format!("1px solid {colour}"));
+    draft.root.set_style("border", &forced(&format!("1px solid {colour}")));
 }
 
 /// Gives the background that the new colour passes on, if the finding has colours.
 fn recolour(draft: &mut Draft, ratios: Ratios) -> Option<Color> {
     let Some(measure) = Measure::read(draft.details, ratios) else {
         let colour = unknown_colour(draft);
-        draft.root.set_style("color", &colour);
+        draft.root.set_style("color", &forced(&colour));
         return None;
     };
     let (text, ground) = measure.passing();
     let root = &mut draft.root;
     let property = if root.is("text tspan") { "fill" } else { "color" };
-    let important = root.style(property).is_some_and(|value| value.contains('!'));
-    root.set_style(property, &format!("{}{}", hex(&text), if important { " !important" } else { "" }));
+    root.set_style(property, &forced(&hex(&text)));
     // The measured colour already has the element's opacity mixed in.
     root.remove_style("opacity");
+    if root.get("class").is_some_and(|classes| classes.contains("opacity")) {
+        root.set_style("opacity", &forced("1"));
+    }
     if measure.is_shadow {
-        root.set_style("text-shadow", "none");
+        root.set_style("text-shadow", &forced("none"));
     }
     if let Some(ground) = &ground {
-        root.set_style("background-color", &hex(ground));
+        root.set_style("background-color", &forced(&hex(ground)));
     }
     let ground = ground.unwrap_or(measure.ground);
     let reached = (ratio(&text, &ground) * 100.0).floor() / 100.0;
     let (on, gives) = (draft.say(("on", "sur")), draft.say(("has a contrast of", "offre un contraste de")));
     draft.note_text(format!("{} {on} {} {gives} {reached}:1.", hex(&text), hex(&ground)));
     Some(ground)
+}
+
+/// The markup does not show whether the rule to beat is `!important`, as the utility classes of Bootstrap are.
+fn forced(value: &str) -> String {
+    format!("{value} !important")
 }
 
 fn unknown_colour(draft: &Draft) -> String {

@@ -61,4 +61,4 @@ replace(window, "setTimeout", (own) => (/** @type {TimerHandler} */ task, /** @t
   return timer;
 });
 
-Reflect.set(window, Symbol.for("a11yfarm.endHold"), () => undoings.forEach((undo) => undo()));
+addEventListener("a11yfarm-end-hold", () => undoings.forEach((undo) => undo()), { once: true });

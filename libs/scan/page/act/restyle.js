@@ -3,15 +3,23 @@
 import { styleOf } from "../dom/style.js";
 import { roots } from "../dom/tree.js";
 
+/** The undoing of each style that is still there. @type {Set<() => void>} */
+const added = new Set();
+
+export const removeStyles = () => added.forEach((undo) => undo());
+
 /** Style that no content security policy refuses. Returns its undoing. @param {Iterable<Node>} roots @param {string} css */
 export const addStyle = (roots, css) => {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   const styled = /** @type {ShadowRoot[]} */ ([...new Set(roots)]);
   for (const root of styled) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
-  return () => {
+  const undo = () => {
+    added.delete(undo);
     for (const root of styled) root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);
   };
+  added.add(undo);
+  return undo;
 };
 
 /** Measures under extra styles, with no transition on the way in or out. @template T @param {string} css @param {() => T} measure */

@@ -3,46 +3,12 @@
 
 import { holds } from "../dom/tree.js";
 import { isDisabled, takesRoom } from "../dom/visibility.js";
+import { matches } from "./find.js";
+
+export { noteHolders, ownDocument, pickHolders, rolesIn } from "./find.js";
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ Ok: Point } | { Err: string }} Hit */
-
-/**
- * @param {Document | ShadowRoot} root
- * @param {string} css
- * @param {boolean} deep Whether to reach into open shadow roots, after the root's own matches.
- * @returns {Element[]}
- */
-const query = (root, css, deep) => {
-  const found = [...root.querySelectorAll(css)];
-  if (!deep) return found;
-  for (const host of root.querySelectorAll("*")) {
-    if (!host.shadowRoot) continue;
-    found.push(...query(host.shadowRoot, css, true));
-    // `my-form input` names the host, then something in its shadow root.
-    for (const { index } of css.matchAll(/(?<=[^\s>+~,])\s+(?=[^\s>+~,])/g)) {
-      try {
-        if (host.closest(css.slice(0, index))) found.push(...query(host.shadowRoot, css.slice(index), true));
-      } catch {
-        // That space was inside brackets or quotes.
-      }
-    }
-  }
-  return found;
-};
-
-/** @param {string[]} path @param {boolean} deep */
-const matches = (path, deep) => {
-  /** @type {(Document | ShadowRoot)[]} */
-  let roots = [document];
-  /** @type {Element[]} */
-  let found = [];
-  for (const css of path) {
-    found = roots.flatMap((root) => query(root, css, deep));
-    roots = found.flatMap((host) => host.shadowRoot ?? []);
-  }
-  return found;
-};
 
 /**
  * What a person would aim at. Styled checkboxes hide their input behind its label.
@@ -83,19 +49,19 @@ const announceChange = (element) => {
 
 /**
  * How many segments lead to the first frame that the path enters, or 0.
- * @param {string[]} path @param {boolean} deep
+ * @param {string[]} path @param {boolean} isForStep
  */
-export const lengthToFrame = (path, deep) =>
-  path.slice(0, -1).findIndex((_, at) => matches(path.slice(0, at + 1), deep)[0]?.matches("iframe, frame")) + 1;
+export const lengthToFrame = (path, isForStep) =>
+  path.slice(0, -1).findIndex((_, at) => matches(path.slice(0, at + 1), isForStep)[0]?.matches("iframe, frame")) + 1;
 
-/** @param {string[]} path @param {boolean} deep */
-export const first = (path, deep) => matches(path, deep)[0] ?? null;
+/** @param {string[]} path @param {boolean} isForStep */
+export const first = (path, isForStep) => matches(path, isForStep)[0] ?? null;
 
-/** @param {string[]} path @param {boolean} deep */
-export const exists = (path, deep) => matches(path, deep).length > 0;
+/** @param {string[]} path @param {boolean} isForStep */
+export const exists = (path, isForStep) => matches(path, isForStep).length > 0;
 
-/** @param {string[]} path @param {boolean} deep */
-export const isShown = (path, deep) => matches(path, deep).some(takesRoom);
+/** @param {string[]} path @param {boolean} isForStep */
+export const isShown = (path, isForStep) => matches(path, isForStep).some(takesRoom);
 
 /** @param {Element} element @param {boolean} mustBeEnabled */
 export function reveal(element, mustBeEnabled) {

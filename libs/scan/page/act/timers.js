@@ -36,4 +36,12 @@ if (!Reflect.has(window, INSTALLED)) {
 
   Reflect.set(window, "setTimeout", watchedSet);
   Reflect.set(window, "clearTimeout", watchedClear);
+
+  const endWatch = () => {
+    if (Reflect.get(window, "setTimeout") !== watchedSet) return;
+    Reflect.set(window, "setTimeout", set);
+    Reflect.set(window, "clearTimeout", clear);
+    Reflect.deleteProperty(window, INSTALLED);
+  };
+  addEventListener("a11yfarm-end-watch", endWatch, { once: true });
 }

@@ -48,7 +48,7 @@ const observer = new MutationObserver((records) => {
 });
 
 /** What `content-visibility` skips has no true layout until it is near the viewport, and loses it again after. */
-function renderSkippedContent() {
+export function renderSkippedContent() {
   const skipping = below(document).filter((one) => styleOf(one).contentVisibility === "auto");
   for (const [root, some] of Map.groupBy(skipping, (one) => one.getRootNode()))
     addStyle(

@@ -12,7 +12,7 @@ import { tidy } from "./words.js";
  * @typedef {{ block: Element, nodes: Text[], text: string, at: number }} Passage
  */
 
-const NOT_TEXT = new Set(["script", "style", "noscript", "template", "desc", "iframe", "textarea", "select"]);
+export const NOT_TEXT = new Set(["script", "style", "noscript", "template", "desc", "iframe", "textarea", "select"]);
 export const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 
 /** The element that gives a text node its style. @param {Text} node */

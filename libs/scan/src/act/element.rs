@@ -7,6 +7,7 @@ use a11yfarm_proto::{ElementState, keys::Chord};
 use serde_json::json;
 use tokio::time::sleep;
 
+use super::roles;
 use crate::scene::Bundle;
 
 const POLL: Duration = Duration::from_millis(40);
@@ -36,6 +37,17 @@ struct Place<'a> {
     rest: &'a [String],
     /// Outermost first: each frame element, the world that holds it, and the part of the path to it.
     frames: Vec<(World, Handle, &'a [String])>,
+    /// Those that the role asked for has there, if none is the name asked for.
+    other_names: Vec<String>,
+}
+
+impl Place<'_> {
+    fn no_match(&self, problem: &str) -> String {
+        match &self.other_names[..] {
+            [] => problem.to_owned(),
+            names => format!("{problem} (that role has the names {})", json!(names)),
+        }
+    }
 }
 
 /// Either done, or not yet and why.
@@ -87,18 +99,23 @@ async fn follow_navigation(page: &Page, obstacle: &mut String) -> Result<()> {
     Ok(())
 }
 
-async fn place_of<'a>(page: &Page, path: &'a [String], deep: bool) -> Result<Place<'a>> {
-    let mut place = Place { world: page.world().await?, rest: path, frames: Vec::new() };
+async fn place_of<'a>(page: &Page, path: &'a [String], is_for_step: bool) -> Result<Place<'a>> {
+    let mut place = Place { world: page.world().await?, rest: path, frames: Vec::new(), other_names: Vec::new() };
     loop {
-        let length: usize =
-            place.world.call(Bundle::Steps.script(), "lengthToFrame", vec![place.rest.into(), deep.into()]).await?;
+        if is_for_step {
+            place.other_names = roles::look_up(&place.world, place.rest).await?;
+        }
+        let length: usize = place
+            .world
+            .call(Bundle::Steps.script(), "lengthToFrame", vec![place.rest.into(), is_for_step.into()])
+            .await?;
         if length == 0 {
             return Ok(place);
         }
         let (part, rest) = place.rest.split_at(length);
         let frame = place
             .world
-            .handle(Bundle::Steps.script(), "first", vec![part.into(), deep.into()])
+            .handle(Bundle::Steps.script(), "first", vec![part.into(), is_for_step.into()])
             .await?
             .ok_or(Error::Gone)?;
         let inner = place.world.inside(&frame).await?;
@@ -118,7 +135,7 @@ async fn attempt(page: &Page, path: &[String], action: &Input<'_>) -> Result<Att
     let Some(element) =
         place.world.handle(Bundle::Steps.script(), "first", vec![place.rest.into(), true.into()]).await?
     else {
-        return Ok(Err(NO_MATCH.to_owned()));
+        return Ok(Err(place.no_match(NO_MATCH)));
     };
     let ask = async |function, detail: Argument<'_>| -> Result<Attempt> {
         let obstacle: Option<String> =
@@ -183,7 +200,7 @@ async fn has_state(place: &Place<'_>, state: ElementState) -> Result<Attempt> {
         ElementState::Detached => ("exists", false, "the element is still there"),
     };
     let found: bool = place.world.call(Bundle::Steps.script(), function, vec![place.rest.into(), true.into()]).await?;
-    Ok(if found == wanted { Ok(()) } else { Err(obstacle.to_owned()) })
+    Ok(if found == wanted { Ok(()) } else { Err(place.no_match(obstacle)) })
 }
 
 async fn point(place: &Place<'_>, element: &Handle) -> Result<Attempt<Point>> {

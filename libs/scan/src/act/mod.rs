@@ -10,6 +10,7 @@
 //! that was a control of unknown purpose, not even an opener may fetch.
 
 pub mod element;
+mod roles;
 pub mod steps;
 mod tour;
 mod wait;
@@ -23,8 +24,6 @@ use tokio::time::Instant;
 use crate::scene::{Bundle, Frame, Scene, calls};
 pub use wait::Patience;
 
-const END_HOLD: &str = r#"window[Symbol.for("a11yfarm.endHold")]?.()"#;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Control {
     /// The caller named it, or it declares itself a disclosure, a tab, or the opener of a menu or a dialog.
@@ -35,6 +34,7 @@ pub enum Control {
 calls! {
     hold_still = "holdStill"() -> ();
     let_go = "letGo"() -> ();
+    end_hold = "endHold"() -> ();
     put_back = "putBack"() -> ();
     aim = "aim"(id: usize) -> Option<Point>;
     move_focus = "moveFocus"(id: usize) -> ();
@@ -69,6 +69,9 @@ impl Scene<'_> {
         self.stay().await?;
         self.page.hold_back(Passes::Assets).await?;
         if !self.acts.is_held.load(Relaxed) {
+            if self.page.is_attached() {
+                self.page.act_as_focused().await?;
+            }
             let hold = Bundle::Hold.script().expression();
             for frame in &self.frames {
                 frame.world.evaluate_as_page(&frame.document().await?, &hold).await?;
@@ -153,8 +156,7 @@ impl Scene<'_> {
         self.stay().await?;
         if !self.acts.has_pressed.load(Relaxed) && self.acts.is_held.swap(false, Relaxed) {
             for frame in &self.frames {
-                let end = async { frame.world.evaluate_as_page(&frame.document().await?, END_HOLD).await.map(drop) };
-                unless_gone(frame, end.await)?;
+                unless_gone(frame, frame.end_hold().await)?;
             }
             self.page.stop_holding_back().await?;
         }

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use a11yfarm_browser::{Argument, Error, Page};
 use a11yfarm_proto::{Action, FailureCode, Result, Step, keys::Chord};
-use tokio::time::{sleep, timeout};
+use ring::digest::{SHA256, digest};
+use serde_json::json;
+use tokio::time::{Instant, sleep, timeout};
+use url::Url;
 
 use super::element::{self, Input};
 use crate::scene::Bundle;
@@ -26,6 +29,12 @@ pub async fn run(page: &Page, index: usize, step: &Step, limit: Duration) -> Res
     let target = if step.selector.is_empty() { String::new() } else { format!(" {}", step.selector.join(" >> ")) };
     let explain = |reason: &str| format!("Step before[{index}] ({}{target}) failed: {reason}", step.action);
     let failed = |reason: &str| FailureCode::StepFailed.because(explain(reason));
+    if step.kind() == Some(Action::Navigate) {
+        let went = timeout(limit, navigate(page, step, limit)).await;
+        let failure = |error: Error| error.or_named(FailureCode::StepFailed);
+        let went = went.map_err(|_| failed(&format!("the page did not load in {} ms.", limit.as_millis())))?;
+        return went.map_err(failure).map_err(|failure| failure.code().because(explain(&failure.message)));
+    }
     let action = input(step).ok_or_else(|| failed("this worker does not know the action. Upgrade it."))?;
 
     let mut obstacle = "the page did not respond".to_owned();
@@ -38,6 +47,26 @@ pub async fn run(page: &Page, index: usize, step: &Step, limit: Duration) -> Res
         }
         Err(_) => Err(failed(&format!("{obstacle} after {} ms.", limit.as_millis()))),
     }
+}
+
+/// Of the steps that bring the last page opened to its state. They hold no secret.
+pub fn digests(steps: &[Step]) -> Vec<String> {
+    let on_last_page = steps.rsplit(|step| step.kind() == Some(Action::Navigate)).next().unwrap_or_default();
+    let of_step = |step: &Step| digest(&SHA256, json!(step.without_secret()).to_string().as_bytes());
+    on_last_page.iter().filter(|step| step.acts()).map(|step| hex::encode(&of_step(step).as_ref()[..4])).collect()
+}
+
+/// Where a `navigate` step leads from the page as it is now.
+pub fn destination(page: &Page, step: &Step) -> Option<Url> {
+    Url::parse(&page.url()).ok()?.join(step.url.as_ref()?).ok().filter(a11yfarm_site::is_web)
+}
+
+async fn navigate(page: &Page, step: &Step, limit: Duration) -> Result<(), Error> {
+    // Leaving at once would cut short what the last step began, such as a login.
+    page.ready(Instant::now() + limit / 2).await?;
+    let url = destination(page, step).ok_or_else(|| Error::Refused("give a whole http or https address.".into()))?;
+    page.navigate(url.as_str()).await?;
+    page.parsed().await.map(drop)
 }
 
 /// Whether the field that a step has just filled takes a password or its like. One that has gone may have.
@@ -59,6 +88,6 @@ fn input(step: &Step) -> Option<Input<'_>> {
         Action::Check => Input::Check(step.checked.unwrap_or(true)),
         Action::Press => Input::Press(Chord::parse(step.key())?),
         Action::WaitFor => Input::WaitFor(step.awaited_state()),
-        Action::Wait => return None,
+        Action::Wait | Action::Navigate => return None,
     })
 }

@@ -13,6 +13,7 @@ const SHARE: f64 = 0.4;
 const LIMIT: Duration = Duration::from_secs(10);
 
 calls! {
+    render_skipped_content = "renderSkippedContent"() -> ();
     begin_tour = "beginTour"(follows_steps: bool) -> bool;
     show_frame = "showFrame"(index: usize) -> ();
     scroll_on = "scrollOn"() -> bool;
@@ -26,6 +27,10 @@ impl Frame {
         let began = Instant::now();
         let end = began + deadline.saturating_duration_since(began).mul_f64(SHARE).min(LIMIT);
         self.open_closed_roots().await?;
+        // What scrolling loads would stay in a tab that is someone else's.
+        if page.is_attached() {
+            return self.render_skipped_content().await;
+        }
         if !self.begin_tour(follows_steps).await? {
             return Ok(());
         }

@@ -125,7 +125,15 @@ impl<'a> Axe<'a> {
             (_, true) => HiddenFrames::Seen,
             _ => HiddenFrames::None,
         };
+        let needed = own.needed_of_axe();
+        let mut only: Vec<_> = request.rules.iter().map(String::as_str).collect();
+        if !only.is_empty() {
+            only.extend(&needed);
+        }
         let choice = json!({
+            "named": Vec::from_iter(request.rules.iter().filter(|id| a11yfarm_rules::rule(id).is_none())),
+            "only": only,
+            "without": Vec::from_iter(request.disable_rules.iter().filter(|id| !needed.contains(&id.as_str()))),
             "tags": wanted_tags(request),
             "experimental": request.experimental_rules(),
             "needsReview": request.needs_review(),

@@ -12,6 +12,8 @@ pub struct Report {
     rules: Vec<Rule>,
     pub contrast: Contrast,
     crashed_rules: Vec<String>,
+    /// Asked for by name.
+    unknown_rules: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +81,10 @@ impl Report {
     pub fn record(self, response: &mut AnalyzeResponse) {
         for rule in self.crashed_rules {
             let message = format!("axe-core's rule {rule} met an error, so its findings may be incomplete.");
+            add_gap(response, GapKind::Failed.because(message).in_rules([rule]));
+        }
+        for rule in self.unknown_rules {
+            let message = format!("This version of axe-core has no rule {rule}.");
             add_gap(response, GapKind::Failed.because(message).in_rules([rule]));
         }
         let now = now();

@@ -5,7 +5,7 @@ mod search;
 mod secrets;
 mod unseen;
 
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, Gap, Issue, LoginState, Observation};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Context, Failure, Gap, Issue, LoginState, Observation};
 use std::collections::BTreeMap;
 
 use a11yfarm_site::secret::REDACTED;
@@ -80,6 +80,13 @@ impl Redactor {
         self.one(Place::Markup, &mut issue.source);
         self.one(Place::Prose, &mut issue.summary);
         self.facts(&mut issue.facts);
+        if let Some(Context { landmark, heading, text }) = &mut issue.context {
+            self.all(Place::Text, [landmark, heading, text].into_iter().flatten());
+        }
+        if let Some(rule) = &mut issue.color_rule {
+            self.all(Place::Selector, &mut rule.selector);
+            self.one(Place::Prose, &mut rule.declaration);
+        }
         for check in issue.remediation.iter_mut().flat_map(|fix| [&mut fix.any, &mut fix.all, &mut fix.none]).flatten()
         {
             self.one(Place::Prose, &mut check.message);

@@ -17,6 +17,7 @@ pub fn of(request: &AnalyzeRequest, login: Option<&LoginState>, plain_fills: &[u
     for (index, step) in request.before.iter().enumerate().filter(|(_, step)| step.is_fill()) {
         if plain_fills.contains(&index) { &mut others } else { &mut passwords }.push(step.value().to_owned());
     }
+    others.extend(request.before.iter().flat_map(|step| secrets_in(step.url())));
     if let Some(auth) = &request.http_auth {
         passwords.push(auth.password.clone());
         others.push(BASE64_STANDARD.encode(format!("{}:{}", auth.username, auth.password)));

@@ -3,11 +3,12 @@
 use std::{io, path::Path, process::Command};
 
 pub const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page");
-pub const ENTRIES: [&str; 7] = [
+pub const ENTRIES: [&str; 8] = [
     "bundles/scan.js",
     "bundles/landing.js",
     "bundles/confirmed.js",
     "bundles/delegated.js",
+    "bundles/origins.js",
     "act/steps.js",
     "act/hold.js",
     "act/timers.js",

@@ -15,6 +15,7 @@ pub enum Bundle {
     Landing,
     ConfirmedLinks,
     Delegated,
+    Origins,
     Steps,
     Hold,
     Timers,

@@ -76,6 +76,7 @@ impl Frame {
         parent: Option<(usize, usize)>,
     ) -> Result<Self> {
         load(&world, axe_core).await?;
+        world.before_leaving(&format!("{}.leave()", SCAN.0));
         Ok(Self { world, selector, parent, has_custom_elements: false })
     }
 

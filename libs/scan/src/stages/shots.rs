@@ -1,7 +1,12 @@
 //! Screenshots, to compare.
 
-use a11yfarm_browser::{Error, Result};
-use image::RgbImage;
+use std::io::Cursor;
+
+use a11yfarm_browser::{Area, Error, Result};
+use image::{
+    ImageFormat, ImageReader, RgbImage,
+    imageops::{FilterType, resize},
+};
 
 use crate::scene::{Scene, calls};
 
@@ -35,5 +40,22 @@ pub async fn take(scene: &Scene<'_>, at: usize) -> Result<Vec<u8>> {
             scene.frames[at].rest(crate::act::Patience::Glance).await?;
         }
     }
-    scene.page.pixels().await
+    let png = scene.page.pixels().await?;
+    if scene.page.is_attached() { in_css_pixels(png, scene.top().viewport().await?).await } else { Ok(png) }
+}
+
+/// Someone else's browser may be zoomed, or on a dense screen. Blending pixels would make up colours.
+async fn in_css_pixels(png: Vec<u8>, viewport: Area) -> Result<Vec<u8>> {
+    let (width, height) = (viewport.width as u32, viewport.height as u32);
+    let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();
+    if size.is_ok_and(|size| size == (width, height)) {
+        return Ok(png);
+    }
+    let resized = compare([png], move |[image]| {
+        let mut png = Cursor::new(Vec::new());
+        resize(image, width, height, FilterType::Nearest)
+            .write_to(&mut png, ImageFormat::Png)
+            .map(|()| png.into_inner())
+    });
+    resized.await?.map_err(|error| Error::Refused(error.to_string()))
 }

@@ -1,0 +1,73 @@
+//! One page's result beside the waivers and an earlier job, by the rules of a scan's baseline.
+
+use std::{collections::HashMap, io, mem::take};
+
+use a11yfarm_proto::{AnalyzeResponse, Changes, GapKind, Issue, PageResult};
+use a11yfarm_rules::repeats;
+
+use crate::{Change, Finding, Gathering, Report, Waiver, identity::Identity};
+
+fn route(url: &str) -> String {
+    Identity::new(url, &None, None).route
+}
+
+fn steps(analysis: &AnalyzeResponse) -> &[String] {
+    analysis.applied.as_ref().map_or(&[], |applied| &applied.steps)
+}
+
+/// How well a page of an earlier job stands for this one, if it does at all.
+pub fn likeness(earlier: &PageResult, now: &PageResult) -> Option<impl Ord + use<>> {
+    let (before, after) = earlier.analysis.as_ref().zip(now.analysis.as_ref())?;
+    let is_same_page = route(&before.page_url) == route(&after.page_url);
+    let size = |it: &AnalyzeResponse| it.applied.as_ref().map(|it| (it.viewport_width, it.viewport_height));
+    let is_comparable = earlier.error.is_none() && (is_same_page || route(&earlier.url) == route(&now.url));
+    is_comparable.then(|| (is_same_page, size(before) == size(after), steps(before) == steps(after)))
+}
+
+fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> io::Result<Report> {
+    let baseline = earlier.map(|report| report.as_baseline()).transpose()?;
+    let mut gathering = Gathering::new()?;
+    gathering.add(0, page)?;
+    gathering.finish(&[], baseline.as_ref(), waivers)
+}
+
+/// Marks what is waived. With an `earlier` result of the same page, leaves only what is new among the issues.
+pub fn judge(result: &mut PageResult, earlier: Option<PageResult>, waivers: &[Waiver]) -> io::Result<()> {
+    let Some(analysis) = &mut result.analysis else { return Ok(()) };
+    let mut compared = AnalyzeResponse { screenshot: None, ..analysis.clone() };
+    let earlier_steps = earlier.as_ref().and_then(|earlier| earlier.analysis.as_ref()).map(steps);
+    // What other steps once opened has not been looked at again.
+    if earlier_steps.is_some_and(|before| !before.is_empty() && before != steps(analysis)) {
+        let message = "The earlier job took other steps on this page, so none of its findings counts as fixed.";
+        compared.gaps.push(GapKind::OtherPage.because(message));
+        analysis.messages.push(message.to_owned());
+    }
+    let as_page = |analysis| PageResult { url: result.url.clone(), analysis, ..PageResult::default() };
+    let earlier = earlier.map(|earlier| report_of(as_page(earlier.analysis), None, waivers)).transpose()?;
+    let report = report_of(as_page(Some(compared)), earlier, waivers)?;
+    let Some(page) = report.pages().next().transpose()? else { return Ok(()) };
+
+    let expired = report.waivers.iter().filter(|waiver| waiver.expired && waiver.matched > 0);
+    analysis.messages.extend(report.messages.iter().cloned().chain(expired.filter_map(|waiver| waiver.warning())));
+    analysis.fixed = page.fixed.iter().map(|earlier| Finding::from(earlier).issue).collect();
+    analysis.changes = report.summary.baseline.map(|changes| Changes {
+        new: changes.new as u32,
+        known: changes.known as u32,
+        fixed: changes.fixed as u32,
+        unchecked: changes.unchecked as u32,
+    });
+    let judged: HashMap<_, _> = page.data.iter().map(|it| ((&it.rule, &it.fingerprint), it)).collect();
+    let guided = analysis.guided_tests.values_mut().map(|test| &mut test.issues);
+    for issues in guided.chain([&mut analysis.issues]) {
+        for issue in take(issues) {
+            let own = judged.get(&(&issue.rule, &issue.fingerprint)).copied();
+            let finding = own.or_else(|| page.data.iter().find(|other| repeats(&issue, other)));
+            if finding.is_none_or(|finding| finding.baseline != Some(Change::Known)) {
+                issues.push(Issue { waiver: finding.and_then(|finding| finding.waiver.clone()), ..issue });
+            }
+        }
+    }
+    let known = page.data.iter().filter(|it| it.baseline == Some(Change::Known) && it.waiver.is_none());
+    analysis.known = known.map(|finding| finding.issue.clone()).collect();
+    Ok(())
+}

@@ -1,0 +1,88 @@
+// What is around an element, by which a person finds it on the page or in the code.
+
+import { once, remembered } from "./look.js";
+import { nameOf, roleOf } from "./name.js";
+import { isInline } from "./style.js";
+import { HEADINGS, NOT_TEXT } from "./text.js";
+import { childNodesOf, lineage, parentOf } from "./tree.js";
+import { isRendered } from "./visibility.js";
+import { excerpt, tidy, vocabulary } from "./words.js";
+
+const MAY_BE_LANDMARK = "main, nav, header, footer, aside, form, section, search, dialog, [role]";
+const LANDMARKS = vocabulary("main navigation banner contentinfo complementary form region search dialog alertdialog");
+/** More than an excerpt shows. */
+const ENOUGH = 100;
+const MAX_SIBLINGS = 5;
+
+/** @type {(element: Element) => string | undefined} */
+const asLandmark = remembered((element) => {
+  const role = element.matches(MAY_BE_LANDMARK) ? roleOf(element) : null;
+  if (!role || !LANDMARKS.has(role)) return undefined;
+  return nameOf(element) ? `${role} "${excerpt(nameOf(element))}"` : role;
+});
+
+/** @param {Element} element */
+export const landmarkOf = (element) => lineage(element).map(asLandmark).find(Boolean);
+
+/** The heading that each element comes under. */
+export const headings = once(() => {
+  /** @type {Map<Element, Element | undefined>} */
+  const found = new Map();
+  /** @type {Element | undefined} */
+  let last;
+  /** @type {Element[]} */
+  const waiting = [document.documentElement];
+  for (let element; (element = waiting.pop()); ) {
+    found.set(element, last);
+    if (element.matches(HEADINGS) && isRendered(element)) last = element;
+    for (const child of [...childNodesOf(element)].reverse()) if (child instanceof Element) waiting.push(child);
+  }
+  return found;
+});
+
+/**
+ * Gives functions that quote the page, but never what a user may have typed.
+ * @param {(element: Element) => boolean} isLeftOut
+ */
+export function quoting(isLeftOut) {
+  /** @type {(element: Element) => string} */
+  const startOf = remembered((element) => {
+    const isTyped = element instanceof HTMLElement && element.isContentEditable;
+    if (NOT_TEXT.has(element.localName) || isTyped || isLeftOut(element) || !isRendered(element)) return "";
+    let text = "";
+    for (const node of childNodesOf(element)) {
+      if (node instanceof Text) text += node.data;
+      else if (node instanceof Element) text += isInline(node) ? startOf(node) : ` ${startOf(node)} `;
+      text = text.replace(/\s+/g, " ");
+      if (text.length > ENOUGH) break;
+    }
+    return text;
+  });
+
+  /** @param {Element} element @param {"previousSibling" | "nextSibling"} direction */
+  function beside(element, direction) {
+    let node = element[direction];
+    for (let tried = 0; node && tried < MAX_SIBLINGS; tried += 1, node = node[direction]) {
+      const text = tidy(node instanceof Element ? startOf(node) : node instanceof Text ? node.data : "");
+      if (text) return text;
+    }
+    return "";
+  }
+
+  /** Its own, else that of the row or the short passage that holds it, else its neighbour's. @param {Element} element */
+  function nearest(element) {
+    let text = tidy(startOf(element));
+    for (let inner = element, outer; !text && (outer = parentOf(inner)); inner = outer) {
+      const whole = tidy(startOf(outer));
+      const isOneThing = whole.length < ENOUGH || outer.matches("tr, li");
+      text = isOneThing ? whole : beside(inner, "previousSibling") || beside(inner, "nextSibling");
+    }
+    return text;
+  }
+
+  const quoted = (/** @type {string} */ text) => excerpt(tidy(text)).toWellFormed() || undefined;
+  return {
+    textOf: (/** @type {Element} */ element) => quoted(startOf(element)),
+    textNear: (/** @type {Element} */ element) => quoted(nearest(element)),
+  };
+}

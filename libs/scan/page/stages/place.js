@@ -1,0 +1,49 @@
+// Where the elements of findings are: on the page, and in the file that it was served from.
+
+import { inOneLook } from "../dom/look.js";
+import { pairWith } from "../dom/served.js";
+import { headings, landmarkOf, quoting } from "../dom/surroundings.js";
+import { pathOf } from "../dom/tree.js";
+import { inScope, namedAs, scope } from "../elements.js";
+
+/** The address that the document came from, whatever a router has made of it since. */
+export const servedFrom = () => performance.getEntriesByType("navigation")[0]?.name ?? "";
+
+/** The paths of the style sheets and scripts that its own server did not have. */
+export const missingFiles = () =>
+  /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"))
+    .filter(({ name, responseStatus }) => responseStatus === 404 && name.startsWith(`${location.origin}/`))
+    .map(({ name }) => new URL(name).pathname)
+    .filter((path) => /\.(css|m?js)$/.test(path));
+
+/** @param {string[][]} selectors */
+export function contextsOf(selectors) {
+  return inOneLook(() => {
+    const { textOf, textNear } = quoting((one) => scope.exclude.length > 0 && scope.include.length === 0 && !inScope(one));
+    return selectors.map(namedAs).map((element) => {
+      // A finding on the page as a whole has nothing around it.
+      if (!element || element.matches("html, body, head *")) return {};
+      const heading = headings().get(element);
+      return { landmark: landmarkOf(element), heading: heading && textOf(heading), text: textNear(element) };
+    });
+  });
+}
+
+/** Paths by which the page's own scripts find the same elements; empty for one that has gone. @param {string[][]} selectors */
+export const presentPaths = (selectors) =>
+  selectors.map(namedAs).map((element) => (element?.isConnected ? pathOf(element) : []));
+
+/** @param {string[][]} selectors @param {string} marked */
+export function offsetsInFile(selectors, marked) {
+  return inOneLook(() => {
+    const offsetOf = pairWith(marked);
+    return selectors.map(namedAs).map((element) => element && offsetOf(element));
+  });
+}
+
+/** The element, if the colour of its text is its own `color`: not an SVG's fill, a placeholder's or a slot's. @param {string[]} selector */
+export function colouredElement(selector) {
+  const element = namedAs(selector);
+  const isPlain = element instanceof HTMLElement && !element.shadowRoot && !element.matches(":placeholder-shown");
+  return isPlain && element.isConnected ? element : null;
+}

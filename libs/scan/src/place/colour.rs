@@ -1,0 +1,68 @@
+//! The CSS rule that sets the colour of a text whose contrast is too weak.
+
+use std::collections::HashMap;
+
+use a11yfarm_browser::{ColourSetting, Result, Styles};
+use a11yfarm_proto::{ColorRule, Issue, Location};
+use a11yfarm_source::{Declaration, Found, Verdict};
+
+use super::written::{Written, read_map};
+use crate::scene::{Frame, SCAN};
+
+const RULES: [&str; 4] =
+    ["color-contrast", "color-contrast-enhanced", "advanced/text-contrast", "advanced/text-contrast-enhanced"];
+const MAX_EXPLAINED: usize = 100;
+const MAX_SELECTOR_CHARACTERS: usize = 200;
+
+pub async fn explain(frame: &Frame, issues: &mut [&mut Issue], written: Option<&Written<'_>>) -> Result<()> {
+    let weak: Vec<_> = issues.iter_mut().filter(|issue| RULES.contains(&&*issue.rule)).take(MAX_EXPLAINED).collect();
+    if weak.is_empty() {
+        return Ok(());
+    }
+    let (styles, mut locations) = (frame.world.styles().await?, HashMap::new());
+    for issue in weak {
+        let selector = &issue.selector[frame.selector.len()..];
+        let Some(element) = frame.world.handle(SCAN, "colouredElement", vec![selector.into()]).await? else { continue };
+        let Some(setting) = styles.colour_of(&element).await? else { continue };
+        if let (Some(written), false) = (written, locations.contains_key(&setting.place)) {
+            locations.insert(setting.place.clone(), locate(frame, &styles, &setting, written).await?);
+        }
+        let importance = if setting.is_important { " !important" } else { "" };
+        issue.color_rule = Some(ColorRule {
+            location: locations.get(&setting.place).cloned().flatten(),
+            selector: setting.selector.map(|selector| selector.chars().take(MAX_SELECTOR_CHARACTERS).collect()),
+            declaration: format!("color: {:.200}{importance}", setting.value),
+        });
+    }
+    Ok(())
+}
+
+async fn locate(
+    frame: &Frame,
+    styles: &Styles<'_>,
+    setting: &ColourSetting,
+    written: &Written<'_>,
+) -> Result<Option<Location>> {
+    let (Some((id, line, column)), Some(selector)) = (setting.place.clone(), &setting.selector) else {
+        return Ok(None);
+    };
+    let Some(sheet) = styles.sheet(&id).await? else { return Ok(None) };
+    if let Some(map_url) = &sheet.map_url
+        && let Some(map) = read_map(frame, &sheet.url, map_url).await
+        && let Some(original) = map.original(line, column)
+        && let Verdict::Here(location) = written.finder.judge_mapped(&original, &[])
+    {
+        return Ok(Some(location));
+    }
+    let declaration =
+        Declaration { sheet: &sheet.text, line, column, selector, property: "color", value: &setting.value };
+    if let Some(file) = written.sources.served_file(&sheet.url) {
+        return Ok(declaration.place_in(&file));
+    }
+    let found = match &sheet.vite_id {
+        Some(id) => written.finder.find(id, None),
+        None if sheet.is_file => written.finder.find(&sheet.url, Some(&sheet.text)),
+        None => return Ok(None),
+    };
+    Ok(if let Found::File(file) = found { declaration.place_in(&file) } else { None })
+}
