@@ -13,6 +13,7 @@ mod harm;
 mod harness;
 mod isolation;
 mod jobs;
+mod large_results;
 mod leaks;
 mod life_cycle;
 mod logins;

@@ -54,6 +54,7 @@ async fn job_calls(gateway: &Gateway, id: &str) -> Vec<Code> {
     let outcomes = [
         client.get_job(job()).await.map(drop),
         client.get_result(job()).await.map(drop),
+        client.read_result(job()).await.map(drop),
         client.list_findings(ListFindingsRequest { job_id: id.into(), ..Default::default() }).await.map(drop),
         watch.await.map(drop),
         client.cancel_job(job()).await.map(drop),
@@ -117,7 +118,7 @@ async fn a_missing_revoked_expired_or_misdirected_credential_is_refused_on_every
         codes.push(gateway.grpc().analyze(AnalyzeRequest::default()).await.unwrap_err().code());
         codes.push(gateway.grpc().submit_job(analyze_job("")).await.unwrap_err().code());
         codes.push(gateway.grpc().get_organisation(GetOrganisationRequest {}).await.unwrap_err().code());
-        assert_eq!(codes, [Code::Unauthenticated; 8]);
+        assert_eq!(codes, [Code::Unauthenticated; 9]);
     }
     let metadata: Value = reqwest::get(format!("{}/.well-known/oauth-protected-resource/mcp", gateway.url))
         .await
@@ -126,6 +127,28 @@ async fn a_missing_revoked_expired_or_misdirected_credential_is_refused_on_every
         .await
         .unwrap();
     assert_eq!(metadata["authorization_servers"], json!([issuer.site.origin]));
+}
+
+#[tokio::test]
+async fn clients_are_told_the_scopes_and_an_issuer_needs_only_oauth_metadata() {
+    let issuer = Issuer::start().await;
+    let address = format!("{}/tenant", issuer.site.origin);
+    let metadata = json!({ "jwks_uri": format!("{}/keys", issuer.site.origin) });
+    issuer.site.serve("/.well-known/oauth-authorization-server/tenant", Json(metadata));
+    let settings = format!(
+        "[oauth]\nissuer = '{address}'\naudience = 'a11yfarm'\norganisationClaim = 'tenant'\n\
+         scopes = ['api://farm/scan', 'offline_access']"
+    );
+    let mut gateway = Gateway::start_with(&App::new().with_settings(&settings), &[]).await;
+    let refusal = gateway.post("tools/list", json!({})).send().await.unwrap();
+    let challenge = refusal.headers()["www-authenticate"].to_str().unwrap();
+    assert!(challenge.ends_with(r#"/mcp", scope="api://farm/scan offline_access""#), "{challenge}");
+    let resource = reqwest::get(format!("{}/.well-known/oauth-protected-resource", gateway.url)).await.unwrap();
+    let scopes = json!(["api://farm/scan", "offline_access"]);
+    assert_eq!(resource.json::<Value>().await.unwrap()["scopes_supported"], scopes);
+
+    gateway.credential = Some(issuer.sign(&issuer.claims(json!({ "iss": address }))));
+    assert_eq!(gateway.grpc().get_organisation(GetOrganisationRequest {}).await.unwrap().into_inner().name, "acme");
 }
 
 #[tokio::test]
@@ -140,7 +163,7 @@ async fn a_gateway_is_anonymous_only_if_asked_only_on_loopback_and_only_until_th
     let closed = Gateway::start_with(&app, &[]).await;
     closed.process.logged("--allow-anonymous").await;
     assert_eq!(closed.post("tools/list", json!({})).send().await.unwrap().status(), 401);
-    assert_eq!(job_calls(&closed, "any").await, [Code::Unauthenticated; 5]);
+    assert_eq!(job_calls(&closed, "any").await, [Code::Unauthenticated; 6]);
 
     let gateway = Gateway::start(&app).await;
     let status = async |name: &str, value: &str| {
@@ -180,7 +203,7 @@ async fn one_organisation_can_neither_read_nor_cancel_anothers_job_nor_reach_the
 
     gateway.credential = Some(other);
     for id in [&ended, &live] {
-        assert_eq!(job_calls(&gateway, id).await, [Code::NotFound; 5]);
+        assert_eq!(job_calls(&gateway, id).await, [Code::NotFound; 6]);
         for tool in ["get_job", "list_findings", "cancel_job"] {
             gateway.tool(tool, json!({ "jobId": id })).await.failure("job_not_found");
         }
@@ -192,7 +215,7 @@ async fn one_organisation_can_neither_read_nor_cancel_anothers_job_nor_reach_the
 
     gateway.credential = Some(owner);
     assert!(!gateway.job(&live).await.state().has_ended());
-    assert_eq!(job_calls(&gateway, &ended).await, [Code::Ok; 5]);
+    assert_eq!(job_calls(&gateway, &ended).await, [Code::Ok; 6]);
 }
 
 #[tokio::test]

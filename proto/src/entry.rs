@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{Failure, Page, Result, Step, Viewport, json::from_arguments};
 
-/// Only its schema is used: [`page`] reads one, and names the field at fault.
+// Only its schema is used: `page` reads one, and names the field at fault.
 #[derive(JsonSchema)]
 #[serde(untagged)]
 pub enum PageForm {

@@ -53,7 +53,7 @@ fn in_plain_words(expected: &str) -> &str {
 #[serde(untagged, expecting = "must be a CSS selector, or an array of them that forms one path")]
 pub(crate) enum PathForm {
     Css(String),
-    Path(#[schemars(length(min = 1, max = crate::contract::MAX_SEGMENTS))] Vec<String>),
+    Path(Vec<String>),
 }
 
 impl PathForm {

@@ -172,7 +172,9 @@ describe("the size of an answer", () => {
     assert.deepEqual(named(await listAll({ jobId })), named(data));
     assert.deepEqual(tally(await listAll({ jobId, rule: "image-alt" })), { "image-alt": 20 });
     // A caller who says how many it wants gets them.
-    assert.equal(answerOf(await mcp.call("list_findings", { jobId, pageSize: 60 })).findings.length, 60);
+    const { findings, nextPageToken } = answerOf(await mcp.call("list_findings", { jobId, pageSize: 60 }));
+    assert.ok(findings.length < 60 && nextPageToken, "a page size does not lift the limit");
+    assert.equal(answerOf(await mcp.call("list_findings", { jobId, pageSize: 60, detail: "full" })).findings.length, 60);
   });
 
   it("with a guided test over many controls, it keeps the rules and the test's outcome", patience, async () => {

@@ -41,12 +41,11 @@ for (const revision of REVISIONS) {
           assert.equal(typeof annotations?.readOnlyHint, "boolean", name);
           assert.equal(typeof annotations?.openWorldHint, "boolean", name);
           assert.equal(inputSchema.type, "object", name);
-          // The Ara tools answer in text, as those of ara-rgaa-mcp do.
-          assert.equal(outputSchema?.type, /audit|rgaa|statement|report|csv|auth/.test(name) && name !== "pre_audit" ? undefined : "object", name);
+          // The Ara tools answer in text, as those of ara-rgaa-mcp do, and two others may answer with pictures.
+          assert.equal(outputSchema?.type, /audit|rgaa|statement|report|csv|auth|analyze|questions/.test(name) && name !== "pre_audit" ? undefined : "object", name);
         }
         const tools = Object.fromEntries(mcp.tools.map((tool) => [tool.name, tool]));
         assert.deepEqual(tools.analyze.inputSchema.required, ["url"]);
-        assert.ok(tools.analyze.outputSchema.required.includes("data"));
         assert.equal(tools.analyze.annotations.openWorldHint, true);
         assert.equal(tools.get_job.annotations.readOnlyHint, true);
         assert.equal(tools.list_findings.annotations.readOnlyHint, true);
@@ -64,7 +63,8 @@ for (const revision of REVISIONS) {
           viewportHeight: 480,
           screenshot: {},
         });
-        const { data, pageUrl } = success(result);
+        const { data, pageUrl } = answerOf(result);
+        assert.equal(result.structuredContent, undefined, "some clients would show it in place of the picture");
         assert.deepEqual(named(data), FAULTS);
         assert.equal(pageUrl, site.faulty);
         assert.deepEqual(
@@ -82,13 +82,13 @@ for (const revision of REVISIONS) {
         assert.equal(result.content.length, 1);
       });
 
-      it("keeps to its output schema when guided tests change the shape of data", patience, async () => {
+      it("makes data an object when there are guided tests", patience, async () => {
         const { data } = success(await mcp.call("analyze", { url: site.faulty, igtTools: ["keyboard"] }));
         assert.deepEqual(named(data.axe), FAULTS);
         assert.deepEqual(Object.keys(data.igt), ["keyboard"]);
       });
 
-      it("keeps to its output schema with every kind of rule on", patience, async () => {
+      it("gives the same faults with every kind of rule on", patience, async () => {
         const rules = { advancedRules: "thorough", needsReview: true };
         const { data } = success(await mcp.call("analyze", { url: site.faulty, ...rules }));
         assert.deepEqual(named(data.filter(({ isAdvanced, isNeedsReview }) => !isAdvanced && !isNeedsReview)), FAULTS);

@@ -141,7 +141,7 @@ export const ELEMENTS = {
 
 /** A repair for level AA is judged at level AA: the text failed the stricter rule before it too. */
 export const CONTRAST_AT_AA = {
-  "color-contrast": '<p style="color: #6aa9e0">Pale blue text</p>',
+  "color-contrast": '<style>.text-info { color: #6aa9e0 !important }</style><p class="text-info">Pale blue text</p>',
   "advanced/text-contrast": '<p style="color: #aaa; background: linear-gradient(90deg, #fff, #ccc)">Text on a pale gradient</p>',
 };
 

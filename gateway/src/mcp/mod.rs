@@ -53,9 +53,8 @@ async fn call(
     let job_id = |arguments: JsonObject| from_arguments(arguments.into()).map(|request: JobRequest| request.job_id);
     let progress = Progress::new(context);
     let mut detail = Detail::take(&mut arguments)?;
-    // A caller who says how many it wants gets them. What a write to Ara has replaced cannot be asked for again.
-    let has_count = ["limit", "pageSize"].iter().any(|name| arguments.get(*name).is_some_and(|it| !it.is_null()));
-    if has_count || name == "update_audit_results" {
+    // A script that gives Ara's tools a limit counts on it. What a write there has replaced cannot be asked for again.
+    if arguments.get("limit").is_some_and(|limit| !limit.is_null()) || name == "update_audit_results" {
         detail = Detail::Full;
     }
     let result = match name {

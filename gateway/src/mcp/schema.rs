@@ -76,8 +76,11 @@ fn schema<T: JsonSchema>(settings: SchemaSettings) -> Arc<JsonObject> {
     Arc::new(std::mem::take(schema.ensure_object()))
 }
 
-/// Formats such as `uint32` are Rust's, and validators warn of them.
+/// Formats such as `uint32` are Rust's, and validators warn of them. Brackets were escaped for Rust's own manual.
 fn tidy(schema: &mut Schema) {
+    if let Some(Value::String(description)) = schema.get_mut("description") {
+        *description = description.replace(r"\[", "[").replace(r"\]", "]");
+    }
     schema.remove("format");
     schema.remove("default");
 }

@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn instructions_and_schemas_keep_within_the_budgets_of_clients() {
         // Kept free for further arguments and tools.
-        const SPARE_IN_A_SCHEMA: usize = 500;
+        const SPARE_IN_A_SCHEMA: usize = 550;
         const SPARE_IN_ALL: usize = 3000;
         let schema_bytes = |tool: &Tool| serde_json::to_string(&tool.input_schema).unwrap().len();
         let instructions = ToolSet::All.instructions().chars().count();

@@ -23,13 +23,15 @@ pub struct Comparison<'a> {
     stand_ins: HashMap<String, &'a str>,
     compared: HashSet<usize>,
     unchecked: usize,
+    has_other_steps: bool,
 }
 
 impl<'a> Comparison<'a> {
     /// `pages` are the host and identity of each page of this scan, in order.
     pub fn new(baseline: &'a Baseline, options: &'a Options, pages: &[(String, Identity)]) -> Self {
         let coverage = Coverage::new(&baseline.options, options);
-        Self { baseline, coverage, stand_ins: stand_ins(baseline, pages), compared: HashSet::new(), unchecked: 0 }
+        let stand_ins = stand_ins(baseline, pages);
+        Self { baseline, coverage, stand_ins, compared: HashSet::new(), unchecked: 0, has_other_steps: false }
     }
 
     /// Call it once waivers are applied.
@@ -53,12 +55,14 @@ impl<'a> Comparison<'a> {
         let now: HashSet<_> = page.data.iter().map(|issue| (&issue.rule, &issue.fingerprint)).collect();
         // A page that was never opened does not say which part of it was meant.
         let same_part = same_viewport && (earlier.selector == page.selector || page.status == Status::Failed);
-        let was_seen = page.status == Status::Scanned && is_same_document(page, &earlier);
+        let same_steps = !self.baseline.compares_steps || earlier.steps == page.steps;
+        let was_seen = page.status == Status::Scanned && same_steps && is_same_document(page, &earlier);
         let is_still_there = |old: &Earlier| {
             let is_same_fault = |issue: &Finding| issue.selector == old.selector && overlaps(&old.rule, &issue.rule);
             now.contains(&(&old.rule, &old.fingerprint)) || page.data.iter().any(is_same_fault)
         };
         let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
+        self.has_other_steps |= page.status == Status::Scanned && !same_steps && !gone.is_empty();
         for old in gone {
             if !same_part || !self.coverage.looked_for(old) {
                 self.unchecked += 1;
@@ -122,6 +126,11 @@ impl<'a> Comparison<'a> {
         let mut messages = Vec::new();
         if self.compared.is_empty() {
             messages.push("No page of this scan is in the baseline, so every finding is new.".into());
+        }
+        if self.has_other_steps {
+            messages.push(
+                "The earlier job took other steps: what is no longer found there is not counted as fixed.".into(),
+            );
         }
         let mut names: Vec<_> = self.coverage.changed.iter().map(|option| option.name).collect();
         // `analyze` records no other.

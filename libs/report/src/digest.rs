@@ -1,5 +1,7 @@
 //! A scan in a few KB, whatever its size, for an agent.
 
+use std::{cmp::Reverse, collections::HashSet};
+
 use a11yfarm_proto::{ColorRule, Impact, Location};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -7,14 +9,12 @@ use serde::Serialize;
 use crate::{
     Counts, Finding, Report, Summary,
     report::{Group, Standing},
-    words::{clip, path, plain},
+    words::{clip, counted, plain},
 };
 
 const RULES: usize = 10;
 const PAGES: usize = 5;
 const PLACES: usize = 5;
-/// Of a rule's distinct elements, those that are read to find its places.
-const MAX_READ: usize = 500;
 const GAPS: usize = 3;
 const TEXT_BYTES: usize = 200;
 
@@ -47,19 +47,18 @@ pub struct RuleCount {
     /// Distinct elements: one in a shared header counts once.
     pub elements: usize,
     pub pages: usize,
-    /// One, or one for each of the first few places in the source.
-    pub examples: Vec<Example>,
+    /// The first few places in the source, where they are known.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
 }
 
 #[derive(Serialize, JsonSchema, Debug)]
 #[serde(rename_all = "camelCase")]
-pub struct Example {
-    pub url: String,
-    pub selector: String,
-    /// For remediate.
+pub struct Place {
+    pub location: Location,
+    /// With the page, names one of its findings for remediate.
     pub fingerprint: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub location: Option<Location>,
+    pub page_url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color_rule: Option<ColorRule>,
 }
@@ -93,22 +92,19 @@ fn brief(text: &str) -> String {
 }
 
 impl Report {
-    fn examples(&self, group: &Group) -> Vec<Example> {
-        let mut examples = Vec::<Example>::new();
-        for fault in group.widest_first().into_iter().take(MAX_READ).map(|place| &group.faults[place]) {
+    fn places(&self, group: &Group) -> Vec<Place> {
+        let (mut places, mut met) = (Vec::new(), HashSet::new());
+        let faults = group.widest_first().into_iter().map(|place| &group.faults[place]);
+        for fault in faults.filter(|fault| fault.written_in.first().is_some_and(|it| met.insert(it))).take(PLACES) {
             let Ok(Finding { issue, .. }) = self.spool.get(fault.sample) else { continue };
-            let is_new_place = issue.location.is_some() && examples.iter().all(|it| it.location != issue.location);
-            if examples.is_empty() || (is_new_place && examples.len() < PLACES) {
-                examples.push(Example {
-                    url: brief(&self.pages[fault.pages[0] as usize].url),
-                    selector: brief(&path(&issue.selector)),
-                    fingerprint: issue.fingerprint,
-                    location: issue.location,
-                    color_rule: issue.color_rule,
-                });
-            }
+            places.extend(issue.location.map(|location| Place {
+                location,
+                fingerprint: issue.fingerprint,
+                page_url: brief(&self.pages[fault.pages[0] as usize].url),
+                color_rule: issue.color_rule,
+            }));
         }
-        examples
+        places
     }
 
     pub fn digest(&self) -> Digest {
@@ -119,7 +115,7 @@ impl Report {
             findings: group.findings,
             elements: group.faults.len(),
             pages: group.pages,
-            examples: self.examples(group),
+            places: self.places(group),
         };
         let worst = self.worst_pages().into_iter().map(|place| &self.pages[place]).take(PAGES);
         let worst = worst.filter(|line| line.open.total() > 0).map(|line| PageCount {
@@ -134,7 +130,10 @@ impl Report {
             let gaps = line.gaps.iter().take(GAPS).map(|(kind, text)| brief(&format!("{}: {text}", kind.name())));
             PageGaps { url: brief(&line.url), gaps: gaps.collect() }
         });
-        let warnings = self.warnings();
+        let mut notes = Vec::from_iter(&self.notes);
+        notes.sort_by_key(|(_, pages)| Reverse(pages.len()));
+        let mut warnings = self.warnings();
+        warnings.extend(notes.into_iter().map(|(note, pages)| format!("On {}: {note}", counted(pages.len(), "page"))));
         let more = (warnings.len() > PAGES).then(|| format!("The report has {} more.", warnings.len() - PAGES));
         Digest {
             summary: self.summary.clone(),

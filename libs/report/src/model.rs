@@ -26,6 +26,9 @@ pub struct Page {
     /// The part of the page that its entry asked for, if not all of it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub selector: Vec<String>,
+    /// A digest of each step that acted on it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<String>,
     /// One issue for each rule and element, known and waived ones included.
     pub data: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,6 +67,8 @@ pub struct EarlierPage {
     pub http_status: Option<u32>,
     #[serde(default)]
     pub selector: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<String>,
     pub data: Vec<Earlier>,
     #[serde(default, skip_serializing)]
     pub(crate) unchecked: Vec<Earlier>,

@@ -27,7 +27,7 @@ fn colour_after(label: &str, snippet: &str) -> Option<u32> {
 fn grey_on_white_becomes_the_lightest_grey_that_passes() {
     for (expected, grey) in [(3.0, "#949494"), (4.5, "#767676"), (7.0, "#595959")] {
         let mended = markup("color-contrast", "<p>Pale</p>", &finding("#aaaaaa", "#ffffff", expected));
-        assert_eq!(mended, format!("<p style=\"color: {grey}\">Pale</p>"));
+        assert_eq!(mended, format!("<p style=\"color: {grey} !important\">Pale</p>"));
     }
 }
 
@@ -37,14 +37,14 @@ fn a_french_finding_is_read_too() {
                    #ffffff, mesurées sur la page affichée). Contraste attendu : 3:1";
     assert_eq!(
         markup("advanced/text-contrast", "<h1>Pale</h1>", details),
-        "<h1 style=\"color: #949494\"><span style=\"background-color: #ffffff\">Pale</span></h1>"
+        "<h1 style=\"color: #949494 !important\"><span style=\"background-color: #ffffff\">Pale</span></h1>"
     );
 }
 
 #[test]
 fn a_colour_that_fails_on_focus_changes_only_there() {
     let mended = fix("contrast-link-infocus-4.5-1", "<a id=\"go\">Go</a>", &finding("#aaaaaa", "#ffffff", 4.5));
-    assert_eq!(mended, "<a id=\"go\">Go</a>\n<style>\n  #go:hover, #go:focus { color: #767676; }\n</style>");
+    assert_eq!(mended, "<a id=\"go\">Go</a>\n<style>\n  #go:hover, #go:focus { color: #767676 !important; }\n</style>");
 }
 
 #[test]

@@ -29,6 +29,11 @@ fn as_written(selector: &str) -> String {
     ADDED.replace_all(selector, "").into_owned()
 }
 
+fn after_style_tag(line: &str) -> &str {
+    let rest = line.split_once("<style").and_then(|(_, tag)| tag.split_once('>'));
+    rest.map_or(line, |(_, rest)| rest)
+}
+
 impl Declaration<'_> {
     /// None unless `file` has it, in one place only.
     pub fn place_in(&self, file: &SourceFile) -> Option<Location> {
@@ -51,7 +56,7 @@ impl Declaration<'_> {
         offsets.retain(|offset| {
             let prelude = text[..*offset].rsplit_once('{').map_or("", |(before, _)| before);
             let own = prelude.rsplit(['{', '}', ';', '/', '\n']).find(|part| !part.trim().is_empty());
-            let own = own.map(|own| as_written(own.rsplit("style>").next().unwrap_or(own)));
+            let own = own.map(|own| as_written(after_style_tag(own)));
             // A nested rule has only the end of its selector.
             own.is_some_and(|own| selector.ends_with(own.trim_start_matches('&')))
         });

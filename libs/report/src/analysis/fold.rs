@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::words::{clip, place};
 
 const MAX_CHARACTERS: usize = 300;
+const MAX_BARE_SELECTOR: usize = 100;
 
 /// How much is said of an example.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +47,9 @@ pub struct Brief<'a> {
     impact: Option<&'a str>,
     count: usize,
     fingerprint: &'a str,
-    selector: &'a [String],
+    /// Absent if it is too long: a part of one would name another element.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    selector: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<&'a Location>,
     #[serde(flatten)]
@@ -122,5 +125,6 @@ fn brief(issue: &Issue, count: usize, depth: Depth) -> Brief<'_> {
         color_rule: issue.color_rule.as_ref(),
     });
     let Issue { rule, impact, fingerprint, selector, location, .. } = issue;
+    let selector = Some(&selector[..]).filter(|path| depth == Depth::Short || path.concat().len() <= MAX_BARE_SELECTOR);
     Brief { rule, impact: impact.as_deref(), count, fingerprint, selector, location: location.as_ref(), more }
 }

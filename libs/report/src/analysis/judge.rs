@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io, mem::take};
 
-use a11yfarm_proto::{AnalyzeResponse, Changes, GapKind, Issue, PageResult};
+use a11yfarm_proto::{AnalyzeResponse, Changes, Issue, PageResult};
 use a11yfarm_rules::repeats;
 
 use crate::{Change, Finding, Gathering, Report, Waiver, identity::Identity};
@@ -15,13 +15,16 @@ fn steps(analysis: &AnalyzeResponse) -> &[String] {
     analysis.applied.as_ref().map_or(&[], |applied| &applied.steps)
 }
 
+fn viewport(analysis: &AnalyzeResponse) -> Option<(u32, u32)> {
+    analysis.applied.as_ref().map(|applied| (applied.viewport_width, applied.viewport_height))
+}
+
 /// How well a page of an earlier job stands for this one, if it does at all.
 pub fn likeness(earlier: &PageResult, now: &PageResult) -> Option<impl Ord + use<>> {
     let (before, after) = earlier.analysis.as_ref().zip(now.analysis.as_ref())?;
     let is_same_page = route(&before.page_url) == route(&after.page_url);
-    let size = |it: &AnalyzeResponse| it.applied.as_ref().map(|it| (it.viewport_width, it.viewport_height));
     let is_comparable = earlier.error.is_none() && (is_same_page || route(&earlier.url) == route(&now.url));
-    is_comparable.then(|| (is_same_page, size(before) == size(after), steps(before) == steps(after)))
+    is_comparable.then(|| (is_same_page, viewport(before) == viewport(after), steps(before) == steps(after)))
 }
 
 fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> io::Result<Report> {
@@ -34,13 +37,9 @@ fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> i
 /// Marks what is waived. With an `earlier` result of the same page, leaves only what is new among the issues.
 pub fn judge(result: &mut PageResult, earlier: Option<PageResult>, waivers: &[Waiver]) -> io::Result<()> {
     let Some(analysis) = &mut result.analysis else { return Ok(()) };
-    let mut compared = AnalyzeResponse { screenshot: None, ..analysis.clone() };
-    let earlier_steps = earlier.as_ref().and_then(|earlier| earlier.analysis.as_ref()).map(steps);
-    // What other steps once opened has not been looked at again.
-    if earlier_steps.is_some_and(|before| !before.is_empty() && before != steps(analysis)) {
-        let message = "The earlier job took other steps on this page, so none of its findings counts as fixed.";
-        compared.gaps.push(GapKind::OtherPage.because(message));
-        analysis.messages.push(message.to_owned());
+    let compared = AnalyzeResponse { screenshot: None, ..analysis.clone() };
+    if earlier.iter().flat_map(|earlier| &earlier.analysis).any(|before| viewport(before) != viewport(analysis)) {
+        analysis.messages.push("The earlier job had another viewport, so nothing was compared.".to_owned());
     }
     let as_page = |analysis| PageResult { url: result.url.clone(), analysis, ..PageResult::default() };
     let earlier = earlier.map(|earlier| report_of(as_page(earlier.analysis), None, waivers)).transpose()?;

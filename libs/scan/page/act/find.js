@@ -54,7 +54,10 @@ function findIn(root, part) {
   if (part.kind === "css") return query(root, part.css, true).filter((one) => part.hasText?.(textIn(one)) ?? true);
   if (part.kind === "role") {
     const outer = root instanceof ShadowRoot ? root.host : root;
-    return (kept.byRole?.get(part.key) ?? []).filter((one) => outer instanceof Document || holds(outer, parentOf(one)));
+    const inRoot = (/** @type {Element} */ one) => outer instanceof Document || holds(outer, parentOf(one));
+    // Besides fields, anything can have a label of its own.
+    const labelled = part.isLabel ? query(root, "[aria-label]", true).filter((one) => part.name(one.ariaLabel ?? "")) : [];
+    return [...(kept.byRole?.get(part.key) ?? []).filter(inRoot), ...labelled.filter(takesRoom)];
   }
   // The smallest elements that have the text, and those in sight before the others.
   const having = new Set([...(root instanceof Element ? [root] : []), ...below(root)].filter((one) => part.test(textIn(one))));

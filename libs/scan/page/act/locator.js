@@ -6,7 +6,7 @@ import { tidy } from "../dom/words.js";
  * @typedef {(text: string) => boolean} Test
  * @typedef {{ kind: "css", css: string, hasText?: Test }
  *   | { kind: "text", test: Test }
- *   | { kind: "role", key: string, roles: string[], name: Test, properties: [string, string][] }
+ *   | { kind: "role", key: string, roles: string[], name: Test, properties: [string, string][], isLabel?: boolean }
  *   | { kind: "nth", place: number }} Part
  */
 
@@ -45,14 +45,19 @@ function byRole(key, role, name, properties) {
 
 /** Such as `role=button[name="Save" i][pressed]`. @param {string} written */
 function fromRoleSelector(written) {
-  const attribute = new RegExp(String.raw`\[\s*([\w-]+)\s*(?:=\s*(${LITERAL}|[^\]]*?)\s*(?<=["'])([is])?|=\s*(${PATTERN}|[^\]]*?))?\s*\]`, "g");
+  const attribute = new RegExp(String.raw`\[\s*([\w-]+)\s*(?:=\s*(?:(${LITERAL})\s*([is])?|([^\]]*?)))?\s*\]`, "g");
   const role = written.replace(attribute, "").slice("role=".length).trim();
   if (!/^[\w-]+$/.test(role)) throw new Error('write a role as role=button[name="Save"]');
-  const given = [...written.matchAll(attribute)].map(([, key, quoted, flag, bare]) => ({ key, value: quoted ?? bare, flag }));
-  const name = given.find(({ key }) => key === "name");
-  const test = name ? testOf(name.value ?? "", name.flag === "i" ? "anyCase" : "exact") : () => true;
-  const others = given.filter((one) => one !== name);
-  return byRole(written, role, test, others.map(({ key, value }) => [key, unquoted(value ?? "true")]));
+  /** @type {Test} */
+  let name = () => true;
+  /** @type {[string, string][]} */
+  const properties = [];
+  for (const [, key, literal, flag, bare] of written.matchAll(attribute)) {
+    const value = literal ?? bare ?? "true";
+    if (key === "name") name = testOf(value, flag === "i" ? "anyCase" : "exact");
+    else properties.push([key, unquoted(value)]);
+  }
+  return byRole(written, role, name, properties);
 }
 
 /** Such as `getByRole("button", { name: "Save" })`. @param {string} written @returns {Part} */
@@ -63,24 +68,31 @@ function fromCall(written) {
   const { exact, name, ...others } = Object.fromEntries(options.map(([, key, value]) => [key, value]));
   const manner = exact === "true" ? "exact" : "part";
   if (method === "getByRole") return byRole(written, unquoted(first), testOf(name ?? '""', name ? manner : "part"), Object.entries(others));
-  if (method === "getByLabel") return { kind: "role", key: written, roles: FIELD_ROLES, name: testOf(first, manner), properties: [] };
+  if (method === "getByLabel") return { kind: "role", key: written, roles: FIELD_ROLES, name: testOf(first, manner), properties: [], isLabel: true };
   if (method === "getByText") return { kind: "text", test: testOf(first, manner) };
   if (method === "first" || method === "last") return { kind: "nth", place: method === "last" ? -1 : 0 };
   if (method === "nth") return { kind: "nth", place: Number(first) };
   throw new Error("of Playwright's calls, a step takes getByRole, getByLabel, getByText, first, last and nth");
 }
 
-/** @param {string} written @returns {Part} */
-function partOf(written) {
-  if (written.startsWith("role=")) return fromRoleSelector(written);
-  if (written.startsWith("nth=")) return { kind: "nth", place: Number(written.slice("nth=".length)) };
+/** @param {string} css @returns {Part[]} */
+function fromCss(css) {
+  const [, before, text, attached, rest] = css.match(new RegExp(String.raw`^(.*?):has-text\((${LITERAL})\)([^\s>]*)(.*)$`, "s")) ?? [];
+  if (!text) return [{ kind: "css", css }];
+  /** @type {Part} */
+  const having = { kind: "css", css: before.replace(/(^|[\s>+~])$/, "$1*") + attached, hasText: testOf(text, "part") };
+  return rest.trim() ? [having, ...fromCss(rest.trim().replace(/^>/, ":scope >"))] : [having];
+}
+
+/** @param {string} written @returns {Part[]} */
+function fromSelector(written) {
+  if (written.startsWith("role=")) return [fromRoleSelector(written)];
+  if (written.startsWith("nth=")) return [{ kind: "nth", place: Number(written.slice("nth=".length)) }];
   if (written.startsWith("text=") || isQuoted(written)) {
     const text = written.replace(/^text=\s*/, "");
-    return { kind: "text", test: testOf(text, isQuoted(text) ? "exact" : "part") };
+    return [{ kind: "text", test: testOf(text, isQuoted(text) ? "exact" : "part") }];
   }
-  const [, css, text] = written.match(new RegExp(String.raw`^(.*):has-text\((${LITERAL})\)$`, "s")) ?? [];
-  if (text) return { kind: "css", css: css.replace(/(^|[\s>+~])$/, "$1*"), hasText: testOf(text, "part") };
-  return { kind: "css", css: written.replace(/^css=/, "") };
+  return fromCss(written.replace(/^css=/, ""));
 }
 
 /** Each part is looked for inside what the one before it found. @param {string} selector @returns {Part[]} */
@@ -93,5 +105,5 @@ export function partsOf(selector) {
   }
   // An apostrophe inside bare text opens no quotation.
   const pieces = selector.match(new RegExp(String.raw`(?:(?<![\p{L}\p{N}])(?:${QUOTED})|(?!>>).)+`, "gsu")) ?? [];
-  return pieces.map((piece) => partOf(piece.replace(/^>/, "").trim()));
+  return pieces.flatMap((piece) => fromSelector(piece.replace(/^>/, "").trim()));
 }

@@ -4,12 +4,13 @@ import { once, remembered } from "./look.js";
 import { nameOf, roleOf } from "./name.js";
 import { isInline } from "./style.js";
 import { HEADINGS, NOT_TEXT } from "./text.js";
-import { childNodesOf, lineage, parentOf } from "./tree.js";
+import { childNodesOf, childrenOf, lineage, parentOf } from "./tree.js";
 import { isRendered } from "./visibility.js";
 import { excerpt, tidy, vocabulary } from "./words.js";
 
 const MAY_BE_LANDMARK = "main, nav, header, footer, aside, form, section, search, dialog, [role]";
 const LANDMARKS = vocabulary("main navigation banner contentinfo complementary form region search dialog alertdialog");
+const SELF_CONTAINED = "li, tr, article, section, aside, nav, main, dialog, [role=dialog]";
 /** More than an excerpt shows. */
 const ENOUGH = 100;
 const MAX_SIBLINGS = 5;
@@ -24,19 +25,18 @@ const asLandmark = remembered((element) => {
 /** @param {Element} element */
 export const landmarkOf = (element) => lineage(element).map(asLandmark).find(Boolean);
 
-/** The heading that each element comes under. */
+/** The heading that each element comes under. That of a list item or a section ends with it. */
 export const headings = once(() => {
   /** @type {Map<Element, Element | undefined>} */
   const found = new Map();
-  /** @type {Element | undefined} */
-  let last;
-  /** @type {Element[]} */
-  const waiting = [document.documentElement];
-  for (let element; (element = waiting.pop()); ) {
-    found.set(element, last);
-    if (element.matches(HEADINGS) && isRendered(element)) last = element;
-    for (const child of [...childNodesOf(element)].reverse()) if (child instanceof Element) waiting.push(child);
-  }
+  /** @param {Element} element @param {Element | undefined} before @returns {Element | undefined} The one in force after it. */
+  const visit = (element, before) => {
+    found.set(element, before);
+    let last = element.matches(HEADINGS) && isRendered(element) ? element : before;
+    for (const child of childrenOf(element)) last = visit(child, last);
+    return before && element.matches(SELF_CONTAINED) ? before : last;
+  };
+  visit(document.documentElement, undefined);
   return found;
 });
 

@@ -111,8 +111,10 @@ impl<'a> Written<'a> {
     /// A development server has a script for each file. The latest of those whose address is the most like its path.
     async fn scripts_made_from(&mut self, frame: &Frame, file: &str) -> Result<Vec<String>> {
         let scripts = self.scripts(frame).await?;
-        let best = scripts.iter().map(|script| shared_ending(&script.url, file)).max().unwrap_or_default().max(1);
-        let alike = scripts.iter().rev().filter(|script| shared_ending(&script.url, file) == best);
+        // A component's styles come as a script of the same name.
+        let scripts = scripts.iter().filter(|script| !script.url.contains("type=style"));
+        let best = scripts.clone().map(|script| shared_ending(&script.url, file)).max().unwrap_or_default().max(1);
+        let alike = scripts.rev().filter(|script| shared_ending(&script.url, file) == best);
         Ok(alike.map(|script| script.url.clone()).collect())
     }
 
