@@ -63,7 +63,12 @@ pub struct Usage {
 
 impl Usage {
     fn sources(&self) -> Result<Option<Arc<Sources>>> {
-        let Some(root) = &self.source_root else { return Ok(Sources::new(Path::new(".")).ok().map(Arc::new)) };
+        let Some(root) = &self.source_root else {
+            // Some clients start their servers in the home folder or above it, which is no project to open to a model.
+            let is_too_wide =
+                |here: &Sources| self.is_for_agent && std::env::home_dir().is_some_and(|home| here.holds(&home));
+            return Ok(Sources::new(Path::new(".")).ok().filter(|here| !is_too_wide(here)).map(Arc::new));
+        };
         let sources = Sources::new(root).with_context(|| format!("--source-root: {}", root.display()))?;
         Ok(Some(Arc::new(sources)))
     }
@@ -104,7 +109,7 @@ impl Client {
                 };
                 let (no_local, sources) = (placement.no_local, sources.clone());
                 let is_local = Arc::new(move |url: &str| {
-                    let is_only_here = is_attached || sources.as_ref().is_some_and(|sources| sources.serves(url));
+                    let is_only_here = sources.as_ref().is_some_and(|sources| sources.serves(url));
                     is_only_here || (!no_local && is_out_of_farms_sight(url, &patterns) == Some(true))
                 });
                 (Arc::new(Split { remote, local, is_local: is_local.clone() }), is_local)

@@ -13,7 +13,7 @@ use a11yfarm_source::{Served, Sources};
 use crate::{organisation::is_safe_name, validate::ensure};
 
 pub struct Local {
-    /// None if the current folder cannot be read.
+    /// None if no source root was given, and the current folder cannot be one.
     pub sources: Option<Arc<Sources>>,
     /// A model names the paths, so only those under the source root are served.
     pub is_confined: bool,
@@ -76,8 +76,9 @@ impl Local {
             return path.exists().then(|| path.to_owned());
         }
         // On Windows, merely looking at a path can reach another machine.
-        let path = (!given.starts_with(['\\']) && !given.starts_with("//")).then(|| sources.root().join(path))?;
-        sources.holds(&path).then_some(path)
+        let path = sources.root().join(path);
+        let is_on_same_drive = path.components().next() == sources.root().components().next();
+        (is_on_same_drive && sources.holds(&path)).then_some(path)
     }
 
     /// None for an address. A path that exists outranks a host of the same name.
@@ -97,7 +98,7 @@ impl Local {
     pub(crate) fn serve_page(&self, url: &mut String) -> Result<()> {
         let served = if self.is_attached { None } else { self.serve("url", url)? };
         let Some(Served { folder, page }) = served else { return Ok(()) };
-        let page = page.or_else(|| folder.pages().into_iter().find(|page| *page == folder.address));
+        let page = page.or_else(|| folder.has_index().then(|| folder.address.clone()));
         *url = page.ok_or_else(|| Failure::invalid("url", format!("{url} has no index.html: name a file")))?.into();
         Ok(())
     }
@@ -112,7 +113,8 @@ impl Local {
                 None => vec![given.url.clone()],
                 Some(Served { page: Some(page), .. }) => vec![page.into()],
                 Some(Served { folder, .. }) => {
-                    let pages = folder.pages();
+                    let pages =
+                        folder.pages().map_err(|error| Failure::invalid("urls", format!("{}: {error}", given.url)))?;
                     ensure(
                         !pages.is_empty(),
                         "urls",

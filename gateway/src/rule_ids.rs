@@ -28,7 +28,7 @@ pub fn check(request: &mut AnalyzeRequest) -> Result<()> {
 }
 
 /// For a request that the organisation's settings have completed.
-pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy) -> Result<()> {
+pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy, is_attached: bool) -> Result<()> {
     for id in &request.rules {
         ensure(request.keeps_rule(id), "rules", format!("{id} is also in disableRules"))?;
         let Some(own) = rule(id) else { continue };
@@ -39,6 +39,9 @@ pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy) -> Result<()> {
             }
             Kind::Advanced if request.preset() == Preset::Disabled => "advancedRules other than disabled".to_owned(),
             _ if own.stages.contains(&Stage::Model) && policy.model.is_none() => "a model in the settings".to_owned(),
+            _ if is_attached && own.stages.iter().any(|stage| stage.resizes()) => {
+                "a window that can be resized: scan the page's address, and not an attached tab".to_owned()
+            }
             _ => continue,
         };
         return Err(Failure::invalid("rules", format!("{id} needs {needs}")));

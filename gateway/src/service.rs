@@ -215,9 +215,10 @@ impl Api for Session {
             organisation: self.organisation.name.clone(),
             kind,
         };
+        let is_attached = self.service.is_attached && kind == JobKind::Analyze;
         let policy = submission.record.policy.get_or_insert_default();
         policy.selected = selected;
-        rule_ids::check_they_run(submission.record.request.get_or_insert_default(), policy)?;
+        rule_ids::check_they_run(submission.record.request.get_or_insert_default(), policy, is_attached)?;
         let pages = submission.pages.len();
         let job_id = self.farm().submit(submission).await?;
         tracing::info!(job_id, %kind, pages, organisation = self.organisation.name, "accepted");

@@ -17,7 +17,7 @@ pub type IsLocal = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 pub struct Split {
     pub remote: Arc<dyn Api>,
     pub local: Arc<Service>,
-    /// A scan goes where its first page goes.
+    /// A scan stays here if any of its starts must.
     pub is_local: IsLocal,
 }
 
@@ -38,15 +38,17 @@ impl Split {
 #[async_trait]
 impl Api for Split {
     async fn submit(&self, request: SubmitJobRequest, transient: bool) -> Result<String> {
-        let url = match &request.work {
-            Some(Work::Analyze(request)) => Some(request.url.clone()),
+        let is_local = match &request.work {
+            Some(Work::Analyze(request)) => self.local.is_attached || (self.is_local)(&request.url),
             Some(Work::Scan(scan)) => {
-                let of_sitemap = || Some(destination(&scan.site.clone().unwrap_or_default(), scan.sitemaps.first()?));
-                scan.pages.first().map(|page| &page.url).or(scan.crawl.first()).cloned().or_else(of_sitemap)
+                let site = scan.site.clone().unwrap_or_default();
+                let of_sitemaps: Vec<_> = scan.sitemaps.iter().map(|sitemap| destination(&site, sitemap)).collect();
+                let mut starts = scan.pages.iter().map(|page| &page.url).chain(&scan.crawl).chain(&of_sitemaps);
+                starts.any(|url| (self.is_local)(url))
             }
-            None => None,
+            None => false,
         };
-        if !url.is_some_and(|url| (self.is_local)(&url)) {
+        if !is_local {
             return self.remote.submit(request, transient).await;
         }
         let organisation = Organisation { name: DEFAULT_ORGANISATION.to_owned(), ..self.remote.organisation().await? };

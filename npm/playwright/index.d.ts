@@ -27,7 +27,7 @@ export interface ScanOptions {
   /** Parts to leave out. */
   exclude?: readonly Selector[];
   standard?: `wcag2${"" | "1" | "2"}${"a" | "aa" | "aaa"}` | "en301549" | "section508" | "ttv5" | "rgaa4";
-  /** Run only these rules. One that presses keys or resizes the page runs if it is named here. */
+  /** Run only these rules. One that presses keys runs if it is named here; one that resizes the page is refused. */
   rules?: readonly string[];
   disableRules?: readonly string[];
   /** The preset of a11yfarm's own rules. */

@@ -21,7 +21,6 @@ class Tunnel {
   #listener;
   /** @type {Promise<unknown>} */
   #sent = Promise.resolve();
-  #hasDroppedEmulation = false;
   #onClose = () => this.#listener?.onLost("the page was closed during the scan");
   #onCrash = () => this.#listener?.onLost("the page crashed during the scan");
 
@@ -53,7 +52,6 @@ class Tunnel {
 
   /** @param {string} message */
   send(message) {
-    this.#hasDroppedEmulation ||= dropsEmulation(message);
     // One by one, as Playwright promises no order. The browser acknowledges a message before it acts on it.
     this.#sent = this.#sent
       .then(() => this.#session.send("Target.sendMessageToTarget", { sessionId: this.#sessionId, message }))
@@ -71,19 +69,7 @@ class Tunnel {
     await this.#sent;
     await this.#session.send("Target.detachFromTarget", { sessionId: this.#sessionId });
     await this.#session.detach();
-    if (this.#hasDroppedEmulation) {
-      // After a screenshot, Chromium applies the settings of the session that took it: here, Playwright's.
-      await this.#page.screenshot({ clip: { x: 0, y: 0, width: 1, height: 1 }, caret: "initial", timeout: CLOSING_MS });
-    }
   }
-}
-
-/**
- * A page emulates one device for all its sessions, so these commands end Playwright's screen size and pixel ratio.
- * @param {string} message
- */
-function dropsEmulation(message) {
-  return message.includes("DeviceMetricsOverride") || (message.includes("Page.captureScreenshot") && message.includes('"clip"'));
 }
 
 module.exports = { Tunnel };

@@ -1,6 +1,6 @@
 //! What was asked for and not measured.
 
-use crate::{Gap, GapKind, PageResult, UnscannedFrame};
+use crate::{AnalyzeResponse, Gap, GapKind, PageResult, UnscannedFrame};
 
 impl GapKind {
     /// A gap in every rule, over the whole page.
@@ -28,6 +28,16 @@ impl Gap {
 
     pub fn touches_rule(&self, rule: &str) -> bool {
         self.rules.is_empty() || self.rules.iter().any(|own| own == rule)
+    }
+}
+
+impl AnalyzeResponse {
+    /// Takes out these gaps, and the messages that only they had. Gives how many there were.
+    pub fn drop_gaps(&mut self, is_dropped: impl FnMut(&mut Gap) -> bool) -> usize {
+        let dropped: Vec<_> = self.gaps.extract_if(.., is_dropped).collect();
+        let is_in = |gaps: &[Gap], message: &String| gaps.iter().any(|gap| gap.message == *message);
+        self.messages.retain(|message| !is_in(&dropped, message) || is_in(&self.gaps, message));
+        dropped.len()
     }
 }
 

@@ -38,6 +38,11 @@ impl AnalyzeRequest {
         request
     }
 
+    /// Its own, and those that its steps open.
+    pub fn addresses(&self) -> impl Iterator<Item = &str> {
+        self.before.iter().filter_map(|step| step.url.as_deref()).chain([self.url.as_str()])
+    }
+
     /// How this request, which [`Self::for_page`] made, reaches its page.
     pub fn route(&self, page: &Page, has_login: bool, has_secret_address: bool) -> Route {
         let logins = [(has_login, "login"), (self.http_auth.is_some(), "httpAuth")];

@@ -171,7 +171,6 @@ describe("the size of an answer", () => {
     const [{ jobId }, { data }] = [await table(), await wholeTable()];
     assert.deepEqual(named(await listAll({ jobId })), named(data));
     assert.deepEqual(tally(await listAll({ jobId, rule: "image-alt" })), { "image-alt": 20 });
-    // A caller who says how many it wants gets them.
     const { findings, nextPageToken } = answerOf(await mcp.call("list_findings", { jobId, pageSize: 60 }));
     assert.ok(findings.length < 60 && nextPageToken, "a page size does not lift the limit");
     assert.equal(answerOf(await mcp.call("list_findings", { jobId, pageSize: 60, detail: "full" })).findings.length, 60);

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use a11yfarm_browser::Tab;
 use a11yfarm_farm::store::Keep;
 use a11yfarm_proto::{
-    AnalyzeRequest, FORMAT_VERSION, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result, Selection,
-    Step, contract::SELECTION_LIFETIME,
+    AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result,
+    Selection, contract::SELECTION_LIFETIME,
 };
 use a11yfarm_scan::{Landing, Link, Within};
 use a11yfarm_site::secret::{hides_part, masked};
@@ -44,7 +44,9 @@ impl Run<'_> {
         let mut request = self.work.request.clone();
         let tab = match &self.worker.attachment {
             Some(attachment) => {
-                let tab = self.worker.pool.attached_tab(attachment, &request.url).await?;
+                // The failure may list the addresses of other tabs.
+                let tab = self.worker.pool.attached_tab(attachment, &request.url).await;
+                let tab = tab.map_err(|failure| Failure { message: masked(&failure.message), ..failure })?;
                 request.url = tab.url();
                 tab
             }
@@ -69,8 +71,7 @@ impl Run<'_> {
         let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());
         if let Some(applied) = applied.filter(|applied| applied.audit_type.is_some()) {
             let (request, page) = (&self.work.request, self.work.task.page.clone().unwrap_or_default());
-            let mut addresses = request.before.iter().map(Step::url).chain([request.url.as_str()]);
-            let has_secret_address = addresses.any(hides_part) || result.url != request.url;
+            let has_secret_address = request.addresses().any(hides_part) || result.url != request.url;
             let route = applied.route.insert(request.route(&page, login.is_some(), has_secret_address));
             route.before.iter_mut().for_each(|step| step.url = step.url.as_deref().map(masked));
         }

@@ -41,7 +41,7 @@ pub struct Baseline {
     pub(crate) pages: Pages,
     pub(crate) from_analyze: bool,
     /// It is an earlier job. In a file, an entry's name is what tells its state, however its steps are edited.
-    pub(crate) compares_steps: bool,
+    pub(crate) compares_states: bool,
 }
 
 #[derive(Debug)]
@@ -140,7 +140,7 @@ impl Baseline {
                     unreached.entries.iter().try_for_each(|entry| pages.add(unreached.spool.get(entry.slot)?))?;
                 }
                 let SavedSummary { options, versions } = saved.summary.unwrap_or_default();
-                Ok(Self { options, versions, pages, from_analyze: false, compares_steps: false })
+                Ok(Self { options, versions, pages, from_analyze: false, compares_states: false })
             }
             (None, Some(analysed), Some(url)) => {
                 let (data, igt_tools) = analysed.into_parts();
@@ -155,7 +155,7 @@ impl Baseline {
                 let standard = saved.standard.unwrap_or_default();
                 let advanced_rules = saved.advanced_rules.map(|preset| preset.value);
                 let options = Options { standard, advanced_rules, igt_tools, ..Options::default() };
-                Ok(Self { options, versions: saved.versions, pages, from_analyze: true, compares_steps: false })
+                Ok(Self { options, versions: saved.versions, pages, from_analyze: true, compares_states: false })
             }
             _ => Err(BaselineError::NotAReport("it has no `pages`".into())),
         }
@@ -168,7 +168,7 @@ impl Report {
         let mut file = tempfile::tempfile()?;
         self.write(Format::Json, &mut file)?;
         file.rewind()?;
-        Ok(Baseline { compares_steps: true, ..Baseline::read(file).map_err(io::Error::other)? })
+        Ok(Baseline { compares_states: true, ..Baseline::read(file).map_err(io::Error::other)? })
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Comparison<'a> {
     stand_ins: HashMap<String, &'a str>,
     compared: HashSet<usize>,
     unchecked: usize,
-    has_other_steps: bool,
+    has_other_state: bool,
 }
 
 impl<'a> Comparison<'a> {
@@ -31,7 +31,7 @@ impl<'a> Comparison<'a> {
     pub fn new(baseline: &'a Baseline, options: &'a Options, pages: &[(String, Identity)]) -> Self {
         let coverage = Coverage::new(&baseline.options, options);
         let stand_ins = stand_ins(baseline, pages);
-        Self { baseline, coverage, stand_ins, compared: HashSet::new(), unchecked: 0, has_other_steps: false }
+        Self { baseline, coverage, stand_ins, compared: HashSet::new(), unchecked: 0, has_other_state: false }
     }
 
     /// Call it once waivers are applied.
@@ -55,14 +55,14 @@ impl<'a> Comparison<'a> {
         let now: HashSet<_> = page.data.iter().map(|issue| (&issue.rule, &issue.fingerprint)).collect();
         // A page that was never opened does not say which part of it was meant.
         let same_part = same_viewport && (earlier.selector == page.selector || page.status == Status::Failed);
-        let same_steps = !self.baseline.compares_steps || earlier.steps == page.steps;
-        let was_seen = page.status == Status::Scanned && same_steps && is_same_document(page, &earlier);
+        let same_state = !self.baseline.compares_states || is_same_state(page, &earlier);
+        let was_seen = page.status == Status::Scanned && same_state && is_same_document(page, &earlier);
         let is_still_there = |old: &Earlier| {
             let is_same_fault = |issue: &Finding| issue.selector == old.selector && overlaps(&old.rule, &issue.rule);
             now.contains(&(&old.rule, &old.fingerprint)) || page.data.iter().any(is_same_fault)
         };
         let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
-        self.has_other_steps |= page.status == Status::Scanned && !same_steps && !gone.is_empty();
+        self.has_other_state |= page.status == Status::Scanned && !same_state && !gone.is_empty();
         for old in gone {
             if !same_part || !self.coverage.looked_for(old) {
                 self.unchecked += 1;
@@ -127,9 +127,9 @@ impl<'a> Comparison<'a> {
         if self.compared.is_empty() {
             messages.push("No page of this scan is in the baseline, so every finding is new.".into());
         }
-        if self.has_other_steps {
+        if self.has_other_state {
             messages.push(
-                "The earlier job took other steps: what is no longer found there is not counted as fixed.".into(),
+                "The earlier job reached a page by other steps, address or login: what is no longer found there is not counted as fixed.".into(),
             );
         }
         let mut names: Vec<_> = self.coverage.changed.iter().map(|option| option.name).collect();
@@ -152,6 +152,12 @@ impl<'a> Comparison<'a> {
         }
         messages
     }
+}
+
+fn is_same_state(page: &Page, earlier: &EarlierPage) -> bool {
+    let route = |url: &str| Identity::new(url, &None, None).route;
+    earlier.reached_by == page.reached_by
+        && earlier.page_url.as_ref().is_none_or(|url| route(url) == route(&page.page_url))
 }
 
 /// A redirect to a login form, or an error page whose status is allowed, mends nothing.

@@ -122,7 +122,7 @@ fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Fail
         title: given(analysis.title),
         viewport: (viewport.width > 0 && viewport != Viewport::DEFAULT).then_some(viewport),
         selector: applied.selector,
-        steps: applied.steps,
+        reached_by: applied.reached_by,
         messages: analysis.messages,
         http_status: analysis.http_status,
         settled: analysis.settled,

@@ -26,9 +26,9 @@ pub struct Page {
     /// The part of the page that its entry asked for, if not all of it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub selector: Vec<String>,
-    /// A digest of each step that acted on it.
+    /// What its state rests on: `credential`, and a digest of each step that acted on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<String>,
+    pub reached_by: Vec<String>,
     /// One issue for each rule and element, known and waived ones included.
     pub data: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,7 +68,7 @@ pub struct EarlierPage {
     #[serde(default)]
     pub selector: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<String>,
+    pub reached_by: Vec<String>,
     pub data: Vec<Earlier>,
     #[serde(default, skip_serializing)]
     pub(crate) unchecked: Vec<Earlier>,

@@ -102,6 +102,10 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub fn resizes(self) -> bool {
+        matches!(self, Self::Zoomed | Self::Landscape | Self::Portrait | Self::Narrow)
+    }
+
     pub fn guided_test(self) -> Option<GuidedTest> {
         match self {
             Self::Keyboard => Some(GuidedTest::Keyboard),

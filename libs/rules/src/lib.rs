@@ -18,7 +18,7 @@ use a11yfarm_proto::{Fix, Locale};
 
 pub use advice::{Advice, advice, rules};
 pub use catalogue::{Kind, Rule, Stage, act_ids_of_axe_rule, catalogue, rule, success_criterion};
-pub use overlap::{all_issues, overlaps, repeats};
+pub use overlap::{all_issues, are_twins, overlaps, repeats};
 
 /// The longest `element_html` and `details` accepted, each.
 pub const MAX_INPUT_BYTES: usize = 64 * 1024;

@@ -9,6 +9,12 @@ pub fn overlaps(id: &str, other: &str) -> bool {
     rule(id).is_some_and(|rule| rule.overlaps.iter().any(|overlapped| overlapped == other))
 }
 
+/// Whether the two rules share out one kind of fault, so that each element is reported by only one.
+pub fn are_twins(one: &str, other: &str) -> bool {
+    let is_pair = |own: &str, of_axe: &str| overlaps(own, of_axe) || own.replace("advanced/text-", "color-") == of_axe;
+    is_pair(one, other) || is_pair(other, one)
+}
+
 /// Whether a finding of a guided test tells of the same fault as `issue`, and no more surely.
 pub fn repeats(guided: &Issue, issue: &Issue) -> bool {
     issue.selector == guided.selector

@@ -71,6 +71,9 @@ export function inScope(element) {
   return nearest ? !excluded.has(nearest) : scope.include.length === 0;
 }
 
+/** Whether `exclude` names it. @param {Element} element */
+export const isExcluded = (element) => scope.exclude.length > 0 && lineage(element).some((one) => namedBy(scope.exclude).has(one));
+
 /** In axe-core's form, on which fingerprints rest. @param {Element} element */
 export function describe(element) {
   nodeOf(element);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Gap, GapKind, Issue};
-use a11yfarm_rules::rule;
+use a11yfarm_rules::{are_twins, rule};
 use chrono::{SecondsFormat, Utc};
 use regex::Regex;
 use ring::digest::{SHA256, digest};
@@ -37,11 +37,17 @@ pub fn omit(response: &mut AnalyzeResponse, rule: &str, count: u32) {
 
 /// Drops what `rules` and `disableRules` leave out, and the gaps that touch nothing else.
 pub fn narrow(response: &mut AnalyzeResponse, request: &AnalyzeRequest) {
-    let matters = |gap: &Gap| gap.rules.is_empty() || gap.rules.iter().any(|rule| request.keeps_rule(rule));
-    let (kept, dropped): (Vec<_>, Vec<_>) = std::mem::take(&mut response.gaps).into_iter().partition(matters);
-    let is_in = |gaps: &[Gap], message: &String| gaps.iter().any(|gap| gap.message == *message);
-    response.messages.retain(|message| !is_in(&dropped, message) || is_in(&kept, message));
-    response.gaps = kept;
+    response.drop_gaps(|gap| !gap.rules.is_empty() && !gap.rules.iter().any(|rule| request.keeps_rule(rule)));
+    // Its element would otherwise pass the rule that was asked for.
+    let mut handed_over = Vec::new();
+    for issue in response.issues.iter().filter(|issue| !issue.is_needs_review && !request.keeps_rule(&issue.rule)) {
+        let named: Vec<_> = request.rules.iter().filter(|named| are_twins(named, &issue.rule)).collect();
+        let message = format!("An element fails {}, which may report the same fault: add it to rules.", issue.rule);
+        handed_over.extend(
+            (!named.is_empty()).then(|| GapKind::NotOperated.because(message).in_rules(named).within(&issue.selector)),
+        );
+    }
+    handed_over.into_iter().for_each(|gap| add_gap(response, gap));
     response.issues.retain(|issue| request.keeps_rule(&issue.rule));
     for test in response.guided_tests.values_mut() {
         test.issues.retain(|issue| request.keeps_rule(&issue.rule));

@@ -3,6 +3,7 @@
 
 mod act;
 mod arrive;
+mod attached;
 mod axe;
 mod choice;
 mod finding;

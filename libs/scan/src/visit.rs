@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::{
     act::steps,
-    arrive,
+    arrive, attached,
     axe::{self, Axe, Engine, Frames, Report},
     choice::Choice,
     issues::{self, add_gap},
@@ -71,8 +71,7 @@ fn holds_secret(request: &AnalyzeRequest) -> bool {
         || !request.headers.is_empty()
         || request.http_auth.is_some()
         || request.before.iter().any(Step::is_fill)
-        || !secrets_in(&request.url).is_empty()
-        || request.before.iter().any(|step| !secrets_in(step.url()).is_empty())
+        || request.addresses().any(|address| !secrets_in(address).is_empty())
 }
 
 impl<'a> Visit<'a> {
@@ -84,6 +83,9 @@ impl<'a> Visit<'a> {
         on_phase: &'a (dyn Fn(&str) + Sync),
     ) -> Self {
         let (width, height) = arrive::viewport(request);
+        let has_credential = within.login.is_some() || holds_secret(request);
+        let mut reached_by = steps::digests(&request.before);
+        reached_by.extend(has_credential.then(|| "credential".to_owned()));
         let response = AnalyzeResponse {
             standard: request.standard().into(),
             messages: policy.messages.clone(),
@@ -95,8 +97,8 @@ impl<'a> Visit<'a> {
                 viewport_width: width.unsigned_abs(),
                 viewport_height: height.unsigned_abs(),
                 audit_type: policy.audit_type.clone(),
-                is_private: within.login.is_some() || page.is_attached() || holds_secret(request),
-                steps: steps::digests(&request.before),
+                is_private: has_credential || page.is_attached(),
+                reached_by,
                 model: policy.model.as_ref().map(|model| model.name.clone()),
                 ..Applied::of(request)
             }),
@@ -220,19 +222,23 @@ impl<'a> Visit<'a> {
 
     /// Judges where the page ended up, since steps or its own scripts may have moved it.
     async fn check_ending(&mut self, first: Landing, may_end_on_wall: bool) -> Result<()> {
-        let is_elsewhere = |url: &str| {
-            let addresses = Url::parse(&self.request.url).ok().zip(Url::parse(url).ok());
+        let differs = |asked: &str, landed: &str| {
+            let addresses = Url::parse(asked).ok().zip(Url::parse(landed).ok());
             addresses.is_some_and(|(asked, landed)| !is_same_place(&asked, &landed))
         };
         let (has_acted, url) = (self.request.before.iter().any(Step::acts), self.page.document().url);
+        let missed = [self.meant_url(), &self.request.url].into_iter().find(|asked| differs(asked, &url));
+        let missed = missed.map(str::to_owned);
         // Steps may lead wherever they like from the page that was asked for.
-        let is_redirected = is_elsewhere(&url) && (!has_acted || is_elsewhere(&first.document.url));
+        let went_on_purpose =
+            has_acted && self.navigated_to.is_none() && !differs(&self.request.url, &first.document.url);
+        let is_redirected = differs(self.meant_url(), &url) && !went_on_purpose;
         let is_unchanged = self.request.before.is_empty() && url == first.document.url;
         let last = if is_unchanged { first } else { self.landing().await };
         let is_walled = (may_end_on_wall || self.navigated_to.is_some()) && last.wall.is_some();
-        if has_acted && is_elsewhere(&url) {
+        if let Some(missed) = missed.filter(|_| has_acted) {
             let advice = if self.navigated_to.is_some() { "" } else { " To scan that one, end with a navigate step." };
-            let message = format!("After the steps, {url} was scanned, and not {}.{advice}", self.request.url);
+            let message = format!("After the steps, {url} was scanned, and not {missed}.{advice}");
             self.response.messages.push(message);
         }
         if !is_unchanged && (!has_acted || is_walled) {
@@ -294,10 +300,6 @@ impl<'a> Visit<'a> {
         }
         let mut placer = Placer::new(&scene, self.scanner.sources.as_deref(), self.within.admit.is_none());
         placer.note_missing_files(&mut self.response).await;
-        if let Some(applied) = self.response.applied.as_mut().filter(|_| self.page.is_attached()) {
-            let window = scene.top().viewport().await?;
-            (applied.viewport_width, applied.viewport_height) = (window.width as u32, window.height as u32);
-        }
         let redactor = self.redactor();
         let mut context = Context {
             scene: &scene,
@@ -312,6 +314,9 @@ impl<'a> Visit<'a> {
             known,
         };
         stages::run(&mut context, &mut placer, self.limit, end, self.on_phase).await?;
+        if self.page.is_attached() {
+            attached::describe(&scene, self.request, &mut self.response).await?;
+        }
         self.timings.scan_ms = milliseconds(started);
         Ok(())
     }

@@ -6,6 +6,9 @@ use serde::Deserialize;
 
 use crate::{Finder, Found, Original, SourceFile, file::offset_in, vue};
 
+const MAX_OWNERS: usize = 8;
+const MAX_NAME_BYTES: usize = 200;
+
 /// Both from 1.
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq, Hash)]
 pub struct Position {
@@ -59,7 +62,11 @@ fn component_in(file: &SourceFile, owners: &[String]) -> Option<String> {
         !name.is_empty() && Regex::new(&declaration).is_ok_and(|declaration| declaration.is_match(&file.text))
     };
     // A compiler may number a function to keep it apart from its variable.
-    let mut names = owners.iter().flat_map(|name| [name, name.trim_end_matches(|end: char| end.is_ascii_digit())]);
+    let mut names = owners
+        .iter()
+        .take(MAX_OWNERS)
+        .filter(|name| name.len() <= MAX_NAME_BYTES)
+        .flat_map(|name| [name, name.trim_end_matches(|end: char| end.is_ascii_digit())]);
     names.find(is_declared).map(str::to_owned)
 }
 
@@ -88,9 +95,7 @@ impl Finder {
                 Some(Location { component: component_in(file, owners), ..place })
             }),
             Claim::Tag { file, at, tag } => self.find(file, text).judge(|file| {
-                // Svelte 4 counts lines from 0.
-                let offsets = [*at, Position { line: at.line.saturating_add(1), ..*at }].map(|at| at.offset_in(file));
-                let offset = offsets.into_iter().flatten().find(|offset| opens_tag(file, *offset, tag));
+                let offset = at.offset_in(file).filter(|offset| opens_tag(file, *offset, tag));
                 let place = offset.map(|offset| file.at(offset)).or(text.map(|_| file.whole()))?;
                 Some(Location { component: file.stem(), ..place })
             }),

@@ -19,6 +19,7 @@ use tower_http::services::ServeFile;
 use url::Url;
 use walkdir::WalkDir;
 
+const MAX_FILES: usize = 500_000;
 const INDEX: &str = "index.html";
 /// What an application's routes get, the first that is there.
 const FALLBACKS: [&str; 2] = ["200.html", INDEX];
@@ -51,13 +52,23 @@ impl Folder {
     }
 
     /// The address of each HTML file, a folder's own page first.
-    pub fn pages(&self) -> Vec<Url> {
+    pub fn pages(&self) -> io::Result<Vec<Url>> {
         let entries = WalkDir::new(&self.path)
             .sort_by_key(|entry| (entry.file_name() != INDEX, entry.file_name().to_owned()))
             .into_iter()
             .filter_entry(|it| it.depth() == 0 || !(is_hidden(it.file_name()) || it.file_name() == "node_modules"));
-        let files = entries.flatten().map(walkdir::DirEntry::into_path);
-        files.filter(|file| is_page(file) && self.own_file(file).is_some()).map(|file| self.address_of(&file)).collect()
+        let mut files: Vec<_> = entries.flatten().map(walkdir::DirEntry::into_path).take(MAX_FILES + 1).collect();
+        if files.len() > MAX_FILES {
+            return Err(io::Error::other(format!(
+                "it holds over {MAX_FILES} files: give the folder of the built site"
+            )));
+        }
+        files.retain(|file| is_page(file) && self.own_file(file).is_some());
+        Ok(files.iter().map(|file| self.address_of(file)).collect())
+    }
+
+    pub fn has_index(&self) -> bool {
+        self.named_file("/").is_some()
     }
 
     /// Whether its first page is a shell, whose links only a script makes.

@@ -13,6 +13,7 @@ use crate::file::{SourceFile, as_compared};
 
 /// The root may be a home folder, if that is where a client started the server.
 const MAX_ENTRIES: usize = 100_000;
+const MAX_PATH_BYTES: usize = 1024;
 
 pub enum Found {
     File(Arc<SourceFile>),
@@ -57,6 +58,7 @@ impl Finder {
     /// subfolder or a container. Without it, only the very path counts.
     pub fn find(&self, path: &str, text: Option<&str>) -> Found {
         let found = match text {
+            _ if path.len() > MAX_PATH_BYTES => Found::Different,
             _ if is_library(path) => Found::Elsewhere,
             Some(text) => self.with_text(path, &as_compared(text)),
             None => self.exactly(path).map_or(Found::Elsewhere, |file| Found::File(file.into())),

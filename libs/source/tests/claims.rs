@@ -51,8 +51,8 @@ fn a_noted_position_must_hold_the_tag() {
     let svelte = |line: u32, tag: &str| {
         judged(source, json!({ "kind": "tag", "tag": tag, "at": { "line": line, "column": 6 } }))
     };
-    assert_eq!([svelte(2, "img"), svelte(1, "img")], ["src/Part:2"; 2]);
-    assert_eq!([svelte(2, "input"), svelte(u32::MAX, "img")], ["Unknown"; 2]);
+    assert_eq!(svelte(2, "img"), "src/Part:2");
+    assert_eq!([svelte(1, "img"), svelte(2, "input"), svelte(u32::MAX, "img")], ["Unknown"; 3]);
     let react = |line: u32, column: u32| {
         judged(source, json!({ "kind": "jsx", "owners": [], "at": { "line": line, "column": column } }))
     };

@@ -58,10 +58,11 @@ test("scans a frame of another site", async ({ page, context }) => {
   await page.frameLocator("#pay").locator("#card").fill("4242");
 });
 
-test("gives the device back after a rule that resizes, and takes texts literally", async ({ page }) => {
+test("refuses a rule that resizes, and takes texts literally", async ({ page }) => {
   await openShop(page);
-  await scan(page, { rules: ["advanced/reflow"], exclude: ['[title="${NOT_SET}"]'] });
-  await expect.poll(() => device(page)).toEqual(DEVICE);
+  expect(await failureOf(scan(page, { rules: ["advanced/reflow"] }))).toContain("advanced/reflow needs a window");
+  await scan(page, { exclude: ['[title="${NOT_SET}"]'] });
+  expect(await device(page)).toEqual(DEVICE);
 });
 
 test("a failed scan throws, under not too", async ({ page }) => {

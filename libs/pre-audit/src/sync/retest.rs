@@ -2,7 +2,7 @@
 
 use a11yfarm_ara::{Audit, Error, Result};
 use a11yfarm_proto::{AnalyzeRequest, FailureCode, Page, PreAuditRequest, Route, Step};
-use a11yfarm_site::secret::hides_part;
+use a11yfarm_site::secret::{hides_part, masked};
 
 use super::{
     Record,
@@ -73,7 +73,7 @@ impl Retest {
 fn replay(page: &Page, route: &Route, request: &PreAuditRequest) -> Result<Page, Obstacle> {
     let options = request.options.clone().unwrap_or_default();
     let has_login = request.login.is_some() || request.storage_state.is_some();
-    let given = options.route(page, has_login, hides_part(&page.url));
+    let given = options.route(page, has_login, options.for_page(page).addresses().any(hides_part));
     let is_declared_public = page.logged_in == Some(false) && route.logged_in != Some(false);
     let lacking = words::list(route.access.iter().filter(|means| !given.access.contains(means)));
     if !lacking.is_empty() && !is_declared_public {
@@ -97,6 +97,11 @@ fn replay(page: &Page, route: &Route, request: &PreAuditRequest) -> Result<Page,
             "It was audited after a fill step, whose value is never recorded. List it again with its `before` steps.";
         return Err((FailureCode::StepFailed.name(), message.into()));
     }
+    if route.has_secret_address && before.iter().any(|step| step.url.is_some()) {
+        let message = "It was audited after a navigate step whose address may hold a secret, which is never recorded. \
+                       List it again with its `before` steps.";
+        return Err((FailureCode::StepFailed.name(), message.into()));
+    }
     let selector = if page.selector.is_empty() { &route.selector } else { &page.selector };
     let logged_in = page.logged_in.or(route.logged_in);
     Ok(Page { before: before.to_vec(), selector: selector.clone(), logged_in, ..page.clone() })
@@ -105,8 +110,11 @@ fn replay(page: &Page, route: &Route, request: &PreAuditRequest) -> Result<Page,
 /// A route ends with the steps that all pages had. If this run has them too, they are not to be taken twice.
 fn own_steps<'a>(route: &'a Route, options: &AnalyzeRequest) -> &'a [Step] {
     let (own, last) = route.before.split_at(route.before.len().saturating_sub(options.before.len()));
-    let is_same =
-        |(then, now): (&Step, &Step)| then.action.eq_ignore_ascii_case(&now.action) && then.selector == now.selector;
+    let is_same = |(then, now): (&Step, &Step)| {
+        then.action.eq_ignore_ascii_case(&now.action)
+            && then.selector == now.selector
+            && then.url() == masked(now.url())
+    };
     if last.len() == options.before.len() && last.iter().zip(&options.before).all(is_same) {
         own
     } else {

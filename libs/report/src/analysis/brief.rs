@@ -64,22 +64,22 @@ fn drop_waived(response: &mut AnalyzeResponse) {
     }
 }
 
-/// Keeps the first few, and one of each kind. Gives those that it took out.
-fn shorten_gaps(gaps: &mut Vec<Gap>) -> Vec<Gap> {
-    let (mut kinds, mut places) = (HashSet::new(), 0..);
-    gaps.extract_if(.., |gap| !kinds.insert(gap.kind) & (places.next() >= Some(MAX_LISTED))).collect()
+/// Picks the gaps after the first few, but for the first of each kind.
+fn surplus_gaps() -> impl FnMut(&mut Gap) -> bool {
+    let (mut kinds, mut met) = (HashSet::new(), 0);
+    move |gap| {
+        met += 1;
+        !kinds.insert(gap.kind) && met > MAX_LISTED
+    }
 }
 
 fn shorten_lists(response: &mut AnalyzeResponse) {
-    let left_out = shorten_gaps(&mut response.gaps);
-    let is_in = |gaps: &[Gap], message: &String| gaps.iter().any(|gap| gap.message == *message);
-    response.messages.retain(|message| !is_in(&left_out, message) || is_in(&response.gaps, message));
-    if !left_out.is_empty() {
-        response.messages.push(format!("list_findings also gives {} more gaps.", left_out.len()));
+    if let left_out @ 1.. = response.drop_gaps(surplus_gaps()) {
+        response.messages.push(format!("list_findings also gives {left_out} more gaps."));
     }
     response.unscanned_frames.truncate(MAX_LISTED);
     for (name, test) in &mut response.guided_tests {
-        shorten_gaps(&mut test.gaps);
+        test.gaps.extract_if(.., surplus_gaps()).for_each(drop);
         // Each candidate of a selection may be the one that is wanted.
         if test.status() == GuidedStatus::Complete && test.elements.len() > MAX_LISTED {
             let examined = test.elements.len();

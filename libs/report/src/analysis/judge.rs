@@ -11,8 +11,8 @@ fn route(url: &str) -> String {
     Identity::new(url, &None, None).route
 }
 
-fn steps(analysis: &AnalyzeResponse) -> &[String] {
-    analysis.applied.as_ref().map_or(&[], |applied| &applied.steps)
+fn reached_by(analysis: &AnalyzeResponse) -> &[String] {
+    analysis.applied.as_ref().map_or(&[], |applied| &applied.reached_by)
 }
 
 fn viewport(analysis: &AnalyzeResponse) -> Option<(u32, u32)> {
@@ -24,7 +24,7 @@ pub fn likeness(earlier: &PageResult, now: &PageResult) -> Option<impl Ord + use
     let (before, after) = earlier.analysis.as_ref().zip(now.analysis.as_ref())?;
     let is_same_page = route(&before.page_url) == route(&after.page_url);
     let is_comparable = earlier.error.is_none() && (is_same_page || route(&earlier.url) == route(&now.url));
-    is_comparable.then(|| (is_same_page, viewport(before) == viewport(after), steps(before) == steps(after)))
+    is_comparable.then(|| (is_same_page, viewport(before) == viewport(after), reached_by(before) == reached_by(after)))
 }
 
 fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> io::Result<Report> {

@@ -21,7 +21,8 @@ pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<
     let status = response.http_status.map(|status| format!("HTTP {status}, ")).unwrap_or_default();
     let engine = response.versions.as_ref().map_or("", |versions| &versions.axe_core);
     let details = plain(&format!("({status}{}, axe-core {engine})", response.standard));
-    writeln!(out, "{BOLD}{}{BOLD:#} {DIM}{details}{DIM:#}\n", plain(&response.page_url))?;
+    writeln!(out, "{BOLD}{}{BOLD:#} {DIM}{details}{DIM:#}", plain(&response.page_url))?;
+    writeln!(out, "{DIM}job {}{DIM:#}\n", plain(&response.job_id))?;
 
     let mut issues = all_issues(response);
     issues.sort_by_key(|issue| (Reverse(issue.known_impact()), &issue.rule));

@@ -11,7 +11,8 @@ const claim = ({ file, line, column }, tag) => ({ kind: "tag", file, at: { line,
 export function svelteClaims(element) {
   const noted = Reflect.get(element, "__svelte_meta");
   if (!noted?.loc) return [];
-  const claims = [claim(noted.loc, element.localName)];
+  // Svelte 4, which also notes a character, counts lines from 0.
+  const claims = [claim({ ...noted.loc, line: noted.loc.line + Number("char" in noted.loc) }, element.localName)];
   for (let block = noted.parent; block && claims.length < MAX_DEPTH; block = block.parent) {
     if (block.type === "component") claims.push(claim(block, block.componentTag ?? ""));
   }

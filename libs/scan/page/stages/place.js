@@ -4,7 +4,7 @@ import { inOneLook } from "../dom/look.js";
 import { pairWith } from "../dom/served.js";
 import { headings, landmarkOf, quoting } from "../dom/surroundings.js";
 import { pathOf } from "../dom/tree.js";
-import { inScope, namedAs, scope } from "../elements.js";
+import { isExcluded, namedAs } from "../elements.js";
 
 /** The address that the document came from, whatever a router has made of it since. */
 export const servedFrom = () => performance.getEntriesByType("navigation")[0]?.name ?? "";
@@ -19,7 +19,7 @@ export const missingFiles = () =>
 /** @param {string[][]} selectors */
 export function contextsOf(selectors) {
   return inOneLook(() => {
-    const { textOf, textNear } = quoting((one) => scope.exclude.length > 0 && scope.include.length === 0 && !inScope(one));
+    const { textOf, textNear } = quoting(isExcluded);
     return selectors.map(namedAs).map((element) => {
       // A finding on the page as a whole has nothing around it.
       if (!element || element.matches("html, body, head *")) return {};

@@ -58,6 +58,8 @@ impl<'a> Written<'a> {
 
     async fn follow(&mut self, frame: &Frame, chain: Vec<Claim>) -> Result<Option<Location>> {
         for claim in chain {
+            // A page chooses how much there is to check, so the time limit must get its turn.
+            tokio::task::yield_now().await;
             let verdict = match self.verdicts.get(&claim) {
                 Some(verdict) => verdict.clone(),
                 None => self.judge(frame, &claim).await?,

@@ -13,11 +13,10 @@ pub const MIN_OTHER: usize = 8;
 const MAX_STORED_BYTES: usize = 4096;
 
 pub fn of(request: &AnalyzeRequest, login: Option<&LoginState>, plain_fills: &[usize]) -> Vec<String> {
-    let (mut passwords, mut others) = (Vec::new(), secrets_in(&request.url));
+    let (mut passwords, mut others) = (Vec::new(), Vec::from_iter(request.addresses().flat_map(secrets_in)));
     for (index, step) in request.before.iter().enumerate().filter(|(_, step)| step.is_fill()) {
         if plain_fills.contains(&index) { &mut others } else { &mut passwords }.push(step.value().to_owned());
     }
-    others.extend(request.before.iter().flat_map(|step| secrets_in(step.url())));
     if let Some(auth) = &request.http_auth {
         passwords.push(auth.password.clone());
         others.push(BASE64_STANDARD.encode(format!("{}:{}", auth.username, auth.password)));

@@ -26,12 +26,12 @@ mod walk;
 use std::time::Duration;
 
 use a11yfarm_browser::{Error, Result};
-use a11yfarm_proto::{Gap, GapKind, GuidedTest};
+use a11yfarm_proto::{Gap, GapKind};
 use a11yfarm_rules::Stage;
 use futures::{FutureExt, future::BoxFuture};
 use tokio::time::{Instant, timeout_at};
 
-use crate::{issues::add_gap, place::Placer};
+use crate::{attached, issues::add_gap, place::Placer};
 pub use checks::rehearse;
 pub use context::{Context, Known};
 use context::{Outcome, reason};
@@ -73,21 +73,6 @@ const STAGES: &[Row] = &[
     Row { purpose: Rules(Stage::Narrow, "the page at 320 px"), when: ALWAYS, run: |cx| checks::resized(cx, Stage::Narrow, 320, 1024).boxed() },
 ];
 
-/// Such a tab is someone else's, and is scanned as it stands.
-fn why_not_in_attached_tab(cx: &Context, stage: Stage) -> Option<&'static str> {
-    let is_asked = cx.request.has_test(GuidedTest::Keyboard) || cx.rules.iter().any(|it| cx.request.names_rule(&it.id));
-    match stage {
-        _ if !cx.scene.page.is_attached() => None,
-        Stage::Focus | Stage::Walk if !is_asked => {
-            Some("Focus was not tested: no key is pressed in an attached tab, unless igtTools or rules asks for it.")
-        }
-        Stage::Zoomed | Stage::Landscape | Stage::Portrait | Stage::Narrow => {
-            Some("Reflow and zoom were not tested: an attached tab is never resized.")
-        }
-        _ => None,
-    }
-}
-
 /// Each stage has `limit`, and all must end by `deadline`. Only a crash is an error, so that the page is tried again.
 pub async fn run(
     cx: &mut Context<'_>,
@@ -104,7 +89,8 @@ pub async fn run(
         if !has_work || test.is_some_and(|test| !cx.request.has_test(test)) || !when(cx) {
             continue;
         }
-        if let Some(why) = purpose.stage().and_then(|stage| why_not_in_attached_tab(cx, stage)) {
+        let in_attached_tab = purpose.stage().filter(|_| cx.scene.page.is_attached());
+        if let Some(why) = in_attached_tab.and_then(|stage| attached::why_not(stage, &cx.rules, cx.request)) {
             let gap = GapKind::NotOperated.because(why).in_rules(cx.rules.iter().map(|rule| &rule.id));
             add_gap(cx.response, gap);
             continue;
