@@ -86,7 +86,8 @@ impl Local {
         let Some((path, sources)) = self.path_of(given).zip(self.sources.as_ref()) else {
             let place = if self.is_confined { " under the source root (--source-root)" } else { "" };
             let problem = format!("{given:.200} is no http or https address, and no file or folder{place}");
-            return ensure(!means_path(given), field, problem).map(|()| None);
+            let starts_in_folder = given.split_once('/').and_then(|(first, _)| self.path_of(first)).is_some();
+            return ensure(!means_path(given) && !starts_in_folder, field, problem).map(|()| None);
         };
         if !sources.holds(&path) {
             tracing::warn!("{given} is outside the source root, so its findings name no file: see --source-root");

@@ -45,6 +45,8 @@ fn optional_word(field: &str, given: &mut Option<String>, known: &[&str]) -> Res
 pub fn page_url(field: &str, given: &str) -> Result<Url> {
     let given = given.trim();
     ensure(!given.is_empty(), field, "is required")?;
+    let is_port = given.parse::<u16>().is_ok();
+    ensure(!is_port, field, format!("is only a port: write localhost:{given}"))?;
     let has_scheme = given.split_once(':').is_some_and(|(scheme, rest)| {
         let is_port = rest.starts_with(|first: char| first.is_ascii_digit());
         scheme.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-') && !is_port

@@ -13,7 +13,7 @@ export interface Report {
   messages: string[];
   pageUrl: string;
   httpStatus?: number | null;
-  loginRequired?: true;
+  loginRequired?: string;
   /** `false` if the page was still changing. */
   settled: boolean;
   unscannedFrames: { selector: string[]; url: string; reason: string }[];

@@ -92,7 +92,9 @@ impl Pages {
 
     /// A file or a folder stays as it was given, to be served.
     pub fn read_with_paths(&self) -> Result<Vec<Page>> {
-        self.read_but(|given| Path::new(given).exists() || means_path(given))
+        self.read_but(|given| {
+            means_path(given) || Path::new(given).iter().next().is_some_and(|it| Path::new(it).exists())
+        })
     }
 
     fn read_but(&self, is_path: fn(&str) -> bool) -> Result<Vec<Page>> {

@@ -70,16 +70,16 @@ it("an agent mends every reported fault of the application within its budget", {
 
   const found = await scan();
   assert.deepEqual([found.summary.scanned, found.summary.failed, found.moreRules], [ROUTES.length, 0, 0]);
-  const examples = found.topRules.flatMap(({ examples }) => examples);
+  const places = found.topRules.flatMap(({ places }) => places);
 
-  const fixes = await call("remediate", { jobId: found.jobId, issues: examples.map(({ fingerprint }) => ({ fingerprint })) });
+  const fixes = await call("remediate", { jobId: found.jobId, issues: places.map(({ fingerprint }) => ({ fingerprint })) });
   assert.deepEqual(
     fixes.data.map(({ id, status, location }) => [id, status, location]),
-    examples.map(({ fingerprint, location }) => [fingerprint, "ok", location]),
+    places.map(({ fingerprint, location }) => [fingerprint, "ok", location]),
   );
 
   const mended = [];
-  for (const { location } of examples) mended.push(await mendAt(folder, location));
+  for (const { location } of places) mended.push(await mendAt(folder, location));
   assert.deepEqual(mended.sort(), [
     "chart-without-alt",
     "nameless-icon-button",
@@ -99,4 +99,11 @@ it("an agent mends every reported fault of the application within its budget", {
   const tokens = Math.ceil(read.length / CHARACTERS_PER_TOKEN);
   test.diagnostic(`${found.summary.findings} findings mended with ${read.length} characters, at most ${tokens} tokens`);
   assert.ok(tokens < MAX_TOKENS, `${tokens} tokens`);
+
+  // An edit that does not compile takes every fault off the page.
+  await writeFile(join(folder, "src/pages/Dashboard.jsx"), "export const Dashboard = () => <main></mian>;");
+  const broken = await mcp.call("analyze", { url, storageState: "clerk", since: found.jobId }, { timeout: 200_000 });
+  const { error } = JSON.parse(broken.content[0].text);
+  assert.equal(error.code, "blank_page");
+  assert.match(error.message, /development server shows an error/);
 });

@@ -315,6 +315,43 @@ describe("since", () => {
     assert.deepEqual((await analyze("/open-panel", { since: jobId, before: toggle })).changes, UNSEEN);
   });
 
+  it("counts nothing as fixed on another route, or once the login is left out", patience, async () => {
+    pages.set("/routed", page(`<script>onhashchange = () => location.hash == "#/b" && logo.remove()</script>${image("logo")}${field("city")}`));
+    const to = (url) => ({ before: [{ action: "navigate", url }] });
+    const { jobId } = await analyze("/routed", to("#/a"));
+    assert.deepEqual((await analyze("/routed", { since: jobId, ...to("#/b") })).changes, UNSEEN);
+
+    pages.set("/members", page(`${image("logo")}${field("city")}<script>document.cookie || logo.remove()</script>`));
+    const member = await analyze("/members", { cookies: [{ name: "member", value: "yes", domain: "127.0.0.1" }] });
+    assert.deepEqual((await analyze("/members", { since: member.jobId })).changes, UNSEEN);
+  });
+
+  it("counts nothing as fixed that a new script error may hide, while an old one holds nothing back", patience, async () => {
+    const withScript = (body, code) => pages.set("/erring", page(`${body}${field("city")}<script>${code}</script><script>old()</script>`));
+    withScript(image("logo"), "");
+    const { jobId } = await analyze("/erring");
+    for (const code of ["draw()", "try { draw() } catch (error) { console.error('%o', error) }"]) {
+      withScript("", code);
+      const { changes, messages } = await analyze("/erring", { since: jobId });
+      assert.deepEqual(changes, UNSEEN);
+      assert.match(messages.join("\n"), /new error, ReferenceError: draw is not defined/);
+    }
+    withScript("", "");
+    assert.equal((await analyze("/erring", { since: jobId })).changes.fixed, 1);
+  });
+
+  it("counts nothing as fixed that has passed to the other contrast rule", patience, async () => {
+    const over = (ground) => pages.set("/pale", page(`<p id="pale" style="color: #bbb; background: ${ground}">Pale words</p>`));
+    const narrowed = { rules: ["advanced/text-contrast"], advancedRules: "balanced" };
+    over("linear-gradient(#fff, #eee)");
+    const { jobId, data } = await analyze("/pale", narrowed);
+    assert.deepEqual(named(data), ["advanced/text-contrast #pale"]);
+    over("#fff");
+    const { changes, gaps } = await analyze("/pale", { since: jobId, ...narrowed });
+    assert.deepEqual(changes, { new: 0, known: 0, fixed: 0, unchecked: 1 });
+    assert.match(gaps[0].message, /fails color-contrast/);
+  });
+
   it("refuses an unknown job, and one of another page", patience, async () => {
     const [url, since] = [`${origin}/other`, "0".repeat(32)];
     for (const error of [await refusal("analyze", { url, since }), await refusal("scan_site", { urls: [url], since })]) {

@@ -197,11 +197,26 @@ describe("over MCP", () => {
     assert.deepEqual(Object.fromEntries(answers), REQUESTS);
   });
 
+  it("a colour is traced through a map that lacks its sources' text, as Sass writes it", patience, async () => {
+    const files = {
+      "site/index.html": page('<link rel="stylesheet" href="css/main.css"><p class="note">Pale words</p>'),
+      "site/css/main.css": ".note {\n  color: #aaa;\n}\n/*# sourceMappingURL=main.css.map */",
+      "site/css/main.css.map": JSON.stringify({ version: 3, sources: ["../../styles/main.scss"], names: [], mappings: "AACA;EACE" }),
+      "styles/main.scss": "$pale: #aaa;\n.note {\n  color: $pale;\n}",
+    };
+    for (const [name, content] of Object.entries(files)) {
+      await mkdir(dirname(join(surroundings.cwd, name)), { recursive: true });
+      await writeFile(join(surroundings.cwd, name), content);
+    }
+    const { data } = answerOf(await mcp.call("analyze", { url: "site" }, patience));
+    assert.deepEqual(data.map(({ colorRule }) => placeOf(colorRule)), ["styles/main.scss:3:3"]);
+  });
+
   it("a file is scanned, mended and checked", patience, async () => {
     const file = join(surroundings.cwd, "draft.html");
     await writeFile(file, page(image("logo")));
     const found = answerOf(await mcp.call("scan_site", { urls: ["draft.html"] }, patience));
-    assert.deepEqual(found.topRules.flatMap(({ examples }) => examples.map(placeOf)), ["draft.html:3:1"]);
+    assert.deepEqual(found.topRules.flatMap(({ places }) => places.map(placeOf)), ["draft.html:3:1"]);
     await writeFile(file, page('<img id="logo" src="data:," alt="Shop">'));
     const { changes } = answerOf(await mcp.call("analyze", { url: file, since: found.jobId }, patience));
     assert.deepEqual(changes, { new: 0, known: 0, fixed: 1, unchecked: 0 });

@@ -227,3 +227,9 @@ describe("storageState", () => {
     }
   });
 });
+
+it("a step by role may lead to a page whose findings the accessibility tree confirms", patience, async () => {
+  const before = [{ action: "click", selector: 'role=link[name="Help"]' }];
+  const { data } = answerOf(await mcp.call("analyze", { url: `${origin}/news`, before, advancedRules: "balanced" }, patience));
+  assert.deepEqual(named(data), ["image-alt #map"]);
+});

@@ -87,7 +87,7 @@ describe("applying code_fix removes the finding and adds none", () => {
   async function analyze(html, args) {
     const path = `/${pages.size}`;
     pages.set(path, `<!doctype html>${html}`);
-    const data = await call("analyze", { url: site.origin + path, ...EVERY_RULE, ...args });
+    const data = await call("analyze", { url: site.origin + path, detail: "full", ...EVERY_RULE, ...args });
     const [test] = args.igtTools ?? [];
     if (test) assert.equal(data.igt[test].status, "complete", data.igt[test].error);
     // Most fixes here keep their placeholders.

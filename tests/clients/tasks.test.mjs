@@ -57,12 +57,11 @@ for (const place of ["two gateways of a farm", "stdio"]) {
 
       const { status, result } = await follows.tasks.waitFor(id);
       assert.equal(status, "completed");
-      assert.deepEqual(named(result.structuredContent.data), FAULTS);
+      assert.deepEqual(named(JSON.parse(result.content[0].text).data), FAULTS);
       assert.deepEqual(
         result.content.map(({ type }) => type),
         ["text", "image"],
       );
-      // The client that began a task also checks its result against the output schema.
       assert.deepEqual((await begins.tasks.get(id)).result, result);
       assert.deepEqual(named((await plainCall).structuredContent.data), FAULTS);
     });

@@ -38,16 +38,17 @@ impl World {
         Ok(scripts.filter(|script| !script.map_url.is_empty()).collect())
     }
 
-    /// What `reference` names, seen from the file at `base`: inline data, or a file of the same origin, which is asked
-    /// for through the page's guard.
+    /// What `reference` names, seen from the file at `base`: inline data, or a file of its origin or the page's,
+    /// which is asked for through the page's guard.
     pub async fn read_beside(&self, base: &str, reference: &str) -> Result<Vec<u8>> {
         let refused = |why: &str| Error::Refused(why.to_owned());
         if let Some(inline) = reference.strip_prefix("data:") {
             let (_, data) = inline.split_once(";base64,").ok_or_else(|| refused("the data is not in base64"))?;
             return BASE64_STANDARD.decode(data).map_err(|_| refused("the data is damaged"));
         }
-        let base = Url::parse(base).map_err(|_| refused("the file has no address"))?;
-        let url = base.join(reference).ok().filter(|url| url.origin() == base.origin());
+        let [base, page] = [base, &self.events.state.borrow().document.url].map(|url| Url::parse(url).ok());
+        let is_near = |url: &Url| base.iter().chain(&page).any(|own| own.origin() == url.origin());
+        let url = Url::options().base_url(base.as_ref()).parse(reference).ok().filter(is_near);
         let url = url.ok_or_else(|| refused("it is on another origin"))?;
         let load = LoadNetworkResourceParams::new(url, LoadNetworkResourceOptions::new(true, true));
         let load = LoadNetworkResourceParams { frame_id: Some(self.frame.clone().into()), ..load };

@@ -72,6 +72,16 @@ fn page_error(params: &Value) -> Option<String> {
         None if logged["level"] != "error" || text(&logged["url"]).ends_with("/favicon.ico") => return None,
         None => format!("{} {}", text(&logged["text"]), text(&logged["url"])),
     };
+    first_line(&error)
+}
+
+/// A framework logs the exception that it catches, and shows something else than the page.
+fn logged_exception(params: &Value) -> Option<String> {
+    let exception = params["args"].as_array()?.iter().find(|argument| argument["subtype"] == "error")?;
+    first_line(exception["description"].as_str()?)
+}
+
+fn first_line(error: &str) -> Option<String> {
     Some(error.lines().next()?.trim().chars().take(300).collect())
 }
 
@@ -94,6 +104,12 @@ impl Listener for Events {
             }
             ("Runtime", "exceptionThrown") | ("Log", "entryAdded") => {
                 self.state.send_modify(|state| state.note_error(page_error(params)));
+                if method.starts_with("Runtime") {
+                    self.state.send_modify(|state| state.note_exception(page_error(params)));
+                }
+            }
+            ("Runtime", "consoleAPICalled") if params["type"] == "error" => {
+                self.state.send_modify(|state| state.note_exception(logged_exception(params)));
             }
             ("Debugger", "scriptParsed") | ("CSS", "styleSheetAdded") => {
                 lock(&self.announced).push((session.id.clone(), params.clone()));

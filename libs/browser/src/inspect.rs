@@ -67,6 +67,16 @@ impl Page {
         Ok(self.state().errors.clone())
     }
 
+    /// The first line of the first few that the present document's scripts have thrown or logged.
+    pub async fn exceptions(&self) -> Result<Vec<String>> {
+        // The browser tells what it has kept each time that it starts to tell.
+        self.session.call(runtime::DisableParams::default()).await?;
+        self.events.state.send_modify(|state| state.exceptions.clear());
+        self.session.send(runtime::EnableParams::default());
+        self.session.call(runtime::DisableParams::default()).await?;
+        Ok(self.state().exceptions.iter().cloned().collect())
+    }
+
     /// Evaluates `expression` among the page's own scripts, with the console's `getEventListeners`. None if they
     /// made it throw, or give something else.
     pub async fn evaluate_in_console<T: DeserializeOwned>(&self, expression: &str) -> Result<Option<T>> {

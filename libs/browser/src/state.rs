@@ -81,6 +81,8 @@ pub struct PageState {
     pub notes: Vec<String>,
     /// The page's own, once [`crate::Page::errors`] has asked for them.
     pub errors: Vec<String>,
+    /// Those of its scripts, caught or not, once [`crate::Page::exceptions`] has asked for them.
+    pub exceptions: BTreeSet<String>,
     pub fatal: Option<Error>,
 }
 
@@ -102,6 +104,7 @@ impl PageState {
             players_created: 0,
             notes: Vec::new(),
             errors: Vec::new(),
+            exceptions: BTreeSet::new(),
             fatal: None,
         }
     }
@@ -133,6 +136,10 @@ impl PageState {
 
     pub fn note_error(&mut self, error: Option<String>) {
         self.errors.extend(error.filter(|error| self.errors.len() < MAX_ERRORS && !self.errors.contains(error)));
+    }
+
+    pub fn note_exception(&mut self, exception: Option<String>) {
+        self.exceptions.extend(exception.filter(|_| self.exceptions.len() < MAX_NOTES));
     }
 
     pub fn note(&mut self, note: String) {

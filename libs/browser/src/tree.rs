@@ -89,7 +89,11 @@ impl World {
     /// Those under `root` that assistive technology gets, in reading order.
     pub async fn with_role(&self, root: &Handle, role: &str) -> Result<Vec<RoleHolder>> {
         let query = QueryAxTreeParams::builder().object_id(root.0.clone()).role(role).build();
-        let answer: Value = self.session.call_as(query).await?;
+        // A tree that is left open crashes the renderer when it is next asked for in another document.
+        self.session.send(EnableParams::default());
+        let answer = self.session.call_as::<Value, _>(query).await;
+        self.session.call(DisableParams::default()).await?;
+        let answer = answer?;
         let holder = |node: &Value| {
             let (name, properties) = (text(&node["name"]["value"]), properties(node).collect());
             Some(RoleHolder { node: node["backendDOMNodeId"].as_i64()?, name, properties })

@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     io,
 };
 
@@ -23,7 +23,8 @@ pub struct Comparison<'a> {
     stand_ins: HashMap<String, &'a str>,
     compared: HashSet<usize>,
     unchecked: usize,
-    has_other_state: bool,
+    /// Why findings that have gone from a page are not counted as fixed.
+    doubts: BTreeSet<String>,
 }
 
 impl<'a> Comparison<'a> {
@@ -31,7 +32,7 @@ impl<'a> Comparison<'a> {
     pub fn new(baseline: &'a Baseline, options: &'a Options, pages: &[(String, Identity)]) -> Self {
         let coverage = Coverage::new(&baseline.options, options);
         let stand_ins = stand_ins(baseline, pages);
-        Self { baseline, coverage, stand_ins, compared: HashSet::new(), unchecked: 0, has_other_state: false }
+        Self { baseline, coverage, stand_ins, compared: HashSet::new(), unchecked: 0, doubts: BTreeSet::new() }
     }
 
     /// Call it once waivers are applied.
@@ -55,14 +56,14 @@ impl<'a> Comparison<'a> {
         let now: HashSet<_> = page.data.iter().map(|issue| (&issue.rule, &issue.fingerprint)).collect();
         // A page that was never opened does not say which part of it was meant.
         let same_part = same_viewport && (earlier.selector == page.selector || page.status == Status::Failed);
-        let same_state = !self.baseline.compares_states || is_same_state(page, &earlier);
-        let was_seen = page.status == Status::Scanned && same_state && is_same_document(page, &earlier);
+        let doubt = self.baseline.compares_states.then(|| other_state(page, &earlier)).flatten();
+        let was_seen = page.status == Status::Scanned && doubt.is_none() && is_same_document(page, &earlier);
         let is_still_there = |old: &Earlier| {
             let is_same_fault = |issue: &Finding| issue.selector == old.selector && overlaps(&old.rule, &issue.rule);
             now.contains(&(&old.rule, &old.fingerprint)) || page.data.iter().any(is_same_fault)
         };
         let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
-        self.has_other_state |= page.status == Status::Scanned && !same_state && !gone.is_empty();
+        self.doubts.extend(doubt.filter(|_| page.status == Status::Scanned && !gone.is_empty()));
         for old in gone {
             if !same_part || !self.coverage.looked_for(old) {
                 self.unchecked += 1;
@@ -127,11 +128,8 @@ impl<'a> Comparison<'a> {
         if self.compared.is_empty() {
             messages.push("No page of this scan is in the baseline, so every finding is new.".into());
         }
-        if self.has_other_state {
-            messages.push(
-                "The earlier job reached a page by other steps, address or login: what is no longer found there is not counted as fixed.".into(),
-            );
-        }
+        messages
+            .extend(self.doubts.iter().map(|why| format!("What is no longer found is not counted as fixed: {why}")));
         let mut names: Vec<_> = self.coverage.changed.iter().map(|option| option.name).collect();
         // `analyze` records no other.
         names.retain(|name| !self.baseline.from_analyze || ["standard", "advancedRules"].contains(name));
@@ -154,10 +152,17 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn is_same_state(page: &Page, earlier: &EarlierPage) -> bool {
+/// Why the page may show less than it did, though nothing was mended.
+fn other_state(page: &Page, earlier: &EarlierPage) -> Option<String> {
     let route = |url: &str| Identity::new(url, &None, None).route;
-    earlier.reached_by == page.reached_by
-        && earlier.page_url.as_ref().is_none_or(|url| route(url) == route(&page.page_url))
+    let has_moved = earlier.page_url.as_ref().is_some_and(|url| route(url) != route(&page.page_url));
+    if has_moved || earlier.reached_by != page.reached_by {
+        return Some("the earlier job reached the page by other steps, address or login.".to_owned());
+    }
+    // Ports and times differ from one run to the next.
+    let gist = |error: &String| error.replace(|character: char| character.is_ascii_digit(), "");
+    let is_new = |error: &&String| earlier.script_errors.iter().all(|old| gist(old) != gist(error));
+    page.script_errors.iter().find(is_new).map(|error| format!("the page has a new error, {error}"))
 }
 
 /// A redirect to a login form, or an error page whose status is allowed, mends nothing.

@@ -123,6 +123,7 @@ fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Fail
         viewport: (viewport.width > 0 && viewport != Viewport::DEFAULT).then_some(viewport),
         selector: applied.selector,
         reached_by: applied.reached_by,
+        script_errors: analysis.script_errors,
         messages: analysis.messages,
         http_status: analysis.http_status,
         settled: analysis.settled,

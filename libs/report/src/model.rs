@@ -29,6 +29,9 @@ pub struct Page {
     /// What its state rests on: `credential`, and a digest of each step that acted on it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reached_by: Vec<String>,
+    /// On a page of the scanning machine: the first few exceptions of its scripts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub script_errors: Vec<String>,
     /// One issue for each rule and element, known and waived ones included.
     pub data: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,6 +72,8 @@ pub struct EarlierPage {
     pub selector: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reached_by: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub script_errors: Vec<String>,
     pub data: Vec<Earlier>,
     #[serde(default, skip_serializing)]
     pub(crate) unchecked: Vec<Earlier>,

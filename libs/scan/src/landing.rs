@@ -73,6 +73,9 @@ pub async fn await_content(page: &Page, mut ready: Ready, deadline: Instant) -> 
         // An error page is named by its status.
         let is_page = ready.document.mime_type.contains("html") && ready.document.status.is_none_or(|it| it < 400);
         let content = if is_page { content(page).await? } else { Some(Content::Shown) };
+        if content.is_some() {
+            refuse_development_error(page).await?;
+        }
         match content {
             Some(Content::Shell) if Instant::now() < give_up => {
                 has_waited = true;
@@ -85,6 +88,15 @@ pub async fn await_content(page: &Page, mut ready: Ready, deadline: Instant) -> 
             _ => (ready, has_waited) = (page.ready(deadline).await?, false),
         }
     }
+}
+
+/// What is left of the page would pass for one whose faults were all fixed.
+async fn refuse_development_error(page: &Page) -> Result<()> {
+    let Ok(Ok(Some(error))) = timeout(ANSWER_LIMIT, ask::<Option<String>>(page, "developmentError")).await else {
+        return Ok(());
+    };
+    let message = format!("The development server shows an error in place of the page. Mend it first: {error}");
+    Err(FailureCode::BlankPage.because(message).into())
 }
 
 /// Its scripts ran without an error, and had nothing to draw in.

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use a11yfarm_browser::{Document, Error, Page, Ready};
+use a11yfarm_browser::{
+    Document, Error, Page, Ready,
+    guard::{AddressClass, classify, fixed_addresses, parse_host},
+};
 use a11yfarm_proto::{
     AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Gap, GapKind, Policy, Result,
     Screenshot, Step, Timings, Versions,
@@ -72,6 +75,12 @@ fn holds_secret(request: &AnalyzeRequest) -> bool {
         || request.http_auth.is_some()
         || request.before.iter().any(Step::is_fill)
         || request.addresses().any(|address| !secrets_in(address).is_empty())
+}
+
+fn is_on_this_machine(url: &str) -> bool {
+    let host = Url::parse(url).ok().and_then(|url| parse_host(url.host_str()?));
+    let addresses = host.as_ref().and_then(fixed_addresses).unwrap_or_default();
+    addresses.into_iter().any(|address| classify(address) == AddressClass::Loopback)
 }
 
 impl<'a> Visit<'a> {
@@ -250,9 +259,12 @@ impl<'a> Visit<'a> {
         }
         if is_walled && self.within.admit.is_none() {
             self.response.login_required = true;
+            let way_out = match self.within.login {
+                Some(_) => "The saved login has expired, or was saved for another host name or port.",
+                None => "Log in with before steps, cookies or storageState.",
+            };
             let message = format!(
-                "login_required: the site showed a login form instead of {}, so these findings are the form's. Log in \
-                 with before steps, cookies or storageState.",
+                "login_required: the site showed a login form instead of {}, so these findings are the form's. {way_out}",
                 self.meant_url()
             );
             self.response.messages.insert(0, message.clone());
@@ -300,6 +312,11 @@ impl<'a> Visit<'a> {
         }
         let mut placer = Placer::new(&scene, self.scanner.sources.as_deref(), self.within.admit.is_none());
         placer.note_missing_files(&mut self.response).await;
+        // Before any request is held back, which may make the page throw.
+        if self.scanner.sources.is_some() && is_on_this_machine(&self.response.page_url) {
+            self.response.script_errors =
+                timeout(self.limit, self.page.exceptions()).await.unwrap_or(Ok(Vec::new()))?;
+        }
         let redactor = self.redactor();
         let mut context = Context {
             scene: &scene,

@@ -19,6 +19,9 @@ pub struct SourceMap {
 
 /// A place in what the generated file was made from.
 pub struct Original<'a> {
+    /// As the map has it.
+    pub(crate) source: String,
+    /// As seen from the generated file's address.
     pub path: String,
     pub text: Option<&'a str>,
     /// Both from 0.
@@ -69,6 +72,7 @@ impl SourceMap {
         let path =
             joined.map_or_else(|| source.into(), |url| percent_decode_str(url.path()).decode_utf8_lossy().into());
         let text = self.map.get_source_contents(token.get_src_id());
-        Some(Original { path, text, line: token.get_src_line(), column: token.get_src_col() })
+        let source = percent_decode_str(source).decode_utf8_lossy().into();
+        Some(Original { source, path, text, line: token.get_src_line(), column: token.get_src_col() })
     }
 }

@@ -69,7 +69,20 @@ impl Finder {
         }
     }
 
-    pub(crate) fn read(&self, path: &Path) -> Option<SourceFile> {
+    /// The file that a relative path leads to from another, without leaving the root.
+    pub(crate) fn beside(&self, file: &SourceFile, relative: &str) -> Option<SourceFile> {
+        let mut names: Vec<_> = file.name.split('/').collect();
+        names.pop();
+        for name in relative.split('/') {
+            match name {
+                ".." => _ = names.pop()?,
+                name => names.push(name),
+            }
+        }
+        self.exactly(&self.root.join(names.join("/")).to_string_lossy()).filter(|file| !is_library(&file.name))
+    }
+
+    fn read(&self, path: &Path) -> Option<SourceFile> {
         SourceFile::read(&self.root, path)
     }
 

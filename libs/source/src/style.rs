@@ -6,7 +6,7 @@ use a11yfarm_proto::Location;
 use regex::Regex;
 
 use crate::{
-    SourceFile,
+    Finder, Original, SourceFile,
     file::{as_compared, offset_in},
 };
 
@@ -21,12 +21,14 @@ pub struct Declaration<'a> {
     pub value: &'a str,
 }
 
-/// Without spaces, nor what Vue and Svelte add to scope it.
+/// Without spaces, nor what Vue, Svelte and CSS modules add to scope it.
 fn as_written(selector: &str) -> String {
     static ADDED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\[data-v-\w+\]|:where\(\.(?:svelte|s)-[\w-]+\)|\.(?:svelte|s)-[\w-]+|\s").expect("a valid pattern")
     });
-    ADDED.replace_all(selector, "").into_owned()
+    static OF_MODULE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\._([\w-]+?)_[0-9a-z]{5}_\d+").expect("a valid pattern"));
+    ADDED.replace_all(&OF_MODULE.replace_all(selector, ".$1"), "").into_owned()
 }
 
 fn after_style_tag(line: &str) -> &str {
@@ -38,6 +40,13 @@ impl Declaration<'_> {
     /// None unless `file` has it, in one place only.
     pub fn place_in(&self, file: &SourceFile) -> Option<Location> {
         self.in_whole_sheet(&file.text).or_else(|| self.by_its_words(&file.text)).map(|offset| file.at(offset))
+    }
+
+    /// For a place that the map of the file `sheet` gives without the source's text, as Sass writes it.
+    pub fn place_beside(&self, sheet: &SourceFile, original: &Original, finder: &Finder) -> Option<Location> {
+        let file = finder.beside(sheet, &original.source)?;
+        let offset = original.offset_in(&file.text)?;
+        file.text[offset..].starts_with(self.property).then(|| file.at(offset))
     }
 
     /// The sheet is the file, or a `<style>` element of it.

@@ -19,7 +19,6 @@ const BUILT_IN: [&str; 5] = ["component", "transition", "teleport", "suspense", 
 #[derive(Clone, Deserialize, PartialEq, Eq, Hash)]
 #[serde(rename_all = "camelCase")]
 pub struct Rendered {
-    /// A component may be imported under any name, so its own is only a hint.
     name: String,
     is_component: bool,
     /// None for a value that is no text.
@@ -111,15 +110,20 @@ fn has_attributes_of(tag: &Tag, element: &Rendered) -> bool {
 pub fn place_of(file: &SourceFile, element: &Rendered) -> Option<Location> {
     static START: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?m)^<template[\s>]").expect("a valid pattern"));
     let template = Template(tags::of_template(&file.text, START.find(&file.text)?.start()));
-    let is_named = |tag: &&Tag| plain_name(&tag.name) == plain_name(&element.name);
-    let mut peers: Vec<_> = template.0.iter().filter(|tag| is_component(tag) == element.is_component).collect();
-    if !element.is_component || peers.iter().any(is_named) {
-        peers.retain(is_named);
+    let name = plain_name(&element.name);
+    let of_kind = || template.0.iter().filter(|tag| is_component(tag) == element.is_component);
+    let mut peers: Vec<_> = of_kind().filter(|tag| plain_name(&tag.name) == name).collect();
+    if peers.is_empty() && element.is_component && !name.is_empty() {
+        // A library's components are often registered with a prefix.
+        peers.extend(of_kind().filter(|tag| plain_name(&tag.name).ends_with(&name)));
     }
     if peers.is_empty() {
-        return None;
+        return element.is_component.then(|| file.whole());
     }
-    peers.retain(|tag| template.has_ancestors_of(tag, element));
+    // A component may render its slot somewhere else than inside itself, as a table does for its columns.
+    if peers.iter().any(|tag| template.has_ancestors_of(tag, element)) {
+        peers.retain(|tag| template.has_ancestors_of(tag, element));
+    }
     let mut twins = peers.clone();
     twins.retain(|tag| has_attributes_of(tag, element) && has_text_of(tag, element));
     let tag = match twins[..] {

@@ -30,6 +30,8 @@ fn a_vue_tag_is_told_by_its_attributes_its_parents_and_its_turn() {
     assert_eq!(vue(named, json!({ "attributes": { "name": "a" } })), "src/Part:2");
     assert_eq!(vue(named, json!({ "attributes": { "name": "a", "aria-label": "B" } })), "src/Part:4");
     assert_eq!(vue(named, json!({ "ancestors": ["p", "form"] })), "src/Part:5");
+    let in_column = "<el-switch />\n<el-table><el-column>\n<el-button /></el-column></el-table>";
+    assert_eq!(vue(in_column, json!({ "name": "Button", "isComponent": true })), "src/Part:4");
     let second = json!({ "place": 1, "count": 2 });
     assert_eq!(vue("<input>\n<input>", json!({ "twins": second, "peers": second })), "src/Part:3");
 }
@@ -42,6 +44,7 @@ fn a_vue_tag_that_could_be_another_gets_no_line() {
         vue("<input v-for=\"a in b\">\n<input v-if=\"c\">", json!({ "twins": second, "peers": second })),
         "src/Part"
     );
+    assert_eq!(vue("<el-switch />", json!({ "name": "Button", "isComponent": true })), "src/Part");
     assert_eq!(vue("<select />", json!({})), "Unknown");
 }
 
@@ -69,5 +72,8 @@ fn a_declaration_is_found_in_a_compiled_sheet_by_its_rule() {
             Declaration { sheet: "compiled", line: 0, column: 0, selector, property: "color", value: "#aaa" };
         declaration.place_in(&file).and_then(|place| place.line)
     };
-    assert_eq!([".a[data-v-1f]", ".b.svelte-x1", ".c", ".d"].map(line), [Some(1), Some(4), None, None]);
+    assert_eq!(
+        [".a[data-v-1f]", ".b.svelte-x1", "._b_31kaj_3", ".c", ".d"].map(line),
+        [Some(1), Some(4), Some(4), None, None]
+    );
 }

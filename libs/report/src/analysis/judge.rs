@@ -5,7 +5,10 @@ use std::{collections::HashMap, io, mem::take};
 use a11yfarm_proto::{AnalyzeResponse, Changes, Issue, PageResult};
 use a11yfarm_rules::repeats;
 
-use crate::{Change, Finding, Gathering, Report, Waiver, identity::Identity};
+use crate::{
+    Change, Finding, Gathering, Report, Waiver,
+    identity::{Address, Identity},
+};
 
 fn route(url: &str) -> String {
     Identity::new(url, &None, None).route
@@ -38,8 +41,16 @@ fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> i
 pub fn judge(result: &mut PageResult, earlier: Option<PageResult>, waivers: &[Waiver]) -> io::Result<()> {
     let Some(analysis) = &mut result.analysis else { return Ok(()) };
     let compared = AnalyzeResponse { screenshot: None, ..analysis.clone() };
-    if earlier.iter().flat_map(|earlier| &earlier.analysis).any(|before| viewport(before) != viewport(analysis)) {
-        analysis.messages.push("The earlier job had another viewport, so nothing was compared.".to_owned());
+    if let Some(before) = earlier.as_ref().and_then(|earlier| earlier.analysis.as_ref()) {
+        if viewport(before) != viewport(analysis) {
+            analysis.messages.push("The earlier job had another viewport, so nothing was compared.".to_owned());
+        }
+        // Another host alone may be the same site, on staging or on another port.
+        if before.title != analysis.title && Address::of(&before.page_url).host != Address::of(&analysis.page_url).host
+        {
+            let (url, title) = (&before.page_url, &before.title);
+            analysis.messages.push(format!("The earlier job scanned {url} ({title:.80}): is that the same site?"));
+        }
     }
     let as_page = |analysis| PageResult { url: result.url.clone(), analysis, ..PageResult::default() };
     let earlier = earlier.map(|earlier| report_of(as_page(earlier.analysis), None, waivers)).transpose()?;

@@ -34,6 +34,14 @@ const shownText = (node) =>
 /** @param {string | null | undefined} text */
 const clipped = (text) => tidy(text).slice(0, 200).toWellFormed();
 
+/** What Vite, webpack or Next.js shows over a page whose code does not build or run. */
+export function developmentError() {
+  const inside = (/** @type {string} */ host, /** @type {string} */ css) => document.querySelector(host)?.shadowRoot?.querySelector(css);
+  const ofWebpack = /** @type {HTMLIFrameElement | null} */ (document.querySelector("iframe#webpack-dev-server-client-overlay"));
+  const overlay = inside("vite-error-overlay", ".message") ?? inside("nextjs-portal", "[data-nextjs-dialog]") ?? ofWebpack?.contentDocument?.body;
+  return overlay ? clipped(/** @type {HTMLElement} */ (overlay).innerText) : null;
+}
+
 /** @param {Document | Element} root */
 const fieldsIn = (root) => /** @type {HTMLInputElement[]} */ (matching(root, "input").filter(isRendered));
 

@@ -63,19 +63,18 @@ export function quoting(isLeftOut) {
   function beside(element, direction) {
     let node = element[direction];
     for (let tried = 0; node && tried < MAX_SIBLINGS; tried += 1, node = node[direction]) {
+      if (node instanceof Element && asLandmark(node)) break;
       const text = tidy(node instanceof Element ? startOf(node) : node instanceof Text ? node.data : "");
       if (text) return text;
     }
     return "";
   }
 
-  /** Its own, else that of the row or the short passage that holds it, else its neighbour's. @param {Element} element */
+  /** Its own, else that of the row that holds it, else its neighbour's within its landmark. @param {Element} element */
   function nearest(element) {
     let text = tidy(startOf(element));
-    for (let inner = element, outer; !text && (outer = parentOf(inner)); inner = outer) {
-      const whole = tidy(startOf(outer));
-      const isOneThing = whole.length < ENOUGH || outer.matches("tr, li");
-      text = isOneThing ? whole : beside(inner, "previousSibling") || beside(inner, "nextSibling");
+    for (let inner = element, outer; !text && !asLandmark(inner) && (outer = parentOf(inner)); inner = outer) {
+      text = outer.matches("tr, li") ? tidy(startOf(outer)) : beside(inner, "previousSibling") || beside(inner, "nextSibling");
     }
     return text;
   }

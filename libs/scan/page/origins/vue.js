@@ -52,7 +52,7 @@ function visit(node, renderer, around) {
   let inside = around;
   if (typeof type !== "symbol") {
     const isTag = typeof type === "string";
-    const name = String(isTag ? type.toLowerCase() : (type.__name ?? type.name ?? ""));
+    const name = String(isTag ? type.toLowerCase() : (type.name ?? type.__name ?? ""));
     // In a template, a custom element is written like a component.
     const looks = { name, isComponent: !isTag || name.includes("-"), text: isTag ? ownText(el) : "" };
     const isRoot = renderer?.subTree.el === el;

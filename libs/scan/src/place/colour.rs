@@ -47,17 +47,20 @@ async fn locate(
         return Ok(None);
     };
     let Some(sheet) = styles.sheet(&id).await? else { return Ok(None) };
-    if let Some(map_url) = &sheet.map_url
-        && let Some(map) = read_map(frame, &sheet.url, map_url).await
-        && let Some(original) = map.original(line, column)
-        && let Verdict::Here(location) = written.finder.judge_mapped(&original, &[])
+    let map = match &sheet.map_url {
+        Some(map_url) => read_map(frame, &sheet.url, map_url).await,
+        None => None,
+    };
+    let original = map.as_ref().and_then(|map| map.original(line, column));
+    if let Some(Verdict::Here(location)) = original.as_ref().map(|original| written.finder.judge_mapped(original, &[]))
     {
         return Ok(Some(location));
     }
     let declaration =
         Declaration { sheet: &sheet.text, line, column, selector, property: "color", value: &setting.value };
     if let Some(file) = written.sources.served_file(&sheet.url) {
-        return Ok(declaration.place_in(&file));
+        let in_source = original.and_then(|original| declaration.place_beside(&file, &original, &written.finder));
+        return Ok(in_source.or_else(|| declaration.place_in(&file)));
     }
     let found = match &sheet.vite_id {
         Some(id) => written.finder.find(id, None),

@@ -54,6 +54,7 @@ impl Redactor {
     pub fn response(&self, response: &mut AnalyzeResponse) {
         self.address(&mut response.page_url);
         self.all(Place::Text, response.messages.iter_mut().chain([&mut response.title]));
+        self.all(Place::Text, &mut response.script_errors);
         response.skipped.iter_mut().for_each(|skipped| self.address(&mut skipped.url));
         for frame in &mut response.unscanned_frames {
             self.all(Place::Selector, &mut frame.selector);
