@@ -35,7 +35,7 @@ async fn a_large_screenshot_comes_in_pieces_or_to_a_client_that_says_it_takes_mo
     };
     let cut = gateway.grpc().analyze(request).await.unwrap().into_inner();
     assert_eq!((cut.is_cut, cut.issues.len(), &cut.screenshot, cut.gaps.len()), (true, 1, &None, 0));
-    assert_contains(&cut.messages.join("\n"), "ReadResult");
+    assert_contains(cut.messages.join("\n"), "ReadResult");
 
     let whole = read_whole(&gateway, &cut.job_id).await;
     let png = &whole.analysis.as_ref().unwrap().screenshot.as_ref().unwrap().data;

@@ -1,25 +1,42 @@
 // What is around an element, by which a person finds it on the page or in the code.
 
 import { once, remembered } from "./look.js";
-import { nameOf, roleOf } from "./name.js";
 import { isInline } from "./style.js";
 import { HEADINGS, NOT_TEXT } from "./text.js";
-import { childNodesOf, childrenOf, lineage, parentOf } from "./tree.js";
+import { childNodesOf, childrenOf, lineage, parentOf, referenced } from "./tree.js";
 import { isRendered } from "./visibility.js";
 import { excerpt, tidy, vocabulary } from "./words.js";
 
-const MAY_BE_LANDMARK = "main, nav, header, footer, aside, form, section, search, dialog, [role]";
 const LANDMARKS = vocabulary("main navigation banner contentinfo complementary form region search dialog alertdialog");
+/** @type {Record<string, string | undefined>} */
+const ROLE_OF_TAG = {
+  main: "main",
+  nav: "navigation",
+  header: "banner",
+  footer: "contentinfo",
+  aside: "complementary",
+  form: "form",
+  section: "region",
+  search: "search",
+  dialog: "dialog",
+};
 const SELF_CONTAINED = "li, tr, article, section, aside, nav, main, dialog, [role=dialog]";
 /** More than an excerpt shows. */
 const ENOUGH = 100;
 const MAX_SIBLINGS = 5;
 
-/** @type {(element: Element) => string | undefined} */
+/**
+ * Empty for none. It goes by the markup alone: `roleOf` and `nameOf` would copy the whole tree again, for a mere hint.
+ * @type {(element: Element) => string}
+ */
 const asLandmark = remembered((element) => {
-  const role = element.matches(MAY_BE_LANDMARK) ? roleOf(element) : null;
-  if (!role || !LANDMARKS.has(role)) return undefined;
-  return nameOf(element) ? `${role} "${excerpt(nameOf(element))}"` : role;
+  const role = element.role ?? ROLE_OF_TAG[element.localName];
+  if (!role || !LANDMARKS.has(role)) return "";
+  const labels = referenced(element, "aria-labelledby").map((label) => label.textContent);
+  const name = excerpt(tidy(labels.join(" ") || element.ariaLabel)).toWellFormed();
+  const isOfSection = element.matches(":is(main, article, section, aside, nav) :is(header, footer):not([role])");
+  if (isOfSection || (!name && (role === "region" || role === "form"))) return "";
+  return name ? `${role} "${name}"` : role;
 });
 
 /** @param {Element} element */
