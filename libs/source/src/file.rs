@@ -17,7 +17,7 @@ pub struct SourceFile {
 
 /// Tools differ on whether they keep a byte-order mark and carriage returns.
 pub fn as_compared(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// `line` and `column` count from 0, and the column in UTF-16 units, as browsers and source maps do.

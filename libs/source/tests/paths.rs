@@ -26,6 +26,7 @@ fn a_file_is_known_by_its_text_wherever_the_build_ran() {
     for (path, text, expected) in [
         ("/src/App.jsx", "one\n", "shop/src/App.jsx"),
         ("webpack://blog/./src/App.jsx?1f2e", "two\r\n", "blog/src/App.jsx"),
+        ("/blog/src/App.jsx", "two\r", "blog/src/App.jsx"),
         (r"C:\build\shop\src\Same.jsx", "same", "shop/src/Same.jsx"),
         ("/src/Same.jsx", "same", "different"),
         ("/src/App.jsx", "another project's", "different"),
