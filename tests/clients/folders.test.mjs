@@ -212,6 +212,17 @@ describe("over MCP", () => {
     assert.deepEqual(data.map(({ colorRule }) => placeOf(colorRule)), ["styles/main.scss:3:3"]);
   });
 
+  it("under a very large style sheet, a text of each look still gets its colour's rule", patience, async () => {
+    const css = `.note { color: #aaa } .hint { color: #bbb } /* ${"filler ".repeat(300_000)} */`;
+    const notes = '<p class="note">Pale words</p>'.repeat(40);
+    await mkdir(join(surroundings.cwd, "large"));
+    await writeFile(join(surroundings.cwd, "large/main.css"), css);
+    await writeFile(join(surroundings.cwd, "large/index.html"), page('<link rel="stylesheet" href="main.css">', notes, '<p class="hint">Paler</p>'));
+    const { data } = answerOf(await mcp.call("analyze", { url: "large", detail: "full" }, patience));
+    const rules = data.flatMap(({ colorRule }) => colorRule?.selector ?? []);
+    assert.deepEqual([data.length, rules], [41, [...Array(13).fill(".note"), ".hint"]]);
+  });
+
   it("a file is scanned, mended and checked", patience, async () => {
     const file = join(surroundings.cwd, "draft.html");
     await writeFile(file, page(image("logo")));

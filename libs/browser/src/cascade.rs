@@ -139,6 +139,11 @@ impl World {
 }
 
 impl Styles<'_> {
+    /// Of all the sheets. The browser goes through them for each call of [`Self::colour_of`].
+    pub fn characters(&self) -> usize {
+        self.sheets.iter().filter_map(|added| added["header"]["length"].as_f64()).sum::<f64>() as usize
+    }
+
     pub async fn colour_of(&self, element: &Handle) -> Result<Option<ColourSetting>> {
         let session = &self.world.session;
         let node = session.call(RequestNodeParams::new(element.0.clone())).await?.node_id;

@@ -12,15 +12,20 @@ use crate::scene::{Frame, SCAN};
 const RULES: [&str; 4] =
     ["color-contrast", "color-contrast-enhanced", "advanced/text-contrast", "advanced/text-contrast-enhanced"];
 const MAX_EXPLAINED: usize = 100;
+/// Texts times characters of CSS. A million take about 70 ms, and the user's own page is worth more of them.
+const EFFORT_IF_LOCATED: usize = 30_000_000;
+const EFFORT: usize = 6_000_000;
 const MAX_SELECTOR_CHARACTERS: usize = 200;
 
 pub async fn explain(frame: &Frame, issues: &mut [&mut Issue], written: Option<&Written<'_>>) -> Result<()> {
-    let weak: Vec<_> = issues.iter_mut().filter(|issue| RULES.contains(&&*issue.rule)).take(MAX_EXPLAINED).collect();
+    let effort = if issues.iter().any(|issue| issue.location.is_some()) { EFFORT_IF_LOCATED } else { EFFORT };
+    let weak = unlike_first(issues.iter_mut().map(|issue| &mut **issue).filter(|issue| RULES.contains(&&*issue.rule)));
     if weak.is_empty() {
         return Ok(());
     }
     let (styles, mut locations) = (frame.world.styles().await?, HashMap::new());
-    for issue in weak {
+    let affordable = (effort / styles.characters().max(1)).clamp(1, MAX_EXPLAINED);
+    for issue in weak.into_iter().take(affordable) {
         let selector = &issue.selector[frame.selector.len()..];
         let Some(element) = frame.world.handle(SCAN, "colouredElement", vec![selector.into()]).await? else { continue };
         let Some(setting) = styles.colour_of(&element).await? else { continue };
@@ -35,6 +40,18 @@ pub async fn explain(frame: &Frame, issues: &mut [&mut Issue], written: Option<&
         });
     }
     Ok(())
+}
+
+/// One text of each look, then a second of each, and so on. The summary has the colours and the font.
+fn unlike_first<'a>(issues: impl Iterator<Item = &'a mut Issue>) -> Vec<&'a mut Issue> {
+    let (mut seen, mut ranked) = (HashMap::<String, usize>::new(), Vec::new());
+    for issue in issues {
+        let rank = seen.entry(issue.summary.clone()).or_default();
+        *rank += 1;
+        ranked.push((*rank, issue));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, issue)| issue).collect()
 }
 
 async fn locate(
