@@ -101,6 +101,7 @@ function assertAsMarked(test, label, findings, { faults, colours }) {
   const ranked = byRank(findings);
   assert.deepEqual([...ranked.keys()].sort(), [...faults.keys()].sort());
   assertLocated(test, label, [...ranked].map(([name, finding]) => ({ name, finding, expected: faults.get(name) })));
+  assert.deepEqual([...ranked].filter(([, { location }]) => !location?.line).map(([name]) => name), []);
 
   assert.equal(colours.size, 2);
   for (const [name, { file, line, value }] of colours) {

@@ -74,6 +74,11 @@ fn opens_tag(file: &SourceFile, offset: usize, tag: &str) -> bool {
     file.text[offset..].strip_prefix('<').is_some_and(|rest| rest.starts_with(tag) && !rest.starts_with('/'))
 }
 
+/// Vite's plugin for Svelte adds an empty rule to a component's styles before it compiles them, and so to the map.
+fn as_written(svelte: &str) -> String {
+    svelte.replace(" *{}</style>", "</style>")
+}
+
 impl Finder {
     /// For a place that a source map gives.
     pub fn judge_mapped(&self, original: &Original, owners: &[String]) -> Verdict {
@@ -94,7 +99,7 @@ impl Finder {
                 let place = offset.map_or_else(|| file.whole(), |offset| file.at(offset));
                 Some(Location { component: component_in(file, owners), ..place })
             }),
-            Claim::Tag { file, at, tag } => self.find(file, text).judge(|file| {
+            Claim::Tag { file, at, tag } => self.find(file, text.map(as_written).as_deref()).judge(|file| {
                 let offset = at.offset_in(file).filter(|offset| opens_tag(file, *offset, tag));
                 let place = offset.map(|offset| file.at(offset)).or(text.map(|_| file.whole()))?;
                 Some(Location { component: file.stem(), ..place })
