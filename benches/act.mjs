@@ -77,7 +77,7 @@ async function serveCase(request, response) {
 /** Adds to a case the rules that flag it, and the error if it could not be scanned. */
 async function judge(mcp, origin, testCase, settings) {
   const url = origin + BASE + testCase.relativePath;
-  const result = await mcp.call("analyze", { url, ...settings }, { timeout: 120_000 });
+  const result = await mcp.call("analyze", { url, detail: "full", ...settings }, { timeout: 120_000 });
   if (result.isError) return { ...testCase, flaggedBy: [], error: result.content[0].text };
   const { data } = JSON.parse(result.content[0].text);
   const findings = [...(data.axe ?? data), ...(data.igt?.keyboard.issues ?? [])];

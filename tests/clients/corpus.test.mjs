@@ -26,7 +26,7 @@ describe("the corpus", () => {
       const { url } = corpus.pages.find((page) => page.name === name);
       const tests = ["keyboard", "interactive-elements"];
       const modal = hasDialog ? { igtTools: [...tests, "modal"], modalTriggerSelector: "#open-dialog" } : {};
-      const result = await mcp.call("analyze", { url, igtTools: tests, ...modal });
+      const result = await mcp.call("analyze", { url, detail: "full", igtTools: tests, ...modal });
       const { data, gaps } = answerOf(result);
       const guided = Object.values(data.igt);
       assert.deepEqual([gaps, guided.filter(({ status }) => status !== "complete")], [[], []]);

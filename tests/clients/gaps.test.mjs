@@ -61,7 +61,7 @@ describe("gaps", () => {
   after(() => harness.close());
 
   async function analyze(path, settings) {
-    const result = await mcp.call("analyze", { url: site.origin + path, ...settings });
+    const result = await mcp.call("analyze", { url: site.origin + path, detail: "full", ...settings });
     const answer = answerOf(result);
     for (const { message } of answer.gaps) assert.ok(answer.messages.includes(message), message);
     return { ...answer, places: answer.gaps.map(({ kind, rules, selector }) => [kind, rules, selector]) };

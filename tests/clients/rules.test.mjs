@@ -92,7 +92,7 @@ describe("a page's findings are those that it marks", { concurrency: 2 }, () => 
       const wrong = page.marks.filter(({ rule }) => !rules.includes(rule)).map(({ rule }) => `no rule is named ${rule}`);
       const mcp = page.modelRejects ? await connectWithModel(t, page.modelRejects) : shared;
       for (const [name, { args, verdicts }] of Object.entries(SETTINGS)) {
-        const result = await mcp.call("analyze", { url: `${site.origin}/${page.path}`, ...args, ...page.args });
+        const result = await mcp.call("analyze", { url: `${site.origin}/${page.path}`, detail: "full", ...args, ...page.args });
         for (const line of departures(page, verdicts, answerOf(result))) wrong.push(`${name}: ${line}`);
       }
       assert.ok(wrong.length === 0, [`rules/${page.path}`, ...wrong].join("\n  "));

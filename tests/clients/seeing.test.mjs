@@ -57,7 +57,7 @@ describe("a scan", { concurrency: 2 }, () => {
   after(() => harness.close());
 
   async function analyze(path, settings) {
-    const result = await mcp.call("analyze", { url: site.origin + path, ...settings });
+    const result = await mcp.call("analyze", { url: site.origin + path, detail: "full", ...settings });
     const { data, gaps } = answerOf(result);
     assert.deepEqual(gaps, []);
     return data;
