@@ -8,7 +8,7 @@ use std::{
 
 use a11yfarm_browser::{
     Attachment, Endpoint,
-    guard::{AddressClass, Rule, classify, fixed_addresses, parse_host},
+    guard::{Rule, fixed_addresses, is_loopback, parse_host},
 };
 use a11yfarm_gateway::{
     Api, Ara, AraToken, Caller, DEFAULT_ORGANISATION, IsLocal, Local, Remote, Screenshots, Service, Split, page_url,
@@ -145,6 +145,5 @@ fn is_out_of_farms_sight(url: &str, patterns: &[Rule]) -> Option<bool> {
     let url = page_url("url", url).ok()?;
     let (host, port) = (parse_host(url.host_str()?)?, url.port_or_known_default()?);
     let address = fixed_addresses(&host).and_then(|addresses| addresses.first().copied());
-    let is_loopback = address.map(classify) == Some(AddressClass::Loopback);
-    Some(is_loopback || patterns.iter().any(|pattern| pattern.matches(&host, address, port)))
+    Some(is_loopback(&host) || patterns.iter().any(|pattern| pattern.matches(&host, address, port)))
 }

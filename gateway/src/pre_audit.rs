@@ -14,7 +14,7 @@ use a11yfarm_proto::{
 };
 use a11yfarm_rgaa::judge::{Rect, Scanned, judge, v1};
 use a11yfarm_rgaa::{AuditType, Locale};
-use a11yfarm_site::secret::{hides_part, masked};
+use a11yfarm_site::secret::masked;
 use image::ImageFormat;
 use serde_json::json;
 
@@ -241,9 +241,7 @@ impl Judged {
         };
         let unopened = request.pages.iter().filter(was_never_opened).map(|page| {
             let has_login = has_login && page.logged_in != Some(false);
-            let request = options.for_page(page);
-            let mut route = request.route(page, has_login, request.addresses().any(hides_part));
-            route.before.iter_mut().for_each(|step| step.url = step.url.as_deref().map(masked));
+            let route = options.for_page(page).route(page, has_login, masked);
             (SamplePage { name: page.name.clone(), url: page.url.clone() }, route)
         });
         let failed = self.failed.iter().cloned().chain(unopened).collect();

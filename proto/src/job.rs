@@ -43,19 +43,20 @@ impl AnalyzeRequest {
         self.before.iter().filter_map(|step| step.url.as_deref()).chain([self.url.as_str()])
     }
 
-    /// How this request, which [`Self::for_page`] made, reaches its page.
-    pub fn route(&self, page: &Page, has_login: bool, has_secret_address: bool) -> Route {
+    /// How this request, which [`Self::for_page`] made, reaches its page. `masked` hides an address's secrets.
+    pub fn route(&self, page: &Page, has_login: bool, masked: fn(&str) -> String) -> Route {
         let logins = [(has_login, "login"), (self.http_auth.is_some(), "httpAuth")];
         let mut access =
             BTreeSet::from_iter(logins.into_iter().filter(|(has, _)| *has).map(|(_, name)| name.to_owned()));
         access.extend(self.cookies.iter().map(|cookie| format!("cookie {}", cookie.name)));
         access.extend(self.headers.keys().map(|name| format!("header {}", name.to_lowercase())));
+        let as_recorded = |step: &Step| Step { url: step.url.as_deref().map(masked), ..step.without_secret() };
         Route {
-            before: self.before.iter().map(Step::without_secret).collect(),
+            before: self.before.iter().map(as_recorded).collect(),
             selector: page.selector.clone(),
             logged_in: page.logged_in,
             access: Vec::from_iter(access),
-            has_secret_address,
+            has_secret_address: self.addresses().any(|address| masked(address) != address),
         }
     }
 }

@@ -9,7 +9,7 @@ use a11yfarm_proto::{
     Selection, contract::SELECTION_LIFETIME,
 };
 use a11yfarm_scan::{Landing, Link, Within};
-use a11yfarm_site::secret::{hides_part, masked};
+use a11yfarm_site::secret::masked;
 use prost::Message;
 
 use crate::{Ended, Run, gate::Refusal};
@@ -71,9 +71,8 @@ impl Run<'_> {
         let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());
         if let Some(applied) = applied.filter(|applied| applied.audit_type.is_some()) {
             let (request, page) = (&self.work.request, self.work.task.page.clone().unwrap_or_default());
-            let has_secret_address = request.addresses().any(hides_part) || result.url != request.url;
-            let route = applied.route.insert(request.route(&page, login.is_some(), has_secret_address));
-            route.before.iter_mut().for_each(|step| step.url = step.url.as_deref().map(masked));
+            let route = applied.route.insert(request.route(&page, login.is_some(), masked));
+            route.has_secret_address |= result.url != request.url;
         }
         // A pre-audit and the guided tests leave more behind in a tab than a reset takes away.
         let is_plain = self.work.policy.audit_type.is_none() && self.work.request.igt_tools.is_empty();

@@ -102,12 +102,12 @@ impl Listener for Events {
             ("Media", "playersCreated" | "playerCreated") | ("WebAudio", "contextCreated") => {
                 self.state.send_modify(|state| state.players_created += 1);
             }
-            ("Runtime", "exceptionThrown") | ("Log", "entryAdded") => {
-                self.state.send_modify(|state| state.note_error(page_error(params)));
-                if method.starts_with("Runtime") {
-                    self.state.send_modify(|state| state.note_exception(page_error(params)));
-                }
-            }
+            ("Log", "entryAdded") => self.state.send_modify(|state| state.note_error(page_error(params))),
+            ("Runtime", "exceptionThrown") => self.state.send_modify(|state| {
+                let error = page_error(params);
+                state.note_error(error.clone());
+                state.note_exception(error);
+            }),
             ("Runtime", "consoleAPICalled") if params["type"] == "error" => {
                 self.state.send_modify(|state| state.note_exception(logged_exception(params)));
             }

@@ -13,7 +13,7 @@ use crate::{
     Baseline, Change, Earlier, EarlierPage, Finding, Options, Page, Status,
     baseline::Entry,
     coverage::{Coverage, may_hide},
-    identity::{Address, Identity},
+    identity::{Address, Identity, route_of},
 };
 
 pub struct Comparison<'a> {
@@ -154,8 +154,7 @@ impl<'a> Comparison<'a> {
 
 /// Why the page may show less than it did, though nothing was mended.
 fn other_state(page: &Page, earlier: &EarlierPage) -> Option<String> {
-    let route = |url: &str| Identity::new(url, &None, None).route;
-    let has_moved = earlier.page_url.as_ref().is_some_and(|url| route(url) != route(&page.page_url));
+    let has_moved = earlier.page_url.as_ref().is_some_and(|url| route_of(url) != route_of(&page.page_url));
     if has_moved || earlier.reached_by != page.reached_by {
         return Some("the earlier job reached the page by other steps, address or login.".to_owned());
     }

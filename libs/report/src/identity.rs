@@ -30,6 +30,11 @@ impl Address {
     }
 }
 
+/// Without its tokens, which change from one scan to the next.
+pub fn route_of(url: &str) -> String {
+    secret::redacted(&Address::of(url).route)
+}
+
 /// Without scheme and host, so that staging compares with production.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Identity {
@@ -41,8 +46,7 @@ pub struct Identity {
 impl Identity {
     pub fn new(url: &str, name: &Option<String>, viewport: Option<Viewport>) -> Self {
         Self {
-            // A token changes from one scan to the next.
-            route: secret::redacted(&Address::of(url).route),
+            route: route_of(url),
             name: name.clone().filter(|name| !name.is_empty()),
             viewport: viewport.filter(|viewport| *viewport != Viewport::DEFAULT),
         }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use a11yfarm_browser::{
     Document, Error, Page, Ready,
-    guard::{AddressClass, classify, fixed_addresses, parse_host},
+    guard::{is_loopback, parse_host},
 };
 use a11yfarm_proto::{
     AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Gap, GapKind, Policy, Result,
@@ -79,8 +79,7 @@ fn holds_secret(request: &AnalyzeRequest) -> bool {
 
 fn is_on_this_machine(url: &str) -> bool {
     let host = Url::parse(url).ok().and_then(|url| parse_host(url.host_str()?));
-    let addresses = host.as_ref().and_then(fixed_addresses).unwrap_or_default();
-    addresses.into_iter().any(|address| classify(address) == AddressClass::Loopback)
+    host.as_ref().is_some_and(is_loopback)
 }
 
 impl<'a> Visit<'a> {

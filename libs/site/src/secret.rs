@@ -47,7 +47,7 @@ fn of_parameter(name: &str, value: &str) -> Secrecy {
         Secrecy::None
     } else if always.is_match(&name) || value.contains(REDACTED) || is_jwt(&value) {
         Secrecy::Certain
-    } else if value.contains(['?', '/']) && hides_part(&value) {
+    } else if value.contains(['?', '/']) && masked(&value) != *value {
         // An address to go on to, which has a secret of its own.
         Secrecy::Possible
     } else if often.is_match(&name) && is_token_like(&value, 8) {
@@ -122,9 +122,4 @@ pub fn public_address(url: &Url) -> String {
     let path: Cow<str> = regex!(r"(?i);jsessionid=[^/;]*|/\(S\([a-z0-9]{24}\)\)").replace_all(url.path(), "");
     public.set_path(&masked(&path).replace(REDACTED, MASK));
     public.into()
-}
-
-/// Whether [`public_address`] leaves something out, so that it may lead elsewhere.
-pub fn hides_part(address: &str) -> bool {
-    masked(address) != address
 }

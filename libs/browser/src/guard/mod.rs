@@ -25,7 +25,7 @@ use tokio::{
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use url::{Host, Url};
 
-pub use policy::{AddressClass, Policy, Rule, classify, fixed_addresses, parse_host};
+pub use policy::{Policy, Rule, fixed_addresses, is_loopback, parse_host};
 pub use private_ca::PrivateCa;
 pub use route::Network;
 use route::Route;

@@ -83,6 +83,11 @@ pub fn fixed_addresses(host: &Host) -> Option<Vec<IpAddr>> {
     }
 }
 
+/// Whether `host` is this machine, whatever DNS says.
+pub fn is_loopback(host: &Host) -> bool {
+    fixed_addresses(host).into_iter().flatten().any(|address| classify(address) == AddressClass::Loopback)
+}
+
 /// An exception: `host`, `*.domain` or an address, each with an optional port, or a CIDR range.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Rule {

@@ -2,7 +2,7 @@
 
 use a11yfarm_ara::{Audit, Error, Result};
 use a11yfarm_proto::{AnalyzeRequest, FailureCode, Page, PreAuditRequest, Route, Step};
-use a11yfarm_site::secret::{hides_part, masked};
+use a11yfarm_site::secret::masked;
 
 use super::{
     Record,
@@ -73,7 +73,7 @@ impl Retest {
 fn replay(page: &Page, route: &Route, request: &PreAuditRequest) -> Result<Page, Obstacle> {
     let options = request.options.clone().unwrap_or_default();
     let has_login = request.login.is_some() || request.storage_state.is_some();
-    let given = options.route(page, has_login, options.for_page(page).addresses().any(hides_part));
+    let given = options.for_page(page).route(page, has_login, masked);
     let is_declared_public = page.logged_in == Some(false) && route.logged_in != Some(false);
     let lacking = words::list(route.access.iter().filter(|means| !given.access.contains(means)));
     if !lacking.is_empty() && !is_declared_public {

@@ -7,12 +7,8 @@ use a11yfarm_rules::repeats;
 
 use crate::{
     Change, Finding, Gathering, Report, Waiver,
-    identity::{Address, Identity},
+    identity::{Address, route_of},
 };
-
-fn route(url: &str) -> String {
-    Identity::new(url, &None, None).route
-}
 
 fn reached_by(analysis: &AnalyzeResponse) -> &[String] {
     analysis.applied.as_ref().map_or(&[], |applied| &applied.reached_by)
@@ -25,8 +21,8 @@ fn viewport(analysis: &AnalyzeResponse) -> Option<(u32, u32)> {
 /// How well a page of an earlier job stands for this one, if it does at all.
 pub fn likeness(earlier: &PageResult, now: &PageResult) -> Option<impl Ord + use<>> {
     let (before, after) = earlier.analysis.as_ref().zip(now.analysis.as_ref())?;
-    let is_same_page = route(&before.page_url) == route(&after.page_url);
-    let is_comparable = earlier.error.is_none() && (is_same_page || route(&earlier.url) == route(&now.url));
+    let is_same_page = route_of(&before.page_url) == route_of(&after.page_url);
+    let is_comparable = earlier.error.is_none() && (is_same_page || route_of(&earlier.url) == route_of(&now.url));
     is_comparable.then(|| (is_same_page, viewport(before) == viewport(after), reached_by(before) == reached_by(after)))
 }
 
