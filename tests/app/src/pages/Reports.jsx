@@ -1,12 +1,28 @@
-import { FormLabel, NativeSelect, OutlinedInput, Paper, Stack, Typography } from "@mui/material";
+import {
+  Accordion,
+  AccordionDetails,
+  AccordionSummary,
+  Box,
+  Button,
+  FormLabel,
+  IconButton,
+  NativeSelect,
+  OutlinedInput,
+  Paper,
+  Stack,
+  Tooltip,
+  Typography,
+} from "@mui/material";
 import { useState } from "react";
 import { useResource } from "../api.js";
+import { ChevronIcon, InfoIcon } from "../icons.jsx";
 import { Page } from "../layout/Page.jsx";
 import { Pending } from "../layout/Pending.jsx";
 import { formatMoney, sumOf } from "../money.js";
 import { planted } from "../planted.js";
 
 const STATUSES = ["Open", "Paid", "Shipped", "Cancelled"];
+const TREND_ALT = "Bar chart: orders rose in every quarter, and more than doubled from the first to the fourth.";
 
 function Totals({ orders }) {
   const [status, setStatus] = useState(STATUSES[0]);
@@ -30,7 +46,65 @@ function Totals({ orders }) {
   );
 }
 
+function TotalsHint() {
+  return (
+    <Tooltip title="Totals include tax and shipping." describeChild disableInteractive={planted("fleeting-tooltip")}>
+      <IconButton id="totals-hint" aria-label="About the totals">
+        <InfoIcon />
+      </IconButton>
+    </Tooltip>
+  );
+}
+
+function CopyLink() {
+  const [copied, setCopied] = useState(false);
+
+  function copy() {
+    // A headless browser may refuse the clipboard, and the message must appear there too.
+    navigator.clipboard?.writeText(window.location.href).catch(() => {});
+    setCopied(true);
+  }
+
+  return (
+    <>
+      <Button id="copy-link" variant="outlined" onClick={copy}>
+        Copy link
+      </Button>
+      <Typography id="copy-status" role={planted("silent-copy") ? undefined : "status"}>
+        {copied && "Link copied."}
+      </Typography>
+    </>
+  );
+}
+
+function Trend() {
+  return (
+    <Accordion slotProps={{ heading: { component: "h2" }, transition: { unmountOnExit: true } }}>
+      <AccordionSummary id="trend-summary" aria-controls="trend-panel" expandIcon={<ChevronIcon />}>
+        <Typography component="span">Trend over the year</Typography>
+      </AccordionSummary>
+      <AccordionDetails>
+        <Box
+          component="img"
+          src="/orders-by-quarter.svg"
+          alt={planted("trend-without-alt") ? undefined : TREND_ALT}
+          sx={{ width: "100%", maxWidth: 400, aspectRatio: "5 / 2" }}
+        />
+      </AccordionDetails>
+    </Accordion>
+  );
+}
+
 export function Reports() {
   const { data: orders, error } = useResource("/orders");
-  return <Page title="Reports">{orders ? <Totals orders={orders} /> : <Pending error={error} />}</Page>;
+  return (
+    <Page title="Reports">
+      {orders ? <Totals orders={orders} /> : <Pending error={error} />}
+      <Stack direction="row" spacing={2} sx={{ alignItems: "center" }}>
+        <TotalsHint />
+        <CopyLink />
+      </Stack>
+      <Trend />
+    </Page>
+  );
 }

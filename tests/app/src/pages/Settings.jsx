@@ -2,6 +2,8 @@ import { Box, FormControlLabel, Paper, Slider, Switch, Tab, Tabs, Typography } f
 import { useState } from "react";
 import { Page } from "../layout/Page.jsx";
 import { planted } from "../planted.js";
+import { InvoiceOptions } from "./InvoiceOptions.jsx";
+import { NewTag } from "./NewTag.jsx";
 
 function Notifications() {
   const label = "Email me about new orders";
@@ -60,6 +62,8 @@ export function Settings() {
           </Box>
         ))}
       </Paper>
+      <InvoiceOptions />
+      <NewTag />
     </Page>
   );
 }
