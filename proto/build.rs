@@ -6,15 +6,15 @@ use prost::Message;
 use protox::prost_reflect::prost_types::field_descriptor_proto::Label;
 
 const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest \
-    RemediateRequest IssueToMend Login NewAudit Route";
-/// Inputs that we also write, in the record of an audit.
-const RECORDED: &str = "Step Route";
+    RemediateRequest IssueToMend Login NewAudit Route Conditions";
+/// Inputs that we also write, in reports and in the record of an audit.
+const RECORDED: &str = "Step Route Conditions";
 const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap GuidedElement \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix FixError \
-    AuditItem Item Location Context ColorRule Changes";
+    AuditItem Item Location Context ColorRule Changes State";
 /// Outputs that we also read, in reports and stored pre-audits.
 const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure Item \
-    Location Context ColorRule";
+    Location Context ColorRule State";
 
 #[rustfmt::skip]
 const MESSAGES: &[(&str, &str)] = &[
@@ -23,6 +23,7 @@ const MESSAGES: &[(&str, &str)] = &[
     (OUTPUTS, r#"#[derive(serde::Serialize, schemars::JsonSchema)] #[serde(rename_all = "camelCase")]"#),
     (RECORDED, "#[derive(serde::Serialize)]"),
     (REPORTED, "#[derive(serde::Deserialize)]"),
+    ("Conditions", "#[derive(PartialOrd, Ord)]"),
     ("SelectorPath", "#[derive(serde::Serialize, serde::Deserialize)] #[serde(transparent)]"),
 ];
 
@@ -45,6 +46,12 @@ const FIELDS: &[(&str, &str)] = &[
     ("AnalyzeRequest.storage_state", r#"#[serde(default, deserialize_with = "crate::json::saved_login")]
         #[schemars(with = "crate::json::SavedLoginForm")]"#),
     ("IssueToMend.id IssueToMend.rule IssueToMend.element_html IssueToMend.remediation", OPTIONAL),
+    ("AnalyzeRequest.read", "#[serde(skip)]"),
+    ("AnalyzeRequest.reduced_motion AnalyzeRequest.forced_colors Conditions.reduced_motion Conditions.forced_colors",
+        r#"#[serde(default, deserialize_with = "crate::json::preference")]"#),
+    ("Conditions.color_scheme Conditions.reduced_motion Conditions.forced_colors Conditions.device Conditions.language \
+      Issue.state State.id Finding.conditions Route.explore", OMITTED),
+    ("State.before", r#"#[serde(default)] #[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]"#),
     ("AnalyzeRequest.chrome_path", "#[schemars(skip)]"),
     ("Step.action", r#"#[schemars(extend("enum" = <crate::Action as crate::VariantNames>::VARIANTS))]"#),
     ("Step.state", r#"#[schemars(extend("enum" = <crate::ElementState as crate::VariantNames>::VARIANTS))]"#),

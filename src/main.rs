@@ -16,7 +16,7 @@ use a11yfarm_report::words::plain;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    Exit, account, analyze, audit, doctor, gateway, keys, mcp, record, rules, scan, session, setup, worker,
+    Exit, account, analyze, audit, doctor, gateway, keys, mcp, read, record, rules, scan, session, setup, worker,
 };
 use settings::Settings;
 
@@ -36,6 +36,8 @@ enum Command {
     Analyze(analyze::Arguments),
     /// Scan many pages: a list, a sitemap or a crawl
     Scan(Box<scan::Arguments>),
+    /// Show a page as a screen reader would meet it
+    Read(read::Arguments),
     /// Settle the RGAA criteria that measurement can, and write them to Ara if asked
     Audit(audit::Arguments),
     /// Export or import the record of an Ara audit, which a retest needs
@@ -77,6 +79,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     match arguments.command {
         Command::Analyze(arguments) => analyze::run(arguments, &settings).await,
         Command::Scan(arguments) => scan::run(*arguments, &settings).await,
+        Command::Read(arguments) => read::run(arguments, &settings).await,
         Command::Audit(arguments) => audit::run(arguments, &settings).await,
         Command::Record(command) => record::run(command, &settings).await,
         Command::Session(arguments) => session::run(arguments, &settings).await,
@@ -99,7 +102,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(commands::options::join_preferences(std::env::args_os()));
     launcher::stop_when_it_ends();
     a11yfarm_platform::allow_many_open_files();
     #[expect(deprecated, reason = "every client here is built on ring; the alternative needs a C++ toolchain")]

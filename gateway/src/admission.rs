@@ -3,7 +3,7 @@
 use a11yfarm_farm::Lead;
 use a11yfarm_proto::{
     AnalyzeRequest, Failure, FailureCode, GuidedTest, JobKind, Page, Preset, Result, ScanRequest, Site, Standard, Step,
-    Task,
+    Task, contract::MAX_CONDITIONS,
 };
 use a11yfarm_rgaa::judge::PAGE_VIEWPORT;
 use a11yfarm_site::{Scope, page_key};
@@ -35,7 +35,7 @@ pub fn finds_pages(scan: &ScanRequest) -> bool {
 pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Result<()> {
     let (finds_pages, site) = (finds_pages(scan), scan.site.get_or_insert_default());
     site.storage_state = site.storage_state.take().or(scan.options.as_mut().and_then(|it| it.storage_state.take()));
-    let copies = site.viewports.len().max(1);
+    let copies = site.copies();
     let asked = (scan.pages.len() * copies).max(site.max_pages() as usize * copies);
     for (limit, name) in [(limits.max_scan_pages.get(), "limits.maxScanPages"), (max_waiting, "maxWaitingPages")] {
         if asked > limit as usize {
@@ -75,11 +75,19 @@ pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Resul
     if let Some(kind) = &mut scan.audit_type {
         *kind = listed_word("auditType", kind, &["FULL", "FAST", "COMPLEMENTARY"])?;
         ensure(!finds_pages && copies == 1, "auditType", "takes a list of pages, with no sitemap, crawl or viewports")?;
+        let options = scan.options.clone().unwrap_or_default();
+        let has_conditions = scan.pages.iter().any(|page| page.conditions.is_some());
+        ensure(
+            !has_conditions && options.conditions().unusual().is_none(),
+            "auditType",
+            "sets the visitor's conditions itself: leave out colorScheme, reducedMotion, forcedColors, device and language",
+        )?;
         at_most("pages", scan.pages.len(), MAX_AUDIT_PAGES, "pages in a pre-audit")?;
     }
     let options = scan.options.get_or_insert_default();
     ensure(options.url.is_empty(), "url", "belongs to a page, not to a scan's options")?;
     ensure(options.screenshot.is_none(), "screenshot", "is for analyze, not for a scan")?;
+    ensure(!options.read(), "read", "is for analyze, not for a scan")?;
     ensure(!options.interactive() && options.session_id.is_none(), "interactive", "is for analyze, not for a scan")
 }
 
@@ -96,6 +104,8 @@ fn check_site(site: &mut Site, limits: &Limits) -> Result<()> {
     for (index, size) in site.viewports.iter().enumerate() {
         validate::viewport(&format!("viewports[{index}]."), Some(size.width), size.height)?;
     }
+    at_most("conditions", site.conditions.len(), MAX_CONDITIONS, "combinations")?;
+    site.conditions.iter_mut().try_for_each(|conditions| conditions.check(""))?;
     if let Some(login) = &mut site.login {
         ensure(site.storage_state.is_none(), "login", "cannot be given with a saved login; keep one")?;
         validate::address("login.url", &mut login.url, limits)?;
@@ -125,9 +135,9 @@ pub fn leads(scan: &ScanRequest) -> Vec<Lead> {
         Lead { task: Some(Task { page: Some(page), is_sitemap, depth, ..Task::default() }), identity, group: None }
     };
     let at = |url: &String| Page { url: url.clone(), ..Page::default() };
-    let viewports = scan.site.as_ref().map_or(&[][..], |site| &site.viewports);
+    let site = scan.site.clone().unwrap_or_default();
     let pages = scan.pages.iter().cloned().chain(scan.crawl.iter().map(at));
-    let pages = pages.flat_map(|page| lead(page, false).at_each(viewports));
+    let pages = pages.flat_map(|page| lead(page, false).at_each(&site));
     // A sitemap gives its place under the cap back when it ends.
     scan.sitemaps.iter().map(|url| lead(at(url), true)).chain(pages).collect()
 }
@@ -135,7 +145,7 @@ pub fn leads(scan: &ScanRequest) -> Vec<Lead> {
 /// The most tasks that a scan takes, if it is capped or finds more.
 pub fn room(scan: &ScanRequest) -> Option<u32> {
     let site = scan.site.as_ref()?;
-    let pages = site.max_pages() * site.viewports.len().max(1) as u32;
+    let pages = site.max_pages() * site.copies() as u32;
     (finds_pages(scan) || scan.pages.len() > site.max_pages() as usize).then_some(pages)
 }
 

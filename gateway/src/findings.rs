@@ -52,7 +52,9 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
                         break 'pages;
                     }
                     let name = Some(page.name.clone()).filter(|name| !name.is_empty());
-                    response.findings.push(Finding { url: page.url.clone(), name, issue: Some(issue.clone()) });
+                    let conditions = analysis.applied.as_ref().and_then(|applied| applied.conditions.clone());
+                    let (url, issue) = (page.url.clone(), Some(issue.clone()));
+                    response.findings.push(Finding { url, name, issue, conditions });
                 }
                 skip += 1;
             }

@@ -33,8 +33,10 @@ pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy, is_attached: bo
         ensure(request.keeps_rule(id), "rules", format!("{id} is also in disableRules"))?;
         let Some(own) = rule(id) else { continue };
         let tests: Vec<_> = own.stages.iter().filter_map(|stage| stage.guided_test()).collect();
+        let is_explored = request.explore() && own.stages.contains(&Stage::Explore);
         let needs = match own.kind() {
-            Kind::Guided if !tests.iter().any(|test| request.has_test(*test)) => {
+            _ if own.stages == [Stage::Explore] && !is_explored => "explore".to_owned(),
+            Kind::Guided if !is_explored && !tests.iter().any(|test| request.has_test(*test)) => {
                 format!("{} in igtTools", Vec::from_iter(tests.iter().map(ToString::to_string)).join(" or "))
             }
             Kind::Advanced if request.preset() == Preset::Disabled => "advancedRules other than disabled".to_owned(),

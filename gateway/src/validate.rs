@@ -92,6 +92,7 @@ pub fn page(at: &str, page: &mut Page, limits: &Limits) -> Result<()> {
     at_most(&format!("{at}name"), page.name.len(), 256, "bytes")?;
     viewport(at, page.viewport_width, page.viewport_height)?;
     path(&format!("{at}selector"), &page.selector)?;
+    page.conditions.iter_mut().try_for_each(|conditions| conditions.check(at))?;
     steps(&format!("{at}before"), &mut page.before)
 }
 
@@ -132,6 +133,9 @@ pub fn options(request: &mut AnalyzeRequest) -> Result<()> {
         ensure(is_absolute, "screenshot.saveTo", "must be an absolute path")?;
     }
     OPTIONS.iter().try_for_each(|option| option.check(request))?;
+    let mut conditions = request.conditions();
+    conditions.check("")?;
+    request.set_conditions(conditions);
     rule_ids::check(request)?;
     saved_login(&mut request.storage_state)?;
     request.locale = request.locale.as_deref().map(|tag| tag.trim().to_owned());
@@ -146,10 +150,16 @@ pub fn saved_login(given: &mut Option<String>) -> Result<()> {
     Ok(())
 }
 
-/// An attached tab keeps its size and its session.
+/// An attached tab keeps its size, its conditions and its session, and cannot be loaded again to undo a press.
 pub fn for_attached_tab(request: &AnalyzeRequest) -> Result<()> {
     for (field, is_given) in [
         ("viewportWidth", request.viewport_width.is_some()),
+        ("colorScheme", request.color_scheme.is_some()),
+        ("reducedMotion", request.reduced_motion()),
+        ("forcedColors", request.forced_colors()),
+        ("device", request.device.is_some()),
+        ("language", request.language.is_some()),
+        ("explore", request.explore()),
         ("cookies", !request.cookies.is_empty()),
         ("headers", !request.headers.is_empty()),
         ("httpAuth", request.http_auth.is_some()),
@@ -275,6 +285,7 @@ fn guided_tests(request: &mut AnalyzeRequest) -> Result<()> {
             selection(field, request)?;
         }
     }
+    ensure(!(request.explore() && request.interactive()), "explore", "cannot be given with interactive; keep one")?;
     ensure(request.selected_ids.is_empty() || request.session_id.is_some(), "selectedIDs", "needs sessionID")
 }
 

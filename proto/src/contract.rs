@@ -1,6 +1,9 @@
 //! The fixed limits of `analyze`, shared by its schema, its validation and the scan.
 
 pub const DEFAULT_VIEWPORT: (i32, i32) = (1000, 1080);
+pub const PHONE_VIEWPORT: (i32, i32) = (390, 844);
+/// Combinations of conditions in one scan.
+pub const MAX_CONDITIONS: usize = 32;
 pub const MAX_VIEWPORT: i32 = 7680;
 pub const MAX_SEGMENTS: usize = 10;
 pub const MAX_STEPS: usize = 20;

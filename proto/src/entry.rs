@@ -6,14 +6,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Failure, Page, Result, Step, Viewport, json::from_arguments};
+use crate::{Conditions, Failure, Page, Result, Step, Viewport, json::from_arguments};
 
 // Only its schema is used: `page` reads one, and names the field at fault.
 #[derive(JsonSchema)]
 #[serde(untagged)]
 pub enum PageForm {
     Url(String),
-    Entry(Entry),
+    Entry(Box<Entry>),
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -32,6 +32,13 @@ pub struct Entry {
     selector: Vec<String>,
     /// false scans it without the scan's login.
     logged_in: Option<bool>,
+    color_scheme: Option<String>,
+    #[serde(default, deserialize_with = "crate::json::preference")]
+    reduced_motion: Option<bool>,
+    #[serde(default, deserialize_with = "crate::json::preference")]
+    forced_colors: Option<bool>,
+    device: Option<String>,
+    language: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,7 +81,10 @@ pub fn page(at: &str, given: Value) -> Result<Page> {
     }
     let entry: Entry = from_arguments(given).map_err(|failure| failure.within(at))?;
     let size = entry.viewport.map(|size| size.read(&format!("{at}.viewport"))).transpose()?;
+    let Entry { color_scheme, reduced_motion, forced_colors, device, language, .. } = entry;
+    let conditions = Conditions { color_scheme, reduced_motion, forced_colors, device, language };
     Ok(Page {
+        conditions: (conditions != Conditions::default()).then_some(conditions),
         url: entry.url,
         name: entry.name.unwrap_or_default(),
         before: entry.before,

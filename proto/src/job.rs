@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Action, AnalyzeRequest, AnalyzeResponse, Job, JobEvent, JobState, Page, Route, Screenshot, Step, Viewport,
+    Action, AnalyzeRequest, AnalyzeResponse, Job, JobEvent, JobState, Page, Route, Screenshot, Site, Step, Viewport,
 };
 
 impl JobState {
@@ -35,6 +35,7 @@ impl AnalyzeRequest {
         if !page.selector.is_empty() {
             request.selector.clone_from(&page.selector);
         }
+        request.set_conditions(page.conditions.clone().unwrap_or_default().or(self.conditions()));
         request
     }
 
@@ -56,6 +57,7 @@ impl AnalyzeRequest {
             selector: page.selector.clone(),
             logged_in: page.logged_in,
             access: Vec::from_iter(access),
+            explore: self.explore,
             has_secret_address: self.addresses().any(|address| masked(address) != address),
         }
     }
@@ -82,15 +84,31 @@ impl Screenshot {
     }
 }
 
+impl Site {
+    /// How many times a page is scanned, at most.
+    pub fn copies(&self) -> usize {
+        self.viewports.len().max(1) * self.conditions.len().max(1)
+    }
+}
+
 impl Page {
-    /// Itself if it has a viewport of its own or none is given, else a copy for each.
-    pub fn at_each(self, viewports: &[Viewport]) -> Vec<Self> {
-        if viewports.is_empty() || self.viewport_width.is_some() {
-            return vec![self];
-        }
+    /// A copy for each viewport and each of the conditions of the scan, but for what it sets itself.
+    pub fn at_each(self, site: &Site) -> Vec<Self> {
         let at =
             |size: &Viewport| Self { viewport_width: Some(size.width), viewport_height: size.height, ..self.clone() };
-        viewports.iter().map(at).collect()
+        let has_own_size = site.viewports.is_empty() || self.viewport_width.is_some();
+        let sized = if has_own_size { vec![self.clone()] } else { site.viewports.iter().map(at).collect() };
+        if site.conditions.is_empty() {
+            return sized;
+        }
+        let mut combined = Vec::new();
+        for conditions in &site.conditions {
+            let conditions = self.conditions.clone().unwrap_or_default().or(conditions.clone());
+            combined.extend((!combined.contains(&conditions)).then_some(conditions));
+        }
+        let under_each =
+            |page: Self| combined.iter().map(move |one| Self { conditions: Some(one.clone()), ..page.clone() });
+        sized.into_iter().flat_map(under_each).collect()
     }
 }
 
@@ -98,4 +116,10 @@ impl AnalyzeResponse {
     pub fn is_private(&self) -> bool {
         self.applied.as_ref().is_some_and(|applied| applied.is_private)
     }
+}
+
+/// For a scan that did not explore.
+pub fn closed_widgets_notice(count: usize) -> String {
+    let widgets = if count == 1 { "1 closed widget was".to_owned() } else { format!("{count} closed widgets were") };
+    format!("{widgets} left unopened: explore (--explore) also scans what menus, tabs, dialogs and disclosures show.")
 }

@@ -103,6 +103,22 @@ pub(crate) fn saved_login<'de, D: Deserializer<'de>>(deserializer: D) -> Result<
     }))
 }
 
+/// The words by which CSS and Playwright say that a preference is set, and that it is not.
+pub const PREFERENCE_WORDS: [(&str, bool); 6] =
+    [("true", true), ("reduce", true), ("active", true), ("false", false), ("no-preference", false), ("none", false)];
+
+pub(crate) fn preference<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    let meaning = |given: &str| PREFERENCE_WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(given.trim()));
+    match Value::deserialize(deserializer)? {
+        Value::Null => Ok(None),
+        Value::Bool(is_set) => Ok(Some(is_set)),
+        other => match other.as_str().and_then(meaning) {
+            Some((_, is_set)) => Ok(Some(*is_set)),
+            None => Err(D::Error::custom("must be true or false")),
+        },
+    }
+}
+
 /// Models often send `null` for an argument that they mean to leave out.
 pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where

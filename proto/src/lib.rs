@@ -1,5 +1,6 @@
 //! The `a11yfarm.v1` protocol: requests, findings, stored records and the one failure enum.
 
+pub mod conditions;
 pub mod contract;
 pub mod entry;
 mod failure;
@@ -13,6 +14,7 @@ pub mod options;
 mod vocabulary;
 
 pub use generated::*;
+pub use job::closed_widgets_notice;
 pub use locale::{Locale, Text};
 pub use vocabulary::*;
 

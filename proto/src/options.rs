@@ -6,7 +6,9 @@ use std::{fmt::Display, str::FromStr};
 use serde_json::{Value, json};
 use strum::VariantNames;
 
-use crate::{AnalyzeRequest, Applied, Organisation, Preset, Result, Standard, json::from_arguments, one_of};
+use crate::{
+    AnalyzeRequest, Applied, ColorScheme, Device, Organisation, Preset, Result, Standard, json::from_arguments, one_of,
+};
 
 /// A field of `AnalyzeRequest` that holds no secret.
 pub struct ScanOption {
@@ -42,7 +44,7 @@ pub static OPTIONS: &[ScanOption] = &[
     ScanOption {
         flag: flag(
             Takes::One("STANDARD"),
-            "wcag2a to wcag22aaa, en301549, section508, ttv5 or rgaa4 [default: wcag22aa]",
+            "wcag2a to wcag22aaa, en301549, en301549v4, section508, ttv5 or rgaa4 [default: wcag22aa]",
         ),
         is_lockable: true,
         bearing: Bearing::SomeFindings,
@@ -121,10 +123,49 @@ pub static OPTIONS: &[ScanOption] = &[
     ScanOption { bearing: Bearing::SomeFindings, ..option!("exclude", exclude) },
     ScanOption { bearing: Bearing::OfEachPage, ..option!("viewportWidth", viewport_width) },
     ScanOption { bearing: Bearing::OfEachPage, ..option!("viewportHeight", viewport_height) },
+    ScanOption {
+        flag: flag(
+            Takes::Nothing,
+            "Also open menus, dialogs and tabs and submit forms wrongly, with requests held back, and scan what shows",
+        ),
+        tools: Tools::PreAudits,
+        bearing: Bearing::SomeFindings,
+        ..option!("explore", explore)
+    },
+    ScanOption {
+        flag: flag(
+            Takes::List("SCHEME"),
+            "light or dark; a scan takes several values of each condition [default: light]",
+        ),
+        bearing: Bearing::OfEachPage,
+        words: Some(Words::of::<ColorScheme>()),
+        ..option!("colorScheme", color_scheme)
+    },
+    ScanOption {
+        flag: flag(Takes::Preference, "As a visitor who asks for reduced motion; false,true scans both ways"),
+        bearing: Bearing::OfEachPage,
+        ..option!("reducedMotion", reduced_motion)
+    },
+    ScanOption {
+        flag: flag(Takes::Preference, "As a visitor who forces their own colours; false,true scans both ways"),
+        bearing: Bearing::OfEachPage,
+        ..option!("forcedColors", forced_colors)
+    },
+    ScanOption {
+        flag: flag(Takes::List("DEVICE"), "desktop, or phone: 390x844, touch, a dense screen [default: desktop]"),
+        bearing: Bearing::OfEachPage,
+        words: Some(Words::of::<Device>()),
+        ..option!("device", device)
+    },
+    ScanOption {
+        flag: flag(Takes::List("TAG"), "The visitor's language, such as fr-FR"),
+        bearing: Bearing::OfEachPage,
+        ..option!("language", language)
+    },
 ];
 
 /// The arguments that get a browser into a page. Every tool takes them. They hold secrets, so none is recorded.
-const ACCESS: [&str; 5] = ["before", "cookies", "headers", "httpAuth", "storageState"];
+pub const ACCESS: [&str; 5] = ["before", "cookies", "headers", "httpAuth", "storageState"];
 
 pub struct Flag {
     pub takes: Takes,
@@ -144,6 +185,8 @@ pub enum Takes {
     Several(&'static str),
     /// As `Several`, and commas separate values too.
     List(&'static str),
+    /// Alone it means true. Otherwise as `List`, of true and false.
+    Preference,
 }
 
 /// The MCP tools that take an option. Each includes those before it.
@@ -240,6 +283,7 @@ impl Applied {
         ScanOption::recorded().for_each(|option| option.copy(request, &mut options));
         Self {
             options: Some(options),
+            conditions: request.conditions().unusual(),
             best_practices: request.best_practices(),
             needs_review: request.needs_review(),
             experimental_rules: request.experimental_rules(),

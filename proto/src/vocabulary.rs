@@ -63,9 +63,27 @@ pub enum Standard {
     Wcag22aa,
     Wcag22aaa,
     En301549,
+    #[strum(to_string = "en301549v4", serialize = "en301549-v4", serialize = "en301549v4.1.1")]
+    En301549v4,
     Section508,
     Ttv5,
     Rgaa4,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum ColorScheme {
+    #[default]
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Device {
+    #[default]
+    Desktop,
+    Phone,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
@@ -122,7 +140,7 @@ pub enum JobKind {
     Ara,
 }
 
-fn word<T: FromStr>(given: &str) -> Option<T> {
+pub(crate) fn word<T: FromStr>(given: &str) -> Option<T> {
     given.trim().parse().ok()
 }
 
@@ -162,6 +180,8 @@ impl Standard {
     pub fn tags(self) -> Vec<String> {
         match self {
             Self::En301549 => vec!["EN-301-549".to_owned()],
+            // For web pages, version 4 asks for WCAG 2.2 AA where version 3 asked for 2.1.
+            Self::En301549v4 => Self::Wcag22aa.tags(),
             Self::Ttv5 => vec!["TTv5".to_owned()],
             Self::Rgaa4 => vec!["RGAAv4".to_owned()],
             // Since 2017, Section 508 includes WCAG 2.0 AA; axe-core's own tag covers only the older text.
@@ -240,5 +260,6 @@ mod tests {
         assert_eq!(Standard::Wcag2a.tags(), ["wcag2a"]);
         assert_eq!(Standard::Wcag21aa.tags(), ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]);
         assert_eq!(Standard::Wcag22aaa.tags().len(), 9);
+        assert!(Standard::En301549v4.tags().contains(&"wcag22aa".to_owned()));
     }
 }

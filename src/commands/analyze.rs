@@ -54,7 +54,8 @@ pub struct Arguments {
 
 async fn request(arguments: &Arguments) -> Result<AnalyzeRequest> {
     ensure!(arguments.options.viewport.len() < 2, "--viewport: analyze takes one size, and scan several");
-    let mut request = arguments.options.request()?;
+    let (mut request, conditions) = arguments.options.request()?;
+    ensure!(conditions.is_empty(), "analyze takes one value of each condition, and scan several");
     request.url =
         if arguments.example { example::serve().await? } else { arguments.url.clone().unwrap_or(request.url) };
     let has_page = !request.url.is_empty() || arguments.attach.is_some();
@@ -78,7 +79,16 @@ async fn analyze(arguments: &Arguments, settings: &Settings) -> Result<PageResul
     let request = request(arguments).await?;
     let usage =
         Usage { source_root: arguments.root.source_root.clone(), attach: arguments.attach.clone(), ..Usage::default() };
-    let (client, stop) = (Client::start(settings, &arguments.placement, usage)?, stop_signal()?);
+    one_page(request, settings, &arguments.placement, usage).await
+}
+
+pub async fn one_page(
+    request: AnalyzeRequest,
+    settings: &Settings,
+    placement: &Placement,
+    usage: Usage,
+) -> Result<PageResult> {
+    let (client, stop) = (Client::start(settings, placement, usage)?, stop_signal()?);
     let result = stop.run_until_cancelled(client.caller.analyze(request)).await;
     client.close().await;
     Ok(result.unwrap_or_else(|| Err(FailureCode::Cancelled.because("The scan was interrupted.")))?)

@@ -50,6 +50,12 @@ pub struct Arguments {
     /// JSON with cookies, headers, httpAuth or before, as for `analyze`, for every page
     #[arg(long, value_name = "FILE")]
     args: Option<PathBuf>,
+    /// Also try the controls that do not say what they open, and submit forms wrongly, with requests held back
+    #[arg(long)]
+    explore: bool,
+    /// Audit each page only as it loads on a desktop: open no widget, and decline no consent dialog
+    #[arg(long, conflicts_with = "explore")]
+    no_explore: bool,
     /// Take up an earlier pre-audit instead of scanning again
     #[arg(long, value_name = "ID")]
     job: Option<String>,
@@ -96,13 +102,15 @@ impl Arguments {
             auditor_name: ara.auditor.clone().unwrap_or_default(),
             auditor_email: ara.auditor_email.clone(),
         };
+        let mut options = input::arguments(self.args.as_deref())?;
+        options.explore = (self.explore || self.no_explore).then_some(self.explore).or(options.explore);
         Ok(PreAuditRequest {
             pages,
             ara: ara.edit_id.clone(),
             write: ara.edit_id.is_some() && !ara.preview,
             create: ara.create.clone().map(new),
             audit_type: self.audit_type.clone(),
-            options: Some(input::arguments(self.args.as_deref())?),
+            options: Some(options),
             login: self.access.login()?,
             storage_state: self.access.storage_state(settings)?,
             upload_screenshots: ara.upload_screenshots,

@@ -80,9 +80,14 @@ fn object(flag: &str, path: &Path) -> Result<Map<String, Value>> {
 
 /// The arguments of `analyze`. Its `url` is empty unless the file gives one.
 pub fn arguments(path: Option<&Path>) -> Result<AnalyzeRequest> {
+    Ok(from_arguments(unread_arguments(path)?.into())?)
+}
+
+/// As `arguments`, for flags to complete.
+pub fn unread_arguments(path: Option<&Path>) -> Result<Map<String, Value>> {
     let mut arguments = path.map(|path| object("--args", path)).transpose()?.unwrap_or_default();
     arguments.entry("url").or_insert("".into());
-    Ok(from_arguments(arguments.into())?)
+    Ok(arguments)
 }
 
 impl Pages {

@@ -1,9 +1,10 @@
 //! The flags that `analyze` and `scan` share. They outrank `--args`.
 
-use std::path::PathBuf;
+use std::{ffi::OsString, path::PathBuf};
 
 use a11yfarm_proto::{
-    Action, AnalyzeRequest, Impact, SelectorPath, Step, Viewport,
+    Action, AnalyzeRequest, Conditions, Impact, SelectorPath, Step, Viewport, conditions,
+    json::{PREFERENCE_WORDS, from_arguments},
     options::{Flag, OPTIONS, ScanOption, Takes},
 };
 use anyhow::Result;
@@ -36,12 +37,12 @@ pub struct Options {
 }
 
 impl Options {
-    /// Its `url` is empty unless `--args` gives one.
-    pub fn request(&self) -> Result<AnalyzeRequest> {
-        let mut request = input::arguments(self.args.as_deref())?;
-        for (option, value) in &self.declared.0 {
-            option.set(&mut request, value.clone())?;
-        }
+    /// Its `url` is empty unless `--args` gives one. With it come the combinations of the conditions that have several values.
+    pub fn request(&self) -> Result<(AnalyzeRequest, Vec<Conditions>)> {
+        let mut arguments = input::unread_arguments(self.args.as_deref())?;
+        arguments.extend(self.declared.0.iter().map(|(option, value)| (option.name.to_owned(), value.clone())));
+        let conditions = conditions::take_lists(&mut arguments)?;
+        let mut request: AnalyzeRequest = from_arguments(arguments.into())?;
         if let [Viewport { width, height }] = self.viewport[..] {
             (request.viewport_width, request.viewport_height) = (Some(width), height);
         }
@@ -49,7 +50,7 @@ impl Options {
         let wait =
             |css: &String| Step { action: Action::WaitFor.to_string(), selector: vec![css.clone()], ..Step::default() };
         request.before.extend(self.wait_for.iter().map(wait));
-        Ok(request)
+        Ok((request, conditions))
     }
 
     /// The mildest impact that fails the run, if any does.
@@ -65,6 +66,25 @@ fn flags() -> impl Iterator<Item = (&'static ScanOption, &'static Flag)> {
     OPTIONS.iter().filter_map(|option| Some((option, option.flag.as_ref()?)))
 }
 
+/// Reads `--reduced-motion reduce` as `--reduced-motion=reduce`, which would otherwise scan a host named reduce.
+pub fn join_preferences(line: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let is_flag = |given: &OsString| {
+        let is_it = |option: &ScanOption| *given == *format!("--{}", option.name.to_kebab_case());
+        flags().any(|(option, flag)| matches!(flag.takes, Takes::Preference) && is_it(option))
+    };
+    let is_word = |given: &str| PREFERENCE_WORDS.iter().any(|(word, _)| word.eq_ignore_ascii_case(given));
+    let mut joined: Vec<OsString> = Vec::new();
+    for given in line {
+        match (joined.last_mut(), given.to_str()) {
+            (Some(last), Some(words)) if words.split(',').all(is_word) && is_flag(last) => {
+                last.push(format!("={words}"))
+            }
+            _ => joined.push(given),
+        }
+    }
+    joined
+}
+
 impl clap::Args for Declared {
     fn augment_args(command: Command) -> Command {
         command.args(flags().map(|(option, flag)| {
@@ -75,6 +95,14 @@ impl clap::Args for Declared {
                 Takes::One(value) => argument.value_name(value),
                 Takes::Several(value) => argument.value_name(value).action(ArgAction::Append),
                 Takes::List(value) => argument.value_name(value).action(ArgAction::Append).value_delimiter(','),
+                // Without the sign, a URL that follows the flag would be taken for its value.
+                Takes::Preference => argument
+                    .value_name("true|false")
+                    .num_args(0..=1)
+                    .require_equals(true)
+                    .default_missing_value("true")
+                    .action(ArgAction::Append)
+                    .value_delimiter(','),
             }
         }))
     }
@@ -90,7 +118,9 @@ impl clap::FromArgMatches for Declared {
             let value = match flag.takes {
                 Takes::Nothing => matches.get_flag(option.name).then_some(Value::Bool(true))?,
                 Takes::One(_) => matches.get_one::<String>(option.name)?.as_str().into(),
-                Takes::Several(_) | Takes::List(_) => matches.get_many::<String>(option.name)?.cloned().collect(),
+                Takes::Several(_) | Takes::List(_) | Takes::Preference => {
+                    matches.get_many::<String>(option.name)?.cloned().collect()
+                }
             };
             Some((option, value))
         });
@@ -111,13 +141,20 @@ mod tests {
     #[test]
     fn each_flag_sets_its_option() {
         for (option, flag) in flags() {
-            let value = if matches!(flag.takes, Takes::Nothing) { "" } else { "=x" };
+            let value = if matches!(flag.takes, Takes::Nothing | Takes::Preference) { "" } else { "=x" };
             let line = ["scan".to_owned(), format!("--{}{value}", option.name.to_kebab_case())];
             let matches = Options::augment_args(Command::new("scan")).try_get_matches_from(line).unwrap();
-            let request = Options::from_arg_matches(&matches).unwrap().request().unwrap();
+            let (request, _) = Options::from_arg_matches(&matches).unwrap().request().unwrap();
             let set: Vec<_> = OPTIONS.iter().filter(|other| other.get(&request).is_some()).map(|it| it.name).collect();
             assert_eq!(set, [option.name]);
         }
+    }
+
+    #[test]
+    fn a_preference_takes_the_word_that_follows_it_and_never_an_address() {
+        let joined = |line: &str| join_preferences(line.split(' ').map(Into::into)).join(" ".as_ref());
+        assert_eq!(joined("scan --reduced-motion false,reduce a.test"), "scan --reduced-motion=false,reduce a.test");
+        assert_eq!(joined("scan --forced-colors a.test --fail-on none"), "scan --forced-colors a.test --fail-on none");
     }
 
     #[test]

@@ -111,7 +111,7 @@ impl Arguments {
     }
 
     fn request(&self, settings: &Settings) -> Result<ScanRequest> {
-        let (mut options, bounds) = (self.options.request()?, &self.bounds);
+        let ((mut options, conditions), bounds) = (self.options.request()?, &self.bounds);
         options.url.clear();
         let site = Site {
             include: bounds.include.clone(),
@@ -122,6 +122,7 @@ impl Arguments {
             ignore_robots: bounds.ignore_robots,
             allow_status: self.allow_status.clone(),
             viewports: self.options.viewport.clone(),
+            conditions,
             login: self.access.login()?,
             storage_state: self.access.storage_state(settings)?,
         };
@@ -175,9 +176,8 @@ impl Run<'_> {
             progress.line(&format!("job {job_id}: {} pages listed", listed.len()));
             let listed =
                 listed.into_iter().take(if finds_pages { 0 } else { site.max_pages.unwrap_or(u32::MAX) as usize });
-            let tasks = listed.flat_map(|(place, page)| {
-                page.clone().at_each(&site.viewports).into_iter().map(move |page| (place, page))
-            });
+            let tasks =
+                listed.flat_map(|(place, page)| page.clone().at_each(&site).into_iter().map(move |page| (place, page)));
             self.awaited.extend((0..).map(|index| (self.jobs.len(), index)).zip(tasks));
             self.jobs.push(Job { job_id, ..Job::default() });
         }

@@ -55,7 +55,7 @@ impl Run<'_> {
             _ if site.max_depth.is_some() && depth > site.max_depth => Some((String::new(), 0)),
             _ => Some(shape(url)).and_then(|shape| Some((shape.template, shape.cap? as u32))),
         };
-        Lead { task: Some(task), identity: Some(page_key(url)), group }.at_each(&site.viewports)
+        Lead { task: Some(task), identity: Some(page_key(url)), group }.at_each(site)
     }
 
     pub(crate) async fn follow_links(

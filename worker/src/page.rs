@@ -8,11 +8,37 @@ use a11yfarm_proto::{
     AnalyzeRequest, FORMAT_VERSION, Failure, FailureCode, GuidedStatus, JobKind, LoginState, PageResult, Result,
     Selection, contract::SELECTION_LIFETIME,
 };
-use a11yfarm_scan::{Landing, Link, Within};
+use a11yfarm_scan::{Crew, Landing, Link, Within};
 use a11yfarm_site::secret::masked;
+use futures::future::BoxFuture;
 use prost::Message;
 
 use crate::{Ended, Run, gate::Refusal};
+
+impl Crew for Run<'_> {
+    fn fresh_tab(&self) -> BoxFuture<'_, Result<Tab>> {
+        let pool = &self.worker.pool;
+        Box::pin(async move { if self.work.alone { pool.tab_alone().await } else { pool.tab().await } })
+    }
+
+    fn claim<'a>(&'a self, component: &'a str) -> BoxFuture<'a, bool> {
+        let claim = async move {
+            // A page that is tried again finds its own claims.
+            let (mut note, own) = (self.note(&format!("component {component}")), self.work.task.encode_to_vec());
+            let own = a11yfarm_farm::hash(&own).into_bytes();
+            loop {
+                match note.read().await? {
+                    Some(holder) => return Ok(holder == own),
+                    None if note.write(own.clone(), Keep::WithJob(&self.attempt.claim.job)).await? => return Ok(true),
+                    None => {}
+                }
+            }
+        };
+        // Each page of an audit needs its own verdicts. In doubt, trying it twice does no harm.
+        let is_shared = self.attempt.claim.kind == JobKind::Scan && self.work.policy.audit_type.is_none();
+        Box::pin(async move { !is_shared || !matches!(claim.await, Result::<bool>::Ok(false)) })
+    }
+}
 
 impl Run<'_> {
     pub(crate) async fn scan_page(&self) -> Result<Ended> {
@@ -54,7 +80,7 @@ impl Run<'_> {
         };
         let login =
             request.storage_state.clone().map(|storage_state| LoginState { storage_state, ..Default::default() });
-        let within = Within { login: login.as_ref(), ..Within::default() };
+        let within = Within { login: login.as_ref(), crew: Some(self), ..Within::default() };
         let (mut result, _) = self.worker.scanner.scan(&tab, &request, &self.work.policy, &within, self.on_phase).await;
         self.open_selection(&mut result).await?;
         Ok(result)
@@ -65,7 +91,8 @@ impl Run<'_> {
         let admit = |landing: &Landing| {
             self.admit(landing, login).map_err(|why| refusal.get_or_init(|| why).failure(&landing.document.url))
         };
-        let within = Within { login, admit: Some(&admit), wants_links: self.work.task.depth.is_some() };
+        let within =
+            Within { login, admit: Some(&admit), wants_links: self.work.task.depth.is_some(), crew: Some(self) };
         let (mut result, links) =
             self.worker.scanner.scan(&tab, &self.request(), &self.work.policy, &within, self.on_phase).await;
         let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());

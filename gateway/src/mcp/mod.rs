@@ -5,6 +5,7 @@ mod audit;
 mod findings;
 mod fit;
 mod progress;
+mod read;
 mod reply;
 mod schema;
 mod site;
@@ -59,6 +60,7 @@ async fn call(
     }
     let result = match name {
         "analyze" => return analyze::call(caller, from_arguments(arguments.into())?, detail, context).await,
+        "read_page" => read::call(caller, arguments, detail, &progress).await?,
         "remediate" => reply::json(&findings::remediate(caller, arguments, detail).await?, detail),
         "scan_site" => reply::json(&site::scan(caller, arguments, &progress).await?, detail),
         "export_scan" => reply::json(&site::export(caller, from_arguments(arguments.into())?).await?, detail),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use a11yfarm_proto::options::{OPTIONS, Tools};
+use a11yfarm_proto::{conditions, options::OPTIONS};
 use rmcp::model::{JsonObject, Tool};
 use schemars::{JsonSchema, Schema, generate::SchemaSettings, json_schema, transform::RecursiveTransform};
 use serde_json::{Value, json};
@@ -44,9 +44,19 @@ pub fn with_words(mut analyze: Tool) -> Tool {
 }
 
 /// Adds to a tool's own arguments those that it shares with `analyze`, whose schema alone describes them.
-pub fn with_options(mut tool: Tool, analyze: &Tool, tools: Tools) -> Tool {
+pub fn with_options(mut tool: Tool, analyze: &Tool, names: impl Iterator<Item = &'static str>) -> Tool {
     let own = &mut Arc::make_mut(&mut tool.input_schema)["properties"];
-    tools.shared_arguments().for_each(|name| own[name] = outline(&analyze.input_schema["properties"][name]));
+    names.for_each(|name| own[name] = outline(&analyze.input_schema["properties"][name]));
+    tool
+}
+
+/// For a tool that takes one value of each of the visitor's conditions, or several.
+pub fn with_several_conditions(mut tool: Tool) -> Tool {
+    let own = &mut Arc::make_mut(&mut tool.input_schema)["properties"];
+    for name in conditions::NAMES {
+        let one = own[name].take();
+        own[name] = json!({ "anyOf": [one, { "type": "array", "items": one }] });
+    }
     tool
 }
 

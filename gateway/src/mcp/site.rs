@@ -4,7 +4,7 @@ use std::{fs, path::PathBuf, time::Duration};
 
 use a11yfarm_files::Readers;
 use a11yfarm_proto::{
-    AnalyzeRequest, Failure, Job, Login, Result, ScanRequest, Site,
+    AnalyzeRequest, Failure, Job, Login, Result, ScanRequest, Site, conditions,
     entry::{self, PageForm, ViewportForm},
     json::{from_arguments, or_default},
     options::Tools,
@@ -117,6 +117,7 @@ pub fn take_options(arguments: &mut JsonObject, tools: Tools) -> Result<AnalyzeR
 }
 
 pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progress<'_>) -> Result<Scanned> {
+    let conditions = conditions::take_lists(&mut arguments)?;
     let options = Some(take_options(&mut arguments, Tools::Scans)?);
     let given: ScanSite = from_arguments(arguments.into())?;
     ensure(
@@ -135,6 +136,7 @@ pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progres
         viewports: given.viewports.into_iter().map(|size| size.read("viewports")).collect::<Result<_>>()?,
         login: given.login,
         storage_state: None,
+        conditions,
     };
     let mut scan = ScanRequest {
         pages: entry::pages("urls", given.urls)?,

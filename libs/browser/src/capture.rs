@@ -55,10 +55,10 @@ impl Page {
         self.capture(CaptureScreenshotParams { optimize_for_speed: Some(true), ..in_format(None) }).await
     }
 
-    /// A part of the document, in view or not, as a JPEG of that quality.
+    /// A part of the document, in view or not, as a JPEG of that quality, in CSS pixels.
     pub async fn picture(&self, Area { x, y, width, height }: Area, jpeg_quality: i64) -> Result<Vec<u8>> {
         self.capture(CaptureScreenshotParams {
-            clip: Some(Viewport { x, y, width, height, scale: 1.0 }),
+            clip: Some(Viewport { x, y, width, height, scale: 1.0 / self.pixel_ratio() }),
             optimize_for_speed: Some(true),
             ..in_format(Some(jpeg_quality))
         })

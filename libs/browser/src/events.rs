@@ -2,12 +2,11 @@
 
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
-    sync::{Mutex, OnceLock},
+    sync::Mutex,
 };
 
 use chromiumoxide_cdp::cdp::{
     browser_protocol::{
-        emulation::SetUserAgentOverrideParams,
         inspector, network,
         page::{self, HandleJavaScriptDialogParams},
         target::{CloseTargetParams, SetAutoAttachParams},
@@ -23,6 +22,7 @@ use crate::{
     intercept::Interception,
     lock,
     state::{Document, Navigation, PageState, Request, RequestKind},
+    visitor::Visitor,
 };
 
 /// Of a request's body, by which one query is told from another.
@@ -36,8 +36,7 @@ pub struct Events {
     pub closes_popups: bool,
     pub state: watch::Sender<PageState>,
     pub interception: Mutex<Interception>,
-    /// Set if it is not the browser's own.
-    pub language: OnceLock<&'static str>,
+    pub visitor: Mutex<Visitor>,
     /// The scripts and style sheets that a session has been told of since they were last taken.
     pub announced: Mutex<Vec<(Option<String>, Value)>>,
     /// What to run before a tab that is not ours is left.
@@ -52,11 +51,6 @@ pub fn subscribe(session: &Session) {
     let buffers = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
     session.send(buffers.max_post_data_size(MAX_POST_BYTES).build());
     session.send(SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) });
-}
-
-/// Sets `Accept-Language` and `navigator.language`. The empty user agent leaves the browser's own.
-pub fn speak(language: &str) -> SetUserAgentOverrideParams {
-    SetUserAgentOverrideParams { accept_language: Some(language.to_owned()), ..SetUserAgentOverrideParams::new("") }
 }
 
 fn text(value: &Value) -> &str {
@@ -132,7 +126,7 @@ impl Events {
             closes_popups,
             state: watch::Sender::new(PageState::new()),
             interception: Mutex::default(),
-            language: OnceLock::new(),
+            visitor: Mutex::default(),
             announced: Mutex::default(),
             farewells: Mutex::default(),
         }
@@ -267,8 +261,9 @@ impl Events {
                     state.frame_sessions.insert(target.to_owned(), child.to_owned());
                     state.origins.insert(text(&info["url"]).to_owned());
                     subscribe(&child_session);
-                    if let Some(language) = self.language.get() {
-                        child_session.send(speak(language));
+                    let visitor = lock(&self.visitor);
+                    if !visitor.is_usual() {
+                        visitor.introduce(&child_session);
                     }
                 }
                 state.child_sessions.insert(child.to_owned());

@@ -12,6 +12,7 @@ use chromiumoxide_cdp::cdp::browser_protocol::{
 };
 use serde_json::Value;
 use tokio::sync::oneshot;
+use url::Url;
 
 use crate::{connection::Session, credentials::Credentials};
 
@@ -34,21 +35,50 @@ pub enum Mode {
     Take(Option<oneshot::Sender<Value>>),
 }
 
-/// What may still leave a page that is held back.
-#[derive(Clone, Copy, PartialEq)]
+/// What may still leave a page that is held back, from the least to the most.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Passes {
+    Nothing,
+    /// Those assets whose address names such a file. Any other may be an action that is asked for as an image.
+    Files,
     /// Scripts, styles, images and fonts.
     Assets,
     /// Also data and new frames, if they are asked for with GET.
+    #[default]
     Reads,
 }
 
 impl Passes {
     fn lets_through(self, paused: &Value) -> bool {
-        let is_read = matches!(paused["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
         let is_asset = matches!(paused["resourceType"].as_str(), Some("Script" | "Stylesheet" | "Image" | "Font"));
-        is_read && (is_asset || self == Self::Reads)
+        let least = match is_asset {
+            true if names_file(&paused["request"]["url"]) => Self::Files,
+            true => Self::Assets,
+            false => Self::Reads,
+        };
+        is_read(paused) && self >= least
     }
+}
+
+fn is_read(paused: &Value) -> bool {
+    matches!(paused["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"))
+}
+
+fn names_file(address: &Value) -> bool {
+    const ENDINGS: &str = "js mjs jsx ts tsx vue svelte css scss png jpg jpeg gif webp avif svg ico woff woff2 ttf otf";
+    let path = address.as_str().and_then(|address| address.split(['?', '#']).next()).unwrap_or_default();
+    path.rsplit_once('.').is_some_and(|(_, end)| ENDINGS.split(' ').any(|known| known.eq_ignore_ascii_case(end)))
+}
+
+/// Whether it goes to another site than the one that sends it, as analytics do. In doubt, it does not.
+fn is_for_other_site(paused: &Value) -> bool {
+    let site_of = |address: &Value| {
+        let host = Url::parse(address.as_str()?).ok()?.host_str()?.to_owned();
+        Some(host.rsplit('.').take(2).map(str::to_owned).collect::<Vec<_>>())
+    };
+    let request = &paused["request"];
+    let sender = site_of(&request["headers"]["Origin"]).or_else(|| site_of(&request["headers"]["Referer"]));
+    sender.is_some_and(|sender| site_of(&request["url"]) != Some(sender))
 }
 
 /// What [`Page::hold_back`] has stopped so far.
@@ -56,6 +86,25 @@ impl Passes {
 pub struct Held {
     pub navigations: u32,
     pub requests: u32,
+    /// Of both, those that the page may have needed: for its own site's data or code, or for a frame.
+    pub needed: u32,
+    /// Of those, the ones that were no GET.
+    pub writes: u32,
+}
+
+impl Held {
+    fn count(&mut self, paused: &Value, leaves: bool) {
+        let kind = paused["resourceType"].as_str().unwrap_or_default();
+        self.navigations += u32::from(kind == "Document");
+        self.requests += u32::from(!matches!(kind, "Document" | "Image"));
+        let is_needed = match kind {
+            "Document" => !leaves,
+            "XHR" | "Fetch" | "EventSource" | "Script" | "Stylesheet" => !is_for_other_site(paused),
+            _ => false,
+        };
+        self.needed += u32::from(is_needed);
+        self.writes += u32::from(is_needed && !is_read(paused));
+    }
 }
 
 impl Interception {
@@ -85,7 +134,7 @@ impl Interception {
         match &mut self.mode {
             _ if event == "authRequired" => {}
             Mode::HoldBack(passes) if leaves || !passes.lets_through(params) => {
-                *(if is_document { &mut self.held.navigations } else { &mut self.held.requests }) += 1;
+                self.held.count(params, leaves);
                 // Unlike any other failure, this one leaves the present document in place.
                 return session.send(FailRequestParams::new(id, ErrorReason::Aborted));
             }

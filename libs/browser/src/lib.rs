@@ -26,6 +26,7 @@ mod ready;
 mod state;
 mod storage;
 mod tree;
+mod visitor;
 mod world;
 
 use a11yfarm_proto::{Failure, FailureCode};

@@ -6,7 +6,6 @@ use a11yfarm_proto::{Cookie, Failure, FailureCode, HttpAuth};
 use chromiumoxide_cdp::cdp::{
     browser_protocol::{
         browser::{BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams},
-        emulation::SetDeviceMetricsOverrideParams,
         network::{CookieParam, TimeSinceEpoch},
         page::NavigateParams,
         storage::SetCookiesParams,
@@ -133,19 +132,6 @@ impl Page {
         if let Some(guard) = self.guard() {
             guard.allow(rules);
         }
-    }
-
-    pub async fn set_viewport(&self, width: i32, height: i32) -> Result<()> {
-        let (width, height) = (i64::from(width), i64::from(height));
-        let metrics = SetDeviceMetricsOverrideParams::new(width, height, 1.0, false);
-        let screen =
-            SetDeviceMetricsOverrideParams { screen_width: Some(width), screen_height: Some(height), ..metrics };
-        self.session.call(screen).await.map(drop)
-    }
-
-    /// The visitor's languages, such as `fr-FR,fr`, for as long as the page is open.
-    pub async fn set_language(&self, language: &'static str) -> Result<()> {
-        self.session.call(events::speak(self.events.language.get_or_init(|| language))).await.map(drop)
     }
 
     pub async fn set_cookie(&self, cookie: &Cookie) -> Result<()> {

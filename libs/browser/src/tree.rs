@@ -18,6 +18,21 @@ pub struct TreeNode {
     pub depth: usize,
     pub role: String,
     pub name: String,
+    pub value: String,
+    pub description: String,
+    /// Such as `expanded`, `level` and `required`.
+    pub properties: BTreeMap<String, String>,
+    /// As [`World::node_number`] gives it.
+    pub element: Option<i64>,
+}
+
+impl TreeNode {
+    fn of(node: &Value, depth: usize) -> Self {
+        let [role, name, value, description] =
+            ["role", "name", "value", "description"].map(|key| text(&node[key]["value"]).trim().to_owned());
+        let (properties, element) = (properties(node).collect(), node["backendDOMNodeId"].as_i64());
+        Self { depth, role, name, value, description, properties, element }
+    }
 }
 
 /// What the tree holds for one element.
@@ -101,18 +116,29 @@ impl World {
         Ok(items(&answer["nodes"]).filter(|node| node["ignored"] != true).filter_map(holder).collect())
     }
 
-    /// In reading order, without the nodes that say nothing.
-    pub async fn accessibility_tree(&self) -> Result<Vec<TreeNode>> {
-        let tree: Value = self.session.call_as(GetFullAxTreeParams::default()).await?;
+    /// In reading order, without the nodes that say nothing. With a `root`, only what that holds.
+    pub async fn accessibility_tree(&self, root: Option<&Handle>) -> Result<Vec<TreeNode>> {
+        let whole = GetFullAxTreeParams { frame_id: Some(self.frame.clone().into()), depth: None };
+        let tree: Value = self.session.call_as(whole).await?;
         let nodes = tree["nodes"].as_array().map_or(&[][..], Vec::as_slice);
         let by_id: BTreeMap<_, _> = nodes.iter().map(|node| (node["nodeId"].as_str(), node)).collect();
-        let (mut found, mut waiting) = (Vec::new(), Vec::from_iter(nodes.first().map(|root| (root, 0, ""))));
+        let first = match root {
+            Some(root) => {
+                let number = self.node_number(root).await?;
+                nodes.iter().find(|node| node["backendDOMNodeId"] == number)
+            }
+            None => nodes.first(),
+        };
+        let (mut found, mut waiting) = (Vec::new(), Vec::from_iter(first.map(|root| (root, 0, ""))));
         while let Some((node, depth, parent_name)) = waiting.pop() {
             let [role, name] = ["role", "name"].map(|key| node[key]["value"].as_str().unwrap_or_default());
-            let says_nothing = matches!(role, "generic" | "none" | "InlineTextBox" | "LineBreak" | "ListMarker")
+            let is_bare =
+                role == "generic" && !properties(node).any(|(name, value)| name == "focusable" && value == "true");
+            let says_nothing = is_bare
+                || matches!(role, "none" | "InlineTextBox" | "LineBreak" | "ListMarker")
                 || (role == "StaticText" && parent_name.contains(name.trim()));
             let is_shown = node["ignored"] != true && !says_nothing;
-            found.extend(is_shown.then(|| TreeNode { depth, role: role.to_owned(), name: name.trim().to_owned() }));
+            found.extend(is_shown.then(|| TreeNode::of(node, depth)));
             let children = items(&node["childIds"]).filter_map(|id| by_id.get(&id.as_str()));
             let (depth, name) = if is_shown { (depth + 1, name) } else { (depth, parent_name) };
             waiting.extend(children.rev().map(|child| (*child, depth, name)));

@@ -118,7 +118,7 @@ impl World {
     }
 
     async fn as_page(&self, node: &Handle, expression: &str, by_value: bool) -> Result<Remote<Value>> {
-        let id = self.describe(node).await?["backendNodeId"].as_i64().ok_or(Error::Gone)?;
+        let id = self.node_number(node).await?;
         let resolve = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(id)).build();
         let resolved: Value = self.session.call_as(resolve).await?;
         let call = CallFunctionOnParams {
@@ -127,6 +127,11 @@ impl World {
             ..CallFunctionOnParams::new(format!("function () {{ return {expression} }}"))
         };
         self.session.call_as::<Evaluation<Remote<Value>>, _>(call).await?.into_result()
+    }
+
+    /// By which the browser knows it.
+    pub async fn node_number(&self, node: &Handle) -> Result<i64> {
+        self.describe(node).await?["backendNodeId"].as_i64().ok_or(Error::Gone)
     }
 
     async fn describe(&self, node: &Handle) -> Result<Value> {

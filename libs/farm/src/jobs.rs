@@ -4,8 +4,8 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{
-    AnalyzeResponse, Failure, FailureCode, Job, JobKind, JobRecord, JobState, Outcome, Page, PageResult, Result, Task,
-    Viewport,
+    AnalyzeResponse, Failure, FailureCode, Job, JobKind, JobRecord, JobState, Outcome, Page, PageResult, Result, Site,
+    Task,
 };
 use prost::Message;
 use ring::digest::{SHA256, digest};
@@ -34,16 +34,16 @@ impl From<Task> for Lead {
 }
 
 impl Lead {
-    /// A copy for each viewport, unless its page has its own.
-    pub fn at_each(self, viewports: &[Viewport]) -> Vec<Self> {
+    /// A copy for each of [`Page::at_each`].
+    pub fn at_each(self, site: &Site) -> Vec<Self> {
         let Some(Task { page: Some(page), .. }) = &self.task else { return vec![self] };
-        let pages = page.clone().at_each(viewports);
+        let pages = page.clone().at_each(site);
         let copies = pages.len() as u32;
         let copy = |page: Page| Self {
-            identity: self
-                .identity
-                .as_ref()
-                .map(|key| format!("{key} {:?}", (page.viewport_width, page.viewport_height))),
+            identity: self.identity.as_ref().map(|key| {
+                let conditions = page.conditions.as_ref().map(|conditions| format!(" {conditions:?}"));
+                format!("{key} {:?}{}", (page.viewport_width, page.viewport_height), conditions.unwrap_or_default())
+            }),
             group: self.group.clone().map(|(name, cap)| (name, cap.saturating_mul(copies))),
             task: self.task.clone().map(|task| Task { page: Some(page), ..task }),
         };

@@ -16,8 +16,9 @@ use serde_json::error::Category;
 
 use crate::{
     Earlier, EarlierPage, FORMAT_VERSION, Format, Options, Report,
-    identity::{Address, Identity},
+    identity::{Address, Identity, Setting},
     spool::{Slot, Spool},
+    states::InStates,
     words::one_line,
 };
 
@@ -50,6 +51,7 @@ pub(crate) struct Pages {
     pub entries: Vec<Entry>,
     /// Places in `entries`: one for each host that has the page.
     pub places: HashMap<Identity, Vec<usize>>,
+    pub in_states: InStates,
 }
 
 #[derive(Debug)]
@@ -190,12 +192,15 @@ fn refusal(error: serde_json::Error) -> BaselineError {
 
 impl Pages {
     fn new() -> io::Result<Self> {
-        Ok(Self { spool: Spool::new()?, entries: Vec::new(), places: HashMap::new() })
+        Ok(Self { spool: Spool::new()?, entries: Vec::new(), places: HashMap::new(), in_states: InStates::default() })
     }
 
     fn add(&mut self, mut page: EarlierPage) -> io::Result<()> {
         page.data.append(&mut page.unchecked);
-        self.places.entry(Identity::new(&page.url, &page.name, page.viewport)).or_default().push(self.entries.len());
+        page.data.append(&mut page.shared);
+        let setting = Setting::new(page.viewport, &page.conditions);
+        page.data.iter().for_each(|finding| self.in_states.add_finding(&setting, finding));
+        self.places.entry(Identity::new(&page.url, &page.name, setting)).or_default().push(self.entries.len());
         let findings = page.data.iter().filter(|finding| finding.counts()).count();
         self.entries.push(Entry { host: Address::of(&page.url).host, findings, slot: self.spool.put(&page)? });
         Ok(())

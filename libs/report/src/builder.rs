@@ -9,12 +9,13 @@ use a11yfarm_proto::Versions;
 use chrono::{DateTime, SecondsFormat, Utc};
 
 use crate::{
-    Baseline, Change, Changes, Counts, Finding, Options, Page, Report, Skipped, Status, Summary, Viewport, Waiver,
-    WaiverUse,
+    Baseline, Change, Changes, Counts, Finding, Options, Page, Report, Skipped, Status, Summary, Waiver, WaiverUse,
     compare::Comparison,
-    identity::{Address, Identity},
+    identity::{Address, Identity, Setting},
     report::{Fault, Group, GroupKey, PageLine, Picture, Standing},
+    sharing::Sharing,
     spool::{Slot, Spool},
+    states::InStates,
     words::{gap_lines, notes},
 };
 
@@ -34,23 +35,25 @@ pub struct Scan<'a> {
     pub waivers: &'a [Waiver],
 }
 
-/// `K` orders the pages; address, name and viewport break its ties.
+/// `K` orders the pages; address, name, viewport and conditions break its ties.
 pub struct Builder<K> {
     spool: Spool,
     pictures: Spool,
     pages: Vec<Added<K>>,
     skipped: BTreeSet<Skipped>,
+    in_states: InStates,
 }
 
 struct Added<K> {
-    order: (K, String, Option<String>, Option<Viewport>),
+    order: (K, String, Option<String>, Setting),
     slot: Slot,
     picture: Option<Picture>,
 }
 
 impl<K: Ord> Builder<K> {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { spool: Spool::new()?, pictures: Spool::new()?, pages: Vec::new(), skipped: BTreeSet::new() })
+        let (pages, skipped, in_states) = Default::default();
+        Ok(Self { spool: Spool::new()?, pictures: Spool::new()?, pages, skipped, in_states })
     }
 
     /// A page with an `error` has failed, and whatever was found on it is dropped.
@@ -74,7 +77,9 @@ impl<K: Ord> Builder<K> {
             None => None,
         };
         let slot = self.spool.put(&page)?;
-        self.pages.push(Added { order: (key, page.url, page.name, page.viewport), slot, picture });
+        self.in_states.add_page(&page);
+        let setting = Setting::new(page.viewport, &page.conditions);
+        self.pages.push(Added { order: (key, page.url, page.name, setting), slot, picture });
         Ok(())
     }
 
@@ -84,12 +89,16 @@ impl<K: Ord> Builder<K> {
 
     pub fn finish(mut self, scan: Scan) -> io::Result<Report> {
         self.pages.sort_by(|a, b| a.order.cmp(&b.order));
-        let identify = |Added { order: (_, url, name, viewport), .. }: &Added<K>| {
-            (Address::of(url).host, Identity::new(url, name, *viewport))
+        let identify = |Added { order: (_, url, name, setting), .. }: &Added<K>| {
+            (Address::of(url).host, Identity::new(url, name, setting.clone()))
         };
         let identities: Vec<_> = self.pages.iter().map(identify).collect();
-        let mut comparison = scan.baseline.map(|baseline| Comparison::new(baseline, &scan.options, &identities));
-        let viewports: BTreeSet<_> = identities.iter().map(|(_, identity)| identity.viewport).collect();
+        let mut comparison =
+            scan.baseline.map(|baseline| Comparison::new(baseline, &scan.options, &identities, &self.in_states));
+        let settings = || self.pages.iter().map(|added| &added.order.3);
+        let viewports: BTreeSet<_> = settings().map(|setting| setting.viewport).collect();
+        let conditions: BTreeSet<_> = settings().map(|setting| &setting.conditions).collect();
+        let mut sharing = (conditions.len() > 1).then(Sharing::default);
         let mut report = Report {
             summary: Summary {
                 pages: scan.pages.max(self.pages.len()),
@@ -125,7 +134,8 @@ impl<K: Ord> Builder<K> {
             if let Some(comparison) = &mut comparison {
                 comparison.judge(&mut page)?;
             }
-            report.take(page, added.picture)?;
+            let repeats = sharing.as_mut().map(|sharing| sharing.take_repeats(&mut page)).unwrap_or_default();
+            report.take(page, &repeats, added.picture)?;
         }
         if let Some((comparison, changes)) = comparison.zip(report.summary.baseline.as_mut()) {
             changes.unchecked = comparison.unchecked();
@@ -136,17 +146,22 @@ impl<K: Ord> Builder<K> {
                 report.unreached.push(report.spool.put(&page?)?);
             }
         }
+        let closed = report.summary.closed_widgets;
+        report.messages.extend((closed > 0).then(|| a11yfarm_proto::closed_widgets_notice(closed)));
         Ok(report)
     }
 }
 
 impl Report {
-    fn take(&mut self, page: Page, picture: Option<Picture>) -> io::Result<()> {
+    /// `repeats` are the page's findings that were counted under other conditions.
+    fn take(&mut self, page: Page, repeats: &[Finding], picture: Option<Picture>) -> io::Result<()> {
         let (mut counts, mut open) = (Counts::default(), Counts::default());
-        for issue in &page.data {
-            let standing = Standing::of(issue);
-            self.count(standing, issue);
-            self.group(standing, issue)?;
+        for (place, issue) in page.data.iter().chain(repeats).enumerate() {
+            let (standing, is_repeat) = (Standing::of(issue), place >= page.data.len());
+            if !is_repeat {
+                self.count(standing, issue);
+            }
+            self.group(standing, issue)?.findings += usize::from(!is_repeat);
             if standing <= Standing::Known {
                 counts.add(issue.level());
             }
@@ -155,21 +170,23 @@ impl Report {
             }
         }
         for earlier in &page.fixed {
-            self.group(Standing::Fixed, &earlier.into())?;
+            self.group(Standing::Fixed, &earlier.into())?.findings += 1;
         }
         if let Some(changes) = &mut self.summary.baseline {
             changes.fixed += page.fixed.len();
         }
         *(if page.error.is_some() { &mut self.summary.failed } else { &mut self.summary.scanned }) += 1;
+        self.summary.states += page.states.len();
+        self.summary.closed_widgets += page.closed_widgets as usize;
         self.summary.omitted += page.omitted_issues as usize;
         self.summary.with_gaps += usize::from(!page.gaps.is_empty());
         for message in notes(&page.messages, &page.gaps).collect::<BTreeSet<_>>() {
             self.notes.entry(message.clone()).or_default().push(self.pages.len() as u32);
         }
         let slot = self.spool.put(&page)?;
-        let Page { url, name, title, viewport, error, gaps, .. } = page;
+        let Page { url, name, title, viewport, conditions, error, gaps, .. } = page;
         let gaps = gap_lines(&gaps);
-        self.pages.push(PageLine { url, name, title, viewport, error, gaps, counts, open, slot, picture });
+        self.pages.push(PageLine { url, name, title, viewport, conditions, error, gaps, counts, open, slot, picture });
         Ok(())
     }
 
@@ -189,7 +206,7 @@ impl Report {
     }
 
     /// Enters an issue of the page that is being taken.
-    fn group(&mut self, standing: Standing, issue: &Finding) -> io::Result<()> {
+    fn group(&mut self, standing: Standing, issue: &Finding) -> io::Result<&mut Group> {
         let page = self.pages.len() as u32;
         let group = self.groups.entry(GroupKey::new(standing, issue)).or_insert_with(|| Group {
             rule: issue.issue.clone(),
@@ -199,7 +216,6 @@ impl Report {
             faults: Vec::new(),
             places: Default::default(),
         });
-        group.findings += 1;
         group.pages += usize::from(group.last_page.replace(page) != Some(page));
         let key = Fault::key(issue);
         let place = *group.places.entry(key).or_insert(group.faults.len());
@@ -207,6 +223,6 @@ impl Report {
             group.faults.push(Fault { sample: self.spool.put(issue)?, pages: Vec::new(), written_in: Vec::new() });
         }
         group.faults[place].add(page, issue);
-        Ok(())
+        Ok(group)
     }
 }

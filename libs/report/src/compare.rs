@@ -13,12 +13,15 @@ use crate::{
     Baseline, Change, Earlier, EarlierPage, Finding, Options, Page, Status,
     baseline::Entry,
     coverage::{Coverage, may_hide},
-    identity::{Address, Identity, route_of},
+    identity::{Address, Identity, Setting, route_of},
+    states::InStates,
 };
 
 pub struct Comparison<'a> {
     baseline: &'a Baseline,
     coverage: Coverage<'a>,
+    /// Of this scan.
+    in_states: &'a InStates,
     /// For a host of this scan that the baseline lacks, the host that it stands for.
     stand_ins: HashMap<String, &'a str>,
     compared: HashSet<usize>,
@@ -29,10 +32,23 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     /// `pages` are the host and identity of each page of this scan, in order.
-    pub fn new(baseline: &'a Baseline, options: &'a Options, pages: &[(String, Identity)]) -> Self {
+    pub fn new(
+        baseline: &'a Baseline,
+        options: &'a Options,
+        pages: &[(String, Identity)],
+        in_states: &'a InStates,
+    ) -> Self {
         let coverage = Coverage::new(&baseline.options, options);
         let stand_ins = stand_ins(baseline, pages);
-        Self { baseline, coverage, stand_ins, compared: HashSet::new(), unchecked: 0, doubts: BTreeSet::new() }
+        Self {
+            baseline,
+            coverage,
+            in_states,
+            stand_ins,
+            compared: HashSet::new(),
+            unchecked: 0,
+            doubts: BTreeSet::new(),
+        }
     }
 
     /// Call it once waivers are applied.
@@ -46,10 +62,13 @@ impl<'a> Comparison<'a> {
             None => (EarlierPage::default(), true),
         };
         let before: HashMap<_, _> = earlier.data.iter().map(|old| ((&old.rule, &old.fingerprint), old)).collect();
+        let setting = Setting::new(page.viewport, &page.conditions);
         for issue in &mut page.data {
             // A doubt that became a fault is new. So is a finding whose waiver is gone, or `until` would do nothing.
             let excused = issue.is_needs_review || issue.waiver.is_some();
-            let known = before.get(&(&issue.rule, &issue.fingerprint)).is_some_and(|old| excused || old.counts());
+            let counted = before.get(&(&issue.rule, &issue.fingerprint)).map(|old| old.counts());
+            let counted = counted.or_else(|| self.baseline.pages.in_states.counted(&setting, &issue.fingerprint));
+            let known = counted.is_some_and(|counted| excused || counted);
             issue.baseline = Some(if known { Change::Known } else { Change::New });
         }
 
@@ -60,14 +79,16 @@ impl<'a> Comparison<'a> {
         let was_seen = page.status == Status::Scanned && doubt.is_none() && is_same_document(page, &earlier);
         let is_still_there = |old: &Earlier| {
             let is_same_fault = |issue: &Finding| issue.selector == old.selector && overlaps(&old.rule, &issue.rule);
-            now.contains(&(&old.rule, &old.fingerprint)) || page.data.iter().any(is_same_fault)
+            let is_elsewhere = self.in_states.counted(&setting, &old.fingerprint).is_some();
+            now.contains(&(&old.rule, &old.fingerprint)) || is_elsewhere || page.data.iter().any(is_same_fault)
         };
         let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
         self.doubts.extend(doubt.filter(|_| page.status == Status::Scanned && !gone.is_empty()));
         for old in gone {
+            let was_tested = self.coverage.tested(old) && self.in_states.looked_for(&setting, old);
             if !same_part || !self.coverage.looked_for(old) {
                 self.unchecked += 1;
-            } else if was_seen && self.coverage.tested(old) && !page.gaps.iter().any(|gap| may_hide(gap, old)) {
+            } else if was_seen && was_tested && !page.gaps.iter().any(|gap| may_hide(gap, old)) {
                 page.fixed.push(old.clone());
             } else {
                 self.unchecked += 1;
@@ -77,23 +98,24 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// The page's place in the baseline, and whether the viewport is known to be the same.
+    /// The page's place in the baseline, and whether the viewport and the conditions are known to be the same.
     fn find(&self, page: &Page) -> Option<(usize, bool)> {
         let pages = &self.baseline.pages;
-        let at = |url: &str, viewport| {
+        let setting = Setting::new(page.viewport, &page.conditions);
+        let at = |url: &str, setting| {
             let host = Address::of(url).host;
             let host = self.stand_ins.get(&host).copied().unwrap_or(&host);
-            let places = pages.places.get(&Identity::new(url, &page.name, viewport))?;
+            let places = pages.places.get(&Identity::new(url, &page.name, setting))?;
             let on_host = places.iter().copied().filter(|place| pages.entries[*place].host == host);
             // Of a page that was listed twice, not the attempt that failed.
             on_host.min_by_key(|place| Reverse(pages.entries[*place].findings))
         };
-        // `analyze` records neither the address that was asked for nor the viewport.
+        // `analyze` records neither the address that was asked for, nor the viewport, nor the conditions.
         if self.baseline.from_analyze {
-            let is_default = Identity::new(&page.url, &None, page.viewport).viewport.is_none();
-            return at(&page.page_url, None).or_else(|| at(&page.url, None)).map(|place| (place, is_default));
+            let place = at(&page.page_url, Setting::default()).or_else(|| at(&page.url, Setting::default()));
+            return place.map(|place| (place, setting == Setting::default()));
         }
-        at(&page.url, page.viewport).map(|place| (place, true))
+        at(&page.url, setting).map(|place| (place, true))
     }
 
     /// Findings of the baseline that were not looked for, on pages of this scan or not.

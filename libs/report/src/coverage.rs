@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::Earlier;
+use crate::{Earlier, states::component_of};
 
 /// What was looked for. A rule that did not run has fixed nothing.
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Debug, Default, PartialEq, Eq)]
@@ -81,6 +81,10 @@ impl Options {
         self.advanced_rules.as_ref().and_then(|name| name.parse().ok()).unwrap_or(Preset::Disabled)
     }
 
+    fn explores(&self) -> bool {
+        self.others.get("explore") == Some(&Value::Bool(true))
+    }
+
     fn has_test(&self, test: GuidedTest) -> bool {
         self.igt_tools.iter().any(|name| name.parse() == Ok(test))
     }
@@ -119,6 +123,7 @@ impl<'a> Coverage<'a> {
         let has_tag = |name: &str| old.tags.iter().any(|tag| tag == name);
         let is_named = now.rules.contains(&old.rule);
         let is_left_out = self.changed.iter().any(|option| option.bearing == Bearing::AnyFinding)
+            || (old.state.is_some() && !now.explores())
             || now.disable_rules.contains(&old.rule)
             || (!is_named && (!now.rules.is_empty() || self.tags_off.iter().any(|tag| has_tag(tag))));
         let in_scope = (now.selector.is_empty() || now.selector == before.selector)
@@ -167,7 +172,9 @@ impl<'a> Coverage<'a> {
                     && now.modal_selector == before.modal_selector
             }
         };
-        let mut finders = tests_of(&old.rule).filter(|test| !is_known || before.has_test(*test));
+        // Exploring reports under the names of their rules too.
+        let mut finders = tests_of(&old.rule)
+            .filter(|test| component_of(&old.state).is_none() && (!is_known || before.has_test(*test)));
         let needs_model = rule(&old.rule).is_some_and(|rule| rule.stages.contains(&Stage::Model));
         finders.all(|test| now.has_test(test) && is_aimed_alike(test)) && (!needs_model || now.model.is_some())
     }
@@ -184,6 +191,8 @@ pub fn may_hide(gap: &Gap, old: &Earlier) -> bool {
     let is_inside = old.selector.len() > 1;
     let is_same_element = old.selector.last() == gap.selector.last();
     let touches_place = match gap.kind() {
+        // It names the control, and not what that would have shown.
+        GapKind::Unexplored => old.state.is_some(),
         _ if gap.selector.is_empty() => true,
         GapKind::UnreadFrame | GapKind::EmbeddedPage | GapKind::ClosedShadowRoot => is_inside,
         GapKind::NotOperated => is_same_element,

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashSet};
 
-use a11yfarm_proto::{ColorRule, Impact, Location};
+use a11yfarm_proto::{ColorRule, Conditions, Impact, Location};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -70,6 +70,8 @@ pub struct PageCount {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewport: Option<crate::Viewport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conditions: Option<Conditions>,
     pub findings: Counts,
 }
 
@@ -122,6 +124,7 @@ impl Report {
             url: brief(&line.url),
             name: line.name.as_deref().map(brief),
             viewport: line.viewport.filter(|_| self.several_viewports),
+            conditions: line.conditions.clone(),
             findings: line.open,
         });
         let failed = self.failures().take(PAGES);

@@ -1,5 +1,6 @@
 //! What makes a page the same page in another scan.
 
+use a11yfarm_proto::Conditions;
 use a11yfarm_site::secret;
 use url::{Position, Url};
 
@@ -40,15 +41,25 @@ pub fn route_of(url: &str) -> String {
 pub struct Identity {
     pub route: String,
     pub name: Option<String>,
+    pub setting: Setting,
+}
+
+/// The window and the visitor that a page was scanned with. What is so by default is left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Setting {
     pub viewport: Option<Viewport>,
+    pub conditions: Option<Conditions>,
+}
+
+impl Setting {
+    pub fn new(viewport: Option<Viewport>, conditions: &Option<Conditions>) -> Self {
+        let conditions = conditions.as_ref().and_then(Conditions::unusual);
+        Self { viewport: viewport.filter(|viewport| *viewport != Viewport::DEFAULT), conditions }
+    }
 }
 
 impl Identity {
-    pub fn new(url: &str, name: &Option<String>, viewport: Option<Viewport>) -> Self {
-        Self {
-            route: route_of(url),
-            name: name.clone().filter(|name| !name.is_empty()),
-            viewport: viewport.filter(|viewport| *viewport != Viewport::DEFAULT),
-        }
+    pub fn new(url: &str, name: &Option<String>, setting: Setting) -> Self {
+        Self { route: route_of(url), name: name.clone().filter(|name| !name.is_empty()), setting }
     }
 }

@@ -108,6 +108,7 @@ fn page_suite(name: String, page: Page) -> Suite {
         for issue in &issues {
             let why = issue.waiver.as_ref().unwrap_or(&issue.summary);
             details.extend(issue.location.as_ref().map(|location| format!("\n{}", words::place(location))));
+            details.extend(issue.state.as_ref().map(|state| format!("\nState: {}", state.name)));
             details += &format!("\n{}\n{}\n{why}\n", path(&issue.selector), clip(&issue.source, 500));
         }
         cases.push(Case::new(&format!("{rule}{suffix}"), element, first.level().name(), &message, details));

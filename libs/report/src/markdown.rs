@@ -104,7 +104,8 @@ fn elements(report: &Report, text: &mut String, group: &Group, limit: usize) -> 
         let fault = &group.faults[place];
         let issue: Finding = report.spool.get(fault.sample)?;
         let element = issue.location.as_ref().map_or_else(|| path(&issue.selector), words::place);
-        *text += &format!("  - {} {}\n", code(&element), pages(report, &fault.pages));
+        let state = issue.state.as_ref().map(|state| format!(", with {}", prose(&state.name))).unwrap_or_default();
+        *text += &format!("  - {} {}{state}\n", code(&element), pages(report, &fault.pages));
         *text += &match &issue.waiver {
             Some(reason) => format!("    - {}\n", prose(reason)),
             None => format!("    - {}\n", code(&one_line(&issue.source, 160))),

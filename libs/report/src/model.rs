@@ -2,7 +2,9 @@
 
 use std::ops::Deref;
 
-use a11yfarm_proto::{Failure, Gap, Impact, Issue, Location, Screenshot, UnscannedFrame, contract::DEFAULT_VIEWPORT};
+use a11yfarm_proto::{
+    Conditions, Failure, Gap, Impact, Issue, Location, Screenshot, State, UnscannedFrame, contract::DEFAULT_VIEWPORT,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +25,9 @@ pub struct Page {
     pub title: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub viewport: Option<Viewport>,
+    /// The visitor's, unless they are the usual ones.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conditions: Option<Conditions>,
     /// The part of the page that its entry asked for, if not all of it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub selector: Vec<String>,
@@ -34,6 +39,15 @@ pub struct Page {
     pub script_errors: Vec<String>,
     /// One issue for each rule and element, known and waived ones included.
     pub data: Vec<Finding>,
+    /// Findings that it has too, and that are shown once: in `data` of the same page under other conditions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<Earlier>,
+    /// Those that exploring reached. A component that several pages share is explored on one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<State>,
+    /// Without exploring: the menus, tabs, dialogs and disclosures that were left closed.
+    #[serde(default)]
+    pub closed_widgets: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Failure>,
     pub messages: Vec<String>,
@@ -66,6 +80,8 @@ pub struct EarlierPage {
     pub url: String,
     pub name: Option<String>,
     pub viewport: Option<Viewport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conditions: Option<Conditions>,
     pub page_url: Option<String>,
     pub http_status: Option<u32>,
     #[serde(default)]
@@ -77,6 +93,8 @@ pub struct EarlierPage {
     pub data: Vec<Earlier>,
     #[serde(default, skip_serializing)]
     pub(crate) unchecked: Vec<Earlier>,
+    #[serde(default, skip_serializing)]
+    pub(crate) shared: Vec<Earlier>,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -156,6 +174,8 @@ pub struct Earlier {
     /// Where it was written then.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<State>,
 }
 
 impl Earlier {
@@ -164,9 +184,32 @@ impl Earlier {
     }
 }
 
+impl From<&Issue> for Earlier {
+    fn from(issue: &Issue) -> Self {
+        let Issue { rule, fingerprint, help_text, selector, source, tags, waiver, location, state, .. } = issue.clone();
+        let Issue { is_advanced, is_needs_review, is_best_practice, .. } = *issue;
+        let impact = issue.known_impact();
+        Self {
+            rule,
+            fingerprint,
+            impact,
+            help_text,
+            selector,
+            source,
+            tags,
+            is_advanced,
+            is_needs_review,
+            is_best_practice,
+            waiver,
+            location,
+            state,
+        }
+    }
+}
+
 impl From<&Earlier> for Finding {
     fn from(earlier: &Earlier) -> Self {
-        let Earlier { rule, fingerprint, help_text, selector, source, tags, is_best_practice, location, .. } =
+        let Earlier { rule, fingerprint, help_text, selector, source, tags, is_best_practice, location, state, .. } =
             earlier.clone();
         let impact = earlier.impact.map(|impact| impact.to_string());
         Issue {
@@ -179,6 +222,7 @@ impl From<&Earlier> for Finding {
             tags,
             is_best_practice,
             location,
+            state,
             ..Issue::default()
         }
         .into()

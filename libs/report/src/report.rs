@@ -7,7 +7,7 @@ use std::{
     io,
 };
 
-use a11yfarm_proto::{Failure, GapKind, Impact, Issue};
+use a11yfarm_proto::{Conditions, Failure, GapKind, Impact, Issue, Locale};
 use percent_encoding::percent_decode_str;
 
 use crate::{
@@ -39,6 +39,7 @@ pub(crate) struct PageLine {
     pub name: Option<String>,
     pub title: Option<String>,
     pub viewport: Option<Viewport>,
+    pub conditions: Option<Conditions>,
     pub error: Option<Failure>,
     /// The kind and the message of each.
     pub gaps: Vec<(GapKind, String)>,
@@ -211,7 +212,9 @@ impl Report {
     fn variant(&self, line: &PageLine) -> String {
         let viewport = line.viewport.filter(|_| self.several_viewports);
         let size = viewport.map(|Viewport { width, height }| format!("{width}x{height}"));
-        let parts: Vec<_> = line.name.iter().chain(&size).map(String::as_str).collect();
+        let mut parts: Vec<_> = line.name.iter().chain(&size).map(String::as_str).collect();
+        let locale = Locale::or_english(self.summary.options.locale.as_deref());
+        parts.extend(line.conditions.iter().flat_map(|conditions| conditions.words(locale)));
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
     }
 }

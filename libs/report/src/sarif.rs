@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 
 use crate::{
     Change, Finding, Report,
-    identity::{Address, Identity},
+    identity::{Address, Identity, Setting},
     report::{GroupKey, PageLine, Standing},
+    states::component_of,
     words::{clip, colour_rule, path, plain, surroundings, web_link},
 };
 
@@ -108,13 +109,18 @@ fn in_source(Location { file, line, column, .. }: &Location) -> Value {
 }
 
 fn result(report: &Report, line: &PageLine, issue: &Finding, rule_index: usize) -> Value {
-    let Identity { route, name, viewport } = Identity::new(&line.url, &line.name, line.viewport);
+    let Identity { route, name, setting } =
+        Identity::new(&line.url, &line.name, Setting::new(line.viewport, &line.conditions));
     let host = (report.hosts.len() > 1).then(|| Address::of(&line.url).host);
-    let named = json!([host, route, name, viewport, issue.rule, issue.fingerprint]).to_string();
+    // A component is explored on whichever page comes first.
+    let (route, name) = if component_of(&issue.state).is_some() { Default::default() } else { (route, name) };
+    let mut named = json!([host, route, name, setting.viewport, issue.rule, issue.fingerprint]).to_string();
+    named.extend(setting.conditions.map(|conditions| json!(conditions).to_string()));
     let hash = hex::encode(&digest(&SHA256, named.as_bytes()).as_ref()[..16]);
     let around = issue.context.as_ref().and_then(|context| surroundings(context, Locale::En));
     let element = path(&issue.selector) + &around.map(|around| format!(" ({around})")).unwrap_or_default();
-    let text = format!("{}: {element} on {}. {}", issue.help_text, report.label(line), issue.summary);
+    let state = issue.state.as_ref().map(|state| format!(", with {}", state.name)).unwrap_or_default();
+    let text = format!("{}: {element} on {}{state}. {}", issue.help_text, report.label(line), issue.summary);
     let on_page = || {
         // A rendered element has no line, but GitHub needs one.
         let region = json!({ "startLine": 1, "snippet": { "text": clip(&issue.source, 1000) } });

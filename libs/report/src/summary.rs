@@ -47,6 +47,10 @@ pub struct Summary {
     pub waived: usize,
     /// Findings past the limit for one page, counted nowhere else.
     pub omitted: usize,
+    /// Reached by exploring.
+    pub states: usize,
+    /// Without exploring: the menus, tabs, dialogs and disclosures that were left closed, over all pages.
+    pub closed_widgets: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Changes>,
     /// The scan ended before every page had, or a crawl was stopped at its first page.
@@ -105,6 +109,9 @@ impl Summary {
         let mut text = format!("{} of {pages} scanned, {} failed, {findings}", self.scanned, self.failed);
         if self.waived > 0 {
             text += &format!(" ({} waived)", self.waived);
+        }
+        if self.states > 0 {
+            text += &format!(", {} explored", counted(self.states, "state"));
         }
         let rest = [(self.omitted, "more not kept"), (self.needs_review, "to review"), (self.skipped, "skipped")];
         for (count, what) in rest.into_iter().filter(|(count, _)| *count > 0) {

@@ -47,7 +47,8 @@ pub(crate) fn element(out: &mut dyn Write, indent: &str, issue: &Issue, next: Op
     let around = issue.context.as_ref().and_then(|context| surroundings(context, Locale::En));
     let colour = issue.color_rule.as_ref().map(|rule| format!("colour set by {}", colour_rule(rule)));
     let waiver = issue.waiver.as_ref().map(|reason| format!("waived: {reason}"));
-    for line in [around, colour, waiver].into_iter().flatten() {
+    let state = issue.state.as_ref().map(|state| format!("state: {}", state.name));
+    for line in [state, around, colour, waiver].into_iter().flatten() {
         aside(out, &format!("{indent}  "), &line)?;
     }
     if next.is_none_or(|next| next.summary != issue.summary) {

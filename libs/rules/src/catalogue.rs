@@ -99,6 +99,7 @@ pub enum Stage {
     Landscape,
     Portrait,
     Narrow,
+    Explore,
 }
 
 impl Stage {

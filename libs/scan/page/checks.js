@@ -5,6 +5,7 @@ import { inOneLook } from "./dom/look.js";
 import { isUnconfirmed } from "./dom/name.js";
 import { groupBy } from "./dom/tree.js";
 import { asFacts, describe, describeForAudit, elementAt, idOf, inScope } from "./elements.js";
+import { lastAttempt } from "./explore/trial.js";
 import { lastPress } from "./stages/operate.js";
 /** @import { Audit, Check, Finding } from "./finding.js" */
 
@@ -60,8 +61,9 @@ async function checkOf(id) {
  */
 export async function runChecks(rules, stage, { controls, unreached, wasHeld }, audit) {
   const checks = await Promise.all(rules.map(({ id }) => checkOf(id)));
-  const press = wasHeld === null ? null : lastPress(wasHeld);
-  const occasion = { stage, controls: controls.map(elementAt), unreached: unreached.map(elementAt), press, audit };
+  const press = wasHeld === null || stage === "explore" ? null : lastPress(wasHeld);
+  const attempt = wasHeld !== null && stage === "explore" ? lastAttempt(wasHeld) : null;
+  const occasion = { stage, controls: controls.map(elementAt), unreached: unreached.map(elementAt), press, attempt, audit };
   forgetTree();
   return inOneLook(() =>
     checks.map((check, at) => {

@@ -16,6 +16,7 @@
  * @property {HTMLElement[]} controls In a guided test: the tab stops, the controls to test, or the dialog.
  * @property {HTMLElement[]} unreached In the keyboard test: the controls that the mouse can reach, and Tab did not.
  * @property {Press | null} press In the interactive-elements test, once a control has been pressed.
+ * @property {Attempt | null} attempt In exploring, once a button has been pressed or a form submitted.
  * @property {Audit | null} audit In a pre-audit.
  *
  * @typedef {{ states: Record<string, string>, words: string, marks: string }} Snapshot Of a control.
@@ -26,6 +27,14 @@
  * @property {Element[]} changed
  * @property {Set<Element>} undone
  * @property {boolean} wasHeld Whether a request was held back meanwhile.
+ *
+ * @typedef {object} Attempt What a press has changed.
+ * @property {HTMLElement} control
+ * @property {Element[]} shown The outermost elements that appeared, and those that have other words.
+ * @property {{ field: HTMLElement, colours: string[], hasNewMark: boolean }[]} fields With the colours that they took on.
+ * @property {boolean} wasValidated The browser itself told of a wrong field.
+ * @property {boolean} wasAnnounced A live region said something.
+ * @property {boolean} wasHeld A request to the page's own site was held back.
  *
  * @typedef {object} Audit What the debugger knows of a frame, and its scripts cannot see.
  * @property {boolean} isTop

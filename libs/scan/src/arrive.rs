@@ -1,16 +1,18 @@
 //! Readies a fresh page for a request, and opens its address. An attached tab is there already.
 
 use a11yfarm_browser::{Error, Page, Ready, Result};
-use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, LoginState, Policy, contract::DEFAULT_VIEWPORT};
+use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, LoginState, Policy};
 use tokio::time::{Instant, timeout_at};
-
-pub fn viewport(request: &AnalyzeRequest) -> (i32, i32) {
-    (request.viewport_width.unwrap_or(DEFAULT_VIEWPORT.0), request.viewport_height.unwrap_or(DEFAULT_VIEWPORT.1))
-}
 
 pub async fn prepare(page: &Page, request: &AnalyzeRequest, policy: &Policy, login: Option<&LoginState>) -> Result<()> {
     page.allow(policy.allowed_hosts.iter().filter_map(|rule| rule.parse().ok()).collect());
-    let (width, height) = viewport(request);
+    let mut conditions = request.conditions();
+    if policy.audit_type.is_some() {
+        // A site that negotiates is audited in the language of those whom the RGAA protects.
+        conditions.language = Some("fr-FR".to_owned());
+    }
+    page.set_conditions(&conditions);
+    let (width, height) = request.viewport();
     page.set_viewport(width, height).await?;
     if let Some(login) = login {
         let refused =
@@ -36,8 +38,6 @@ pub async fn prepare(page: &Page, request: &AnalyzeRequest, policy: &Policy, log
         page.set_credentials(site, request.headers.clone(), request.http_auth.clone()).await?;
     }
     if policy.audit_type.is_some() {
-        // A site that negotiates is audited in the language of those whom the RGAA protects.
-        page.set_language("fr-FR,fr").await?;
         page.watch_closely().await?;
     }
     Ok(())

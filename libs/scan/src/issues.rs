@@ -98,7 +98,7 @@ pub fn refute(response: &mut AnalyzeResponse, refuted: Vec<(usize, String)>, set
 }
 
 /// Names each issue by its rule and its markup, less what builds generate and the host that served
-/// it. Twins are numbered.
+/// it, and by the component that it was explored in. Twins are numbered.
 pub fn add_fingerprints(issues: &mut [Issue]) {
     static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
         let attributes = r"id|class|style|for|nonce|value|data-[^=\s]*|_ng[^=\s]*|headers|list|form|aria-(?:labelledby|describedby|controls|owns|errormessage|activedescendant)";
@@ -107,7 +107,8 @@ pub fn add_fingerprints(issues: &mut [Issue]) {
     });
     let mut twins = HashMap::<String, u32>::new();
     for issue in issues {
-        let identity = format!("{}\n{}", issue.rule, VOLATILE.replace_all(&issue.source, ""));
+        let mut identity = format!("{}\n{}", issue.rule, VOLATILE.replace_all(&issue.source, ""));
+        identity.extend(issue.state.as_ref().and_then(|state| state.id.as_ref()).map(|id| format!("\nin {id}")));
         let number = twins.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
         issue.fingerprint = hex::encode(&digest(&SHA256, format!("{identity}\n{number}").as_bytes()).as_ref()[..8]);
     }

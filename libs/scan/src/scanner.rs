@@ -2,8 +2,10 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
+use a11yfarm_browser::Tab;
 use a11yfarm_proto::{LoginState, Policy, Result};
 use a11yfarm_source::Sources;
+use futures::future::BoxFuture;
 
 use crate::{landing::Landing, stages::ModelClient};
 
@@ -32,6 +34,16 @@ pub struct Within<'a> {
     /// May refuse the page once it has loaded.
     pub admit: Option<&'a Admit<'a>>,
     pub wants_links: bool,
+    pub crew: Option<&'a dyn Crew>,
+}
+
+/// What exploring needs of the worker.
+pub trait Crew: Sync {
+    /// A page that nothing has used, to start again in.
+    fn fresh_tab(&self) -> BoxFuture<'_, Result<Tab>>;
+
+    /// Whether this page is the one of its scan to try that component.
+    fn claim<'a>(&'a self, component: &'a str) -> BoxFuture<'a, bool>;
 }
 
 impl Scanner {

@@ -1,14 +1,14 @@
 //! The order of work on one page, and the time limit of each stage.
 
-use std::time::Duration;
+use std::{mem::take, time::Duration};
 
 use a11yfarm_browser::{
     Document, Error, Page, Ready,
     guard::{is_loopback, parse_host},
 };
 use a11yfarm_proto::{
-    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Applied, Failure, FailureCode, Gap, GapKind, Policy, Result,
-    Screenshot, Step, Timings, Versions,
+    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Announcement, Applied, Failure, FailureCode, GapKind, Policy,
+    Result, Screenshot, Step, Timings, Versions,
 };
 use a11yfarm_site::{is_same_place, secret::secrets_in};
 use tokio::time::{Instant, timeout, timeout_at};
@@ -19,13 +19,15 @@ use crate::{
     arrive, attached,
     axe::{self, Axe, Engine, Frames, Report},
     choice::Choice,
+    explore::{Consent, Depth, Explorer, Start},
     issues::{self, add_gap},
     landing::{self, Content, Landing, Link},
-    place::Placer,
+    reading,
     redact::Redactor,
     scanner::{Scanner, Within},
     scene::Scene,
-    stages::{self, Context, Known},
+    stages::{self, Context, Extent, Known},
+    survey::Surveyor,
 };
 
 /// What follows axe-core stops this long before the page's limit, so that its findings are still returned.
@@ -38,6 +40,10 @@ pub struct Visit<'a> {
     plain_fills: Vec<usize>,
     /// Where the last step that acted was to lead, if it was a `navigate`.
     navigated_to: Option<Url>,
+    /// The first step that ran where the page ended up.
+    steps_here: usize,
+    /// What live regions said during the steps, if the page is to be read.
+    announcements: Vec<Announcement>,
     choice: Choice,
     page: &'a Page,
     request: &'a AnalyzeRequest,
@@ -90,7 +96,7 @@ impl<'a> Visit<'a> {
         within: &'a Within<'a>,
         on_phase: &'a (dyn Fn(&str) + Sync),
     ) -> Self {
-        let (width, height) = arrive::viewport(request);
+        let (width, height) = request.viewport();
         let has_credential = within.login.is_some() || holds_secret(request);
         let mut reached_by = steps::digests(&request.before);
         reached_by.extend(has_credential.then(|| "credential".to_owned()));
@@ -123,6 +129,8 @@ impl<'a> Visit<'a> {
             within,
             plain_fills: Vec::new(),
             navigated_to: None,
+            steps_here: 0,
+            announcements: Vec::new(),
             choice: Choice::new(request, policy, scanner.rules_url.clone()),
             page,
             request,
@@ -135,6 +143,7 @@ impl<'a> Visit<'a> {
     pub async fn run(&mut self) -> Result<()> {
         let engine = Engine::load(self.policy.axe_core_version.as_deref(), self.scanner.versions_dir.as_ref())?;
         let axe = Axe::new(&engine, self.request, &self.choice, self.policy.max_findings)?;
+        let axe = if self.request.read() { axe.without_rules() } else { axe };
         self.response.versions = Some(Versions {
             a11yfarm: env!("CARGO_PKG_VERSION").into(),
             axe_core: engine.version.clone(),
@@ -165,6 +174,11 @@ impl<'a> Visit<'a> {
 
     pub fn into_response(mut self) -> AnalyzeResponse {
         issues::narrow(&mut self.response, self.request);
+        let closed = self.response.closed_widgets as usize;
+        // A scan of many pages says so once.
+        self.response
+            .messages
+            .extend((closed > 0 && self.within.admit.is_none()).then(|| a11yfarm_proto::closed_widgets_notice(closed)));
         issues::close(&mut self.response, self.policy.max_findings);
         self.response.messages.extend(self.capture_failure.into_iter().chain(self.page.notes()));
         AnalyzeResponse { timings: Some(self.timings), ..self.response }
@@ -194,8 +208,9 @@ impl<'a> Visit<'a> {
         self.timings.load_ms = milliseconds(started);
 
         if !before.is_empty() {
-            let started = Instant::now();
+            let (started, mut place) = (Instant::now(), self.place());
             for (index, step) in before.iter().enumerate() {
+                self.note_progress(index, &mut place).await;
                 self.begin(format!("before[{index}]"));
                 if step.acts() {
                     self.navigated_to = steps::destination(self.page, step);
@@ -207,9 +222,27 @@ impl<'a> Visit<'a> {
             }
             deadline = Instant::now() + self.limit;
             (ready, content) = landing::await_content(self.page, self.page.ready(deadline).await?, deadline).await?;
+            self.note_progress(before.len(), &mut place).await;
             self.timings.steps_ms = milliseconds(started);
         }
         Ok((Arrival { ready, content, first, may_end_on_wall, windows_opened }, deadline))
+    }
+
+    fn place(&self) -> (u32, String) {
+        let Document { number, url, .. } = self.page.document();
+        (number, url)
+    }
+
+    /// Notes what the steps before the one at `index` have done. `place` is where the page was before the last of them.
+    async fn note_progress(&mut self, index: usize, place: &mut (u32, String)) {
+        if std::mem::replace(place, self.place()) != *place {
+            self.steps_here = index;
+        }
+        if self.request.read() {
+            // A step that waits only gives time to the one before it.
+            let step = self.request.before[..index].iter().rposition(Step::acts).unwrap_or_default();
+            self.announcements.extend(reading::announcements(self.page, step).await);
+        }
     }
 
     async fn landing(&self) -> Landing {
@@ -278,7 +311,7 @@ impl<'a> Visit<'a> {
 
         // A page may still move on by itself; what is reported must be where it ended up.
         let started = Instant::now();
-        let (mut report, mut frames) = loop {
+        let (mut report, frames) = loop {
             match self.measure(axe).await {
                 Err(Error::Failed(failure)) if !self.page.has_left(&ready.document) || failure.code().is_crash() => {
                     return Err(failure.into());
@@ -300,36 +333,57 @@ impl<'a> Visit<'a> {
         };
         self.check_ending(first, may_end_on_wall).await?;
         self.describe(self.page.document(), &ready.unsettled);
-        let known = Known { contrast: std::mem::take(&mut report.contrast), windows_opened, ..Known::default() };
-        let scene = Scene::new(self.page, std::mem::take(&mut frames.scanned));
-        self.response.observed = self.policy.audit_type.is_some().then(Default::default);
-        self.record(report, frames);
+        if self.request.read() {
+            let scene = Scene::new(self.page, frames.record(&mut self.response), Default::default());
+            self.begin("reading");
+            let said = take(&mut self.announcements);
+            return reading::read(&scene, self.request, said, &mut self.response, end.min(Instant::now() + self.limit))
+                .await;
+        }
+        let redactor = self.redactor();
+        let Self { scanner, within, request, policy, limit, .. } = *self;
+        let surveyor = Surveyor { scanner, within, request, policy, choice: &self.choice, axe, redactor, limit, end };
+        let known = Known { contrast: take(&mut report.contrast), windows_opened, ..Known::default() };
+        let described = self.response.clone();
+        self.response.observed = surveyor.blank_response().observed;
+        let scene = Scene::new(self.page, frames.record(&mut self.response), Default::default());
+        if !self.response.is_resumed {
+            report.record(&mut self.response);
+        }
         // An empty document may lack a title, but it is never clean and has no criterion to settle.
         let is_faulty = self.response.issues.iter().any(|issue| !issue.is_needs_review && !issue.is_best_practice);
         if content == Content::Bare && (self.policy.audit_type.is_some() || !is_faulty) {
             return Err(landing::blank(self.page).await);
         }
-        let mut placer = Placer::new(&scene, self.scanner.sources.as_deref(), self.within.admit.is_none());
+        let (mut start, mut consent) = (None, None);
+        if let Some(depth) = Depth::of(request, policy).filter(|_| self.page.document().mime_type.contains("html")) {
+            start = Some((depth, Start::of(self.page, request, &request.before[self.steps_here..]).await?));
+            consent = Consent::find(&scene).await?;
+        }
+        if consent.is_some() {
+            // What axe-core saw of the page was only what the dialog leaves of it.
+            self.response = described;
+        }
+        let mut placer = surveyor.placer(&scene, Extent::Page);
         placer.note_missing_files(&mut self.response).await;
         // Before any request is held back, which may make the page throw.
         if self.scanner.sources.is_some() && is_on_this_machine(&self.response.page_url) {
-            self.response.script_errors =
-                timeout(self.limit, self.page.exceptions()).await.unwrap_or(Ok(Vec::new()))?;
+            self.response.script_errors = timeout(limit, self.page.exceptions()).await.unwrap_or(Ok(Vec::new()))?;
         }
-        let redactor = self.redactor();
-        let mut context = Context {
-            scene: &scene,
-            choice: &self.choice,
-            request: self.request,
-            policy: self.policy,
-            model_client: &self.scanner.model_client,
-            redactor: &redactor,
-            response: &mut self.response,
-            rules: Vec::new(),
-            soft_end: end,
-            known,
-        };
-        stages::run(&mut context, &mut placer, self.limit, end, self.on_phase).await?;
+        if consent.is_none() {
+            let mut context = Context { known, ..surveyor.context(&scene, &mut self.response, Extent::Page) };
+            stages::run(&mut context, &mut placer, limit, end, self.on_phase).await?;
+        }
+        if let Some((depth, start)) = start {
+            (self.on_phase)("explore");
+            let explorer = Explorer::new(&surveyor, (&mut self.response, &mut self.links), depth, start);
+            match consent {
+                Some(consent) => explorer.run_past(&scene, consent).await?,
+                None => explorer.run(&scene).await,
+            }
+        }
+        // A tab that cannot be let go is only slower to leave.
+        let _ = timeout_at(end.min(Instant::now() + limit), scene.let_go()).await;
         if self.page.is_attached() {
             attached::describe(&scene, self.request, &mut self.response).await?;
         }
@@ -397,23 +451,6 @@ impl<'a> Visit<'a> {
         }
         (response.page_url, response.http_status, response.settled) =
             (document.url, document.status, unsettled.is_empty());
-    }
-
-    fn record(&mut self, report: Report, frames: Frames) {
-        frames.unscanned.iter().for_each(|frame| add_gap(&mut self.response, Gap::unread_frame(frame)));
-        self.response.unscanned_frames = frames.unscanned;
-        for (selector, status) in frames.erring {
-            let message =
-                format!("The frame {} answered HTTP {status}: only its error page was scanned.", selector.join(" >> "));
-            add_gap(&mut self.response, GapKind::UnreadFrame.because(message).within(&selector));
-        }
-        for object in frames.embedded_pages {
-            let message = "A page shown through <object> was not scanned: scan its own address.";
-            add_gap(&mut self.response, GapKind::EmbeddedPage.because(message).within(&object.selector));
-        }
-        if !self.response.is_resumed {
-            report.record(&mut self.response);
-        }
     }
 }
 

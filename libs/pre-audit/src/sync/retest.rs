@@ -88,6 +88,13 @@ fn replay(page: &Page, route: &Route, request: &PreAuditRequest) -> Result<Page,
             "It was audited at an address that holds a secret, which Ara does not have. List it with that address.";
         return Err((FailureCode::LoginRequired.name(), message.into()));
     }
+    // None is the middle way: declared widgets alone.
+    let depth = |explore: Option<bool>| explore.map_or(1, |is_whole| 2 * u8::from(is_whole));
+    if depth(given.explore) < depth(route.explore) {
+        let way_out = if route.explore() { "Give --explore again" } else { "Leave out --no-explore" };
+        let message = format!("It was audited in states that this run would not reach. {way_out}.");
+        return Err((FailureCode::InvalidArgument.name(), message));
+    }
     if !page.before.is_empty() {
         return Ok(page.clone());
     }

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashMap, sync::LazyLock};
 
-use a11yfarm_proto::{ColorRule, Context, Issue, Location};
+use a11yfarm_proto::{ColorRule, Context, Issue, Location, State};
 use regex::Regex;
 use serde::Serialize;
 
@@ -66,6 +66,8 @@ struct More<'a> {
     context: Option<&'a Context>,
     #[serde(skip_serializing_if = "Option::is_none")]
     color_rule: Option<&'a ColorRule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<&'a State>,
 }
 
 /// Findings that one edit is likely to mend: those of one line of code or, short of that, of one shape of markup.
@@ -86,7 +88,8 @@ fn component_of(issue: &Issue) -> String {
 fn examples(issues: &[Issue], per_rule: usize) -> Vec<(&Issue, usize)> {
     let (mut examples, mut places) = (Vec::new(), HashMap::new());
     for issue in issues {
-        let key = (&issue.rule, issue.is_needs_review, component_of(issue));
+        let key =
+            (&issue.rule, issue.is_needs_review, component_of(issue), issue.state.as_ref().map(|state| &state.name));
         let place = *places.entry(key).or_insert(examples.len());
         match examples.get_mut(place) {
             Some((_, count)) => *count += 1,
@@ -123,6 +126,7 @@ fn brief(issue: &Issue, count: usize, depth: Depth) -> Brief<'_> {
         is_needs_review: issue.is_needs_review,
         context: issue.context.as_ref(),
         color_rule: issue.color_rule.as_ref(),
+        state: issue.state.as_ref(),
     });
     let Issue { rule, impact, fingerprint, selector, location, .. } = issue;
     let selector = Some(&selector[..]).filter(|path| depth == Depth::Short || path.concat().len() <= MAX_BARE_SELECTOR);

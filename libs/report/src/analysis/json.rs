@@ -32,6 +32,10 @@ pub struct Analysis<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     counts: Option<&'a BTreeMap<String, usize>>,
     data: Data<'a>,
+    /// The names of those that exploring reached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    states: Vec<&'a str>,
+    closed_widgets: u32,
     page_url: &'a str,
     advanced_rules: &'a Option<AdvancedRules>,
     http_status: Option<u32>,
@@ -92,6 +96,8 @@ impl<'a> Analysis<'a> {
             } else {
                 Data::WithGuidedTests { axe: (!response.is_resumed).then_some(issues), igt }
             },
+            states: response.states.iter().map(|state| state.name.as_str()).collect(),
+            closed_widgets: response.closed_widgets,
             page_url: &response.page_url,
             advanced_rules: &response.advanced_rules,
             http_status: response.http_status,

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, io, mem::take};
 
-use a11yfarm_proto::{AnalyzeResponse, Changes, Issue, PageResult};
+use a11yfarm_proto::{AnalyzeResponse, Changes, Conditions, Issue, PageResult};
 use a11yfarm_rules::repeats;
 
 use crate::{
@@ -14,8 +14,8 @@ fn reached_by(analysis: &AnalyzeResponse) -> &[String] {
     analysis.applied.as_ref().map_or(&[], |applied| &applied.reached_by)
 }
 
-fn viewport(analysis: &AnalyzeResponse) -> Option<(u32, u32)> {
-    analysis.applied.as_ref().map(|applied| (applied.viewport_width, applied.viewport_height))
+fn setting(analysis: &AnalyzeResponse) -> Option<(u32, u32, &Option<Conditions>)> {
+    analysis.applied.as_ref().map(|applied| (applied.viewport_width, applied.viewport_height, &applied.conditions))
 }
 
 /// How well a page of an earlier job stands for this one, if it does at all.
@@ -23,7 +23,7 @@ pub fn likeness(earlier: &PageResult, now: &PageResult) -> Option<impl Ord + use
     let (before, after) = earlier.analysis.as_ref().zip(now.analysis.as_ref())?;
     let is_same_page = route_of(&before.page_url) == route_of(&after.page_url);
     let is_comparable = earlier.error.is_none() && (is_same_page || route_of(&earlier.url) == route_of(&now.url));
-    is_comparable.then(|| (is_same_page, viewport(before) == viewport(after), reached_by(before) == reached_by(after)))
+    is_comparable.then(|| (is_same_page, setting(before) == setting(after), reached_by(before) == reached_by(after)))
 }
 
 fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> io::Result<Report> {
@@ -36,10 +36,13 @@ fn report_of(page: PageResult, earlier: Option<Report>, waivers: &[Waiver]) -> i
 /// Marks what is waived. With an `earlier` result of the same page, leaves only what is new among the issues.
 pub fn judge(result: &mut PageResult, earlier: Option<PageResult>, waivers: &[Waiver]) -> io::Result<()> {
     let Some(analysis) = &mut result.analysis else { return Ok(()) };
-    let compared = AnalyzeResponse { screenshot: None, ..analysis.clone() };
+    // Its own messages tell of its closed widgets.
+    let compared = AnalyzeResponse { screenshot: None, closed_widgets: 0, ..analysis.clone() };
     if let Some(before) = earlier.as_ref().and_then(|earlier| earlier.analysis.as_ref()) {
-        if viewport(before) != viewport(analysis) {
-            analysis.messages.push("The earlier job had another viewport, so nothing was compared.".to_owned());
+        if setting(before) != setting(analysis) {
+            analysis
+                .messages
+                .push("The earlier job had another viewport or other conditions, so nothing was compared.".to_owned());
         }
         // Another host alone may be the same site, on staging or on another port.
         if before.title != analysis.title && Address::of(&before.page_url).host != Address::of(&analysis.page_url).host

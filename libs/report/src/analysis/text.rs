@@ -38,6 +38,10 @@ pub fn analysis(out: &mut impl Write, response: &AnalyzeResponse) -> io::Result<
     for (name, test) in &response.guided_tests {
         writeln!(out, "{CYAN}guided test{CYAN:#} {}", plain(&format!("{name}: {}", outcome(test))))?;
     }
+    if !response.states.is_empty() {
+        let names: Vec<_> = response.states.iter().map(|state| state.name.as_str()).collect();
+        writeln!(out, "{CYAN}explored{CYAN:#} {}: {}", counted(names.len(), "state"), plain(&names.join("; ")))?;
+    }
     for (_, line) in gap_lines(&response.gaps).iter().filter(|(_, line)| Some(line) != wall) {
         terminal::gap(out, "", line)?;
     }

@@ -45,6 +45,9 @@ struct Details {
     fingerprint: String,
     /// Where it is written.
     places: Vec<String>,
+    state: Option<String>,
+    /// Those that reach that state, as JSON.
+    steps: Option<String>,
     around: Option<String>,
     colour: Option<String>,
     source: String,
@@ -125,6 +128,8 @@ fn details(view: &View, standing: Standing, fault: &Fault, issue: &Finding, spot
     Details {
         fingerprint: plain(&issue.fingerprint),
         places: first_place.chain(fault.written_in.iter().skip(1).cloned()).map(|place| plain(&place)).collect(),
+        state: issue.state.as_ref().map(|state| plain(&state.name)),
+        steps: issue.state.as_ref().map(|state| legible(&json!({ "before": state.before }).to_string())),
         around: issue.context.as_ref().and_then(|context| surroundings(context, view.locale)).as_deref().map(plain),
         colour: issue.color_rule.as_ref().map(|rule| plain(&colour_rule(rule))),
         source: shown(&issue.source),

@@ -231,11 +231,16 @@ impl View<'_> {
                     p.where {}
                     details.shared { summary {} ul {} }
                     p.written { strong { (locale.pick("Fichier\u{a0}: ", "File: ")) } code translate="no" {} }
+                    p.state { strong { (locale.pick("État\u{a0}: ", "State: ")) } span {} }
                     p.around { strong { (locale.pick("Contexte\u{a0}: ", "Context: ")) } span {} }
                     p.colour { strong { (locale.pick("Couleur\u{a0}: ", "Colour: ")) } code translate="no" {} }
                     p.reason { strong { (locale.pick("Motif\u{a0}: ", "Reason: ")) } span {} }
                     .source { h5 { (locale.pick("Code", "Markup")) } pre { code translate="no" {} } }
                     .fix { h5 { (locale.pick("Correction proposée", "Suggested fix")) } pre { code translate="no" {} } }
+                    details.steps {
+                        summary { (locale.pick("Étapes qui mènent à cet état", "Steps that reach this state")) }
+                        pre { code translate="no" {} }
+                    }
                     details.wrong { summary { (locale.pick("Résultat des contrôles", "What the checks found")) } div {} }
                     p.bare.quiet {
                         (locale.pick(

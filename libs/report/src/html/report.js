@@ -12,6 +12,8 @@
    * @property {number[]} pages
    * @property {string} [fingerprint]
    * @property {string[]} [places]
+   * @property {string | null} [state]
+   * @property {string | null} [steps]
    * @property {string | null} [around]
    * @property {string | null} [colour]
    * @property {string} [source]
@@ -174,6 +176,8 @@
     };
     fill("h4", "code", fault.selector);
     fill(".written", "code", fault.places?.join(", "));
+    fill(".state", "span", fault.state);
+    fill(".steps", "code", fault.steps);
     fill(".around", "span", fault.around);
     fill(".colour", "code", fault.colour);
     fill(".reason", "span", fault.waiver);

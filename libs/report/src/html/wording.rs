@@ -50,6 +50,7 @@ pub fn gap_name(kind: GapKind, locale: Locale) -> &'static str {
         GapKind::EndedEarly => locale.pick("Test interrompu", "Test ended early"),
         GapKind::FindingsOmitted => locale.pick("Anomalies non conservées", "Findings not kept"),
         GapKind::UnseenContent => locale.pick("Contenu non vu", "Unseen content"),
+        GapKind::Unexplored => locale.pick("État non exploré", "Unexplored state"),
         GapKind::BehindDialog => locale.pick("Page recouverte", "Covered page"),
         GapKind::Unspecified => locale.pick("Non mesuré", "Not measured"),
     }

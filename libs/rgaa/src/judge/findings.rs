@@ -48,11 +48,12 @@ impl<'a> Findings<'a> {
 fn item_of(issue: &Issue) -> Item {
     // The message of an `rgaa/` rule is already the title. That of another rule holds what it measured.
     let is_title = rule(&issue.rule).is_some_and(|rule| rule.kind() == Kind::Audit);
-    let facts = if is_title || issue.summary.is_empty() {
+    let mut facts = if is_title || issue.summary.is_empty() {
         issue.facts.clone()
     } else {
         Item::note([("rule", &issue.rule), ("finding", &issue.summary)]).facts
     };
+    facts.extend(issue.state.as_ref().map(|state| ("state".to_owned(), state.name.clone())));
     Item { selector: issue.selector.clone(), html: issue.source.clone(), rect: issue.rect, facts }
 }
 

@@ -40,7 +40,7 @@ impl Gaps {
         self.told(|gap| {
             let is_in_part = !gap.selector.is_empty()
                 || matches!(gap.kind(), GapKind::UnreadFrame | GapKind::EmbeddedPage | GapKind::ClosedShadowRoot)
-                || matches!(gap.kind(), GapKind::UnseenContent | GapKind::BehindDialog);
+                || matches!(gap.kind(), GapKind::UnseenContent | GapKind::BehindDialog | GapKind::Unexplored);
             let touches_rule = gap.rules.is_empty()
                 || Check::of(id).iter().any(|check| check.bears_on_verdict() && gap.touches_rule(check.rule))
                 || (lacks_inventory && gap.touches_rule(Gap::INVENTORY));
@@ -108,6 +108,10 @@ fn sentence(kind: GapKind) -> Text {
         GapKind::BehindDialog => (
             "Une fenêtre modale ou un écran de chargement recouvre la page.",
             "A dialog or a loading screen covers the page.",
+        ),
+        GapKind::Unexplored => (
+            "Un menu, un onglet ou une fenêtre n’a pas pu être ouvert, ou examiné en entier.",
+            "A menu, a tab or a dialog could not be opened, or examined whole.",
         ),
         GapKind::Failed | GapKind::Unspecified => ("Une mesure n’a pas abouti.", "A measurement did not complete."),
     };

@@ -7,6 +7,8 @@ import { rememberScroll } from "./scroll.js";
 let before = null;
 let attempts = 0;
 let isHeld = false;
+/** @type {string | null} */
+let destination = null;
 
 /** @param {Event} event */
 function stop(event) {
@@ -15,12 +17,21 @@ function stop(event) {
   attempts += 1;
 }
 
+/** Where focus and scrolling are, for `putBack`. */
+export const rememberPlace = () => void (before = { focused: active(), putScrollBack: rememberScroll() });
+
+/** Such a form only closes its dialog. @param {SubmitEvent} event */
+const closesDialog = ({ target, submitter }) =>
+  /^dialog$/i.test(
+    submitter?.getAttribute("formmethod") ?? /** @type {Element} */ (target).getAttribute("method") ?? "",
+  );
+
 /** Stops the page from leaving, which the browser's own hold would only do after `beforeunload` had run. */
 export function holdStill() {
-  before = { focused: active(), putScrollBack: rememberScroll() };
+  rememberPlace();
   isHeld = true;
   // The page's own handlers have run by the time an event has bubbled up to the window.
-  addEventListener("submit", stop);
+  addEventListener("submit", (event) => closesDialog(event) || stop(event));
   addEventListener("a11yfarm-popup", stop);
   addEventListener("click", (event) => {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
@@ -42,7 +53,9 @@ export function holdStill() {
     );
   }
   /** @type {any} */ (globalThis).navigation?.addEventListener("navigate", (/** @type {any} */ event) => {
-    if (!event.destination.sameDocument) stop(event);
+    if (event.destination.sameDocument) return;
+    destination = event.destination.url;
+    stop(event);
   });
 }
 
@@ -50,6 +63,13 @@ export const letGo = () => void (isHeld = false);
 
 /** How many times the page has tried to leave, submit or open a window. */
 export const contextChanges = () => attempts;
+
+/** Where a script last tried to send the page, told once. */
+export function takeDestination() {
+  const last = destination;
+  destination = null;
+  return last;
+}
 
 /** Puts focus and scrolling back as they were found. */
 export function putBack() {

@@ -3,7 +3,7 @@
 import { CONTROLS } from "../dom/controls.js";
 import { floatingLayerOf, pageCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
-import { boxOf, styleOf } from "../dom/style.js";
+import { boxOf, floats, styleOf } from "../dom/style.js";
 import { all, below, holds, lineage, parentOf, pathOf, roots } from "../dom/tree.js";
 import { exposedPoint, isRendered, isSeen } from "../dom/visibility.js";
 import { frameAt } from "../elements.js";
@@ -90,7 +90,6 @@ async function awaitLoadingScreen() {
 
 /** Menus and tooltips often close when the page scrolls. */
 function hasPopup() {
-  const floats = (/** @type {Element} */ one) => /fixed|absolute/.test(styleOf(one).position);
   const popups = all("[role=menu], [role=listbox], [role=tooltip], :popover-open").filter(isSeen);
   return popups.some((popup) => lineage(popup).slice(0, 4).some(floats));
 }

@@ -1,5 +1,5 @@
-// Tells our scripts of the elements whose clicks a handler further up takes care of, and of the scripted
-// controls whose keys no handler hears.
+// Tells our scripts of the elements whose clicks a handler further up takes care of, of those that React has
+// react to hovering, and of the scripted controls whose keys no handler hears.
 
 import { below, lineage } from "../dom/tree.js";
 import { jQueryHandlersOf, listenersOf, matches, selectorsIn, sourceOf } from "./handlers.js";
@@ -44,11 +44,18 @@ const pointed = below(document).filter(
 for (const element of pointed.slice(0, 5000).filter(isHandled))
   element.dispatchEvent(new Event("a11yfarm-delegated", { composed: true }));
 
-/** React's root listens for every event, through functions that it has bound, and keeps the handlers as properties. @param {EventTarget} target */
+/** React keeps an element's handlers among its properties. @param {EventTarget} target */
+const propsOf = (target) =>
+  Reflect.get(target, Object.keys(target).find((key) => key.startsWith("__reactProps$")) ?? "") ?? {};
+
+const HOVER_HANDLERS = ["onMouseEnter", "onMouseOver", "onPointerEnter", "onPointerOver", "onPointerMove"];
+for (const element of below(document).filter((one) => HOVER_HANDLERS.some((name) => propsOf(one)[name])))
+  element.dispatchEvent(new Event("a11yfarm-hovered", { composed: true }));
+
+/** React's root listens for every event, through functions that it has bound. @param {EventTarget} target */
 function hearsKeys(target) {
-  const keys = Object.keys(target);
-  const props = Reflect.get(target, keys.find((key) => key.startsWith("__reactProps$")) ?? "") ?? {};
-  const isReactRoot = keys.some((key) => key.startsWith("_reactListening"));
+  const props = propsOf(target);
+  const isReactRoot = Object.keys(target).some((key) => key.startsWith("_reactListening"));
   const listeners = Object.entries(getEventListeners(/** @type {Node} */ (target))).flatMap(([type, some]) =>
     /^key/.test(type) ? (some ?? []) : [],
   );

@@ -46,3 +46,9 @@ export const contrastOf = (background, colour) => Math.floor(commons.color.getCo
 /** @param {CSSStyleDeclaration} style */
 export const isLargeText = ({ fontSize, fontWeight }) =>
   parseFloat(fontSize) >= (Number(fontWeight) >= 700 ? 18.66 : 24);
+
+/** The colour of errors: from orange-red to pink. @param {string} css */
+export function isReddish(css) {
+  const { red, green, blue, alpha } = colourOf(css);
+  return alpha > 0 && red > 120 && red - Math.max(green, blue) >= 12 && green - blue < (red - blue) / 2;
+}

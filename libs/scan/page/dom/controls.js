@@ -37,7 +37,7 @@ function noteTold(event) {
 }
 
 export function hearDelegated() {
-  for (const type of ["a11yfarm-delegated", "a11yfarm-keyless"]) addEventListener(type, noteTold, true);
+  for (const type of ["a11yfarm-delegated", "a11yfarm-keyless", "a11yfarm-hovered"]) addEventListener(type, noteTold, true);
 }
 
 /** It has a handler for the mouse, and nothing on the page listens for its keys. @param {Element} element */
@@ -164,7 +164,7 @@ export const looksLikeClosing = (element) =>
   CLOSING.test(nameOf(element) || (element.textContent ?? "").trim().slice(0, 40)) ||
   element.matches('[class*="close" i], [id*="close" i], [data-dismiss], [data-bs-dismiss]');
 
-/** Never pressed, even with requests held back: an image's address can do harm too. @param {Element} element */
+/** Never pressed while even an image may load, since its address can do harm too. @param {Element} element */
 export const looksHarmful = (element) => HARMFUL.test(nameOf(element) || (element.textContent ?? ""));
 
 /** The element that declares a dialog, around or inside what was taken for one. @param {Element} element */

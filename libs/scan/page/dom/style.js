@@ -18,6 +18,9 @@ export function textBoxOf(node) {
 export const isInline = remembered((element) => /^(inline|contents$|ruby)/.test(styleOf(element).display));
 
 /** @param {Element} element */
+export const floats = (element) => /fixed|absolute/.test(styleOf(element).position);
+
+/** @param {Element} element */
 export const fontSizeOf = (element) => parseFloat(styleOf(element).fontSize);
 /** @param {Element} element */
 export const isBold = (element) => Number(styleOf(element).fontWeight) >= 600;

@@ -5,7 +5,7 @@ import { putAway } from "../act/restyle.js";
 import { finishAnimations } from "../act/time.js";
 import { DIALOG, declaredDialog, isTabbable, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
 import { fillsViewport } from "../dom/cover.js";
-import { styleOf } from "../dom/style.js";
+import { floats, styleOf } from "../dom/style.js";
 import { active, below, childrenOf, holds, lineage, parentOf, shownBelow, within } from "../dom/tree.js";
 import { isLaidOut, isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf } from "../elements.js";
@@ -14,9 +14,6 @@ const NAMED_AS_ONE = /modal|dialog|popup|popin|lightbox|overlay/i;
 
 /** @type {Set<Element>} */
 let seenBefore = new Set();
-
-/** @param {Element} element */
-const floats = (element) => /fixed|absolute/.test(getComputedStyle(element).position);
 
 /** @param {Element} element */
 const coversPage = (element) => {
@@ -40,8 +37,15 @@ function panelOf(element) {
 }
 
 /** @param {boolean} byLook Whether to take something that only looks like a dialog. */
-export function detectDialog(byLook) {
-  const fresh = candidates().filter((one) => !seenBefore.has(one));
+export const detectDialog = (byLook) =>
+  dialogAmong(
+    candidates().filter((one) => !seenBefore.has(one)),
+    byLook,
+    seenBefore.has(document.documentElement),
+  );
+
+/** @param {HTMLElement[]} fresh What floats or is declared a dialog. @param {boolean} byLook @param {boolean} hasAppeared */
+export function dialogAmong(fresh, byLook, hasAppeared) {
   const declared = fresh.findLast((one) => one.matches(DIALOG));
   if (declared || !byLook) return declared ? idOf(declared) : null;
   const hasBackdrop = fresh.some(coversPage);
@@ -51,7 +55,7 @@ export function detectDialog(byLook) {
     (NAMED_AS_ONE.test(`${one.id} ${one.className}`) ||
       one.matches("[aria-modal=true]") ||
       // Without a trigger, any fixed layout would pass for a backdrop.
-      (seenBefore.has(document.documentElement) && (hasBackdrop || styleOf(one).position === "fixed")));
+      (hasAppeared && (hasBackdrop || styleOf(one).position === "fixed")));
   const found = fresh.find(looksLikeOne);
   return found ? idOf(panelOf(found)) : null;
 }

@@ -3,7 +3,9 @@
 //! | Act | Leaves the page |
 //! |---|---|
 //! | Focus, hover, any key or click | Scripts, styles, images and fonts |
-//! | A click on an opener | Also GET requests, until the next act |
+//! | Pressing an opener | Also GET requests, until the next act |
+//! | Pressing any other control | From then on, only those whose address names such a file |
+//! | Pressing one that sounds harmful | From then on, nothing |
 //! | Scrolling, resizing | Everything but a navigation, unless a control was pressed before |
 //!
 //! What a control sets off may come at any time later. So a page on which one was pressed is never let go, and once
@@ -15,11 +17,14 @@ pub mod steps;
 mod tour;
 mod wait;
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{
+    Mutex, PoisonError,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use a11yfarm_browser::{Error, Held, Passes, Point, Result};
 use a11yfarm_proto::keys::Chord;
-use tokio::time::Instant;
+use tokio::{sync::OnceCell, time::Instant};
 
 use crate::scene::{Bundle, Frame, Scene, calls};
 pub use wait::Patience;
@@ -29,6 +34,45 @@ pub enum Control {
     /// The caller named it, or it declares itself a disclosure, a tab, or the opener of a menu or a dialog.
     Opener,
     Unknown,
+    /// Its name is one of those that change or end something.
+    Harmful,
+}
+
+impl Control {
+    /// The most that may leave the page once it has been pressed.
+    pub fn allows(self) -> Passes {
+        match self {
+            Self::Opener => Passes::Reads,
+            Self::Unknown => Passes::Files,
+            Self::Harmful => Passes::Nothing,
+        }
+    }
+}
+
+/// What has been done to a page so far.
+#[derive(Default)]
+pub struct Acts {
+    staying: OnceCell<()>,
+    is_held: AtomicBool,
+    has_pressed: AtomicBool,
+    /// The most that may still leave.
+    ceiling: Mutex<Passes>,
+}
+
+impl Acts {
+    pub fn ceiling(&self) -> Passes {
+        *self.ceiling.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn lower_ceiling(&self, to: Passes) {
+        let mut ceiling = self.ceiling.lock().unwrap_or_else(PoisonError::into_inner);
+        *ceiling = to.min(*ceiling);
+    }
+
+    /// For the same page, once our scripts have been loaded into it again.
+    pub fn carried_over(&self) -> Self {
+        Self { has_pressed: self.has_pressed.load(Relaxed).into(), ceiling: self.ceiling().into(), ..Self::default() }
+    }
 }
 
 calls! {
@@ -36,6 +80,7 @@ calls! {
     let_go = "letGo"() -> ();
     end_hold = "endHold"() -> ();
     put_back = "putBack"() -> ();
+    remember_place = "rememberPlace"() -> ();
     aim = "aim"(id: usize) -> Option<Point>;
     move_focus = "moveFocus"(id: usize) -> ();
     steer_tab = "steerTab"(id: Option<usize>) -> ();
@@ -67,7 +112,7 @@ impl Scene<'_> {
     pub async fn hold(&self) -> Result<()> {
         // Its watch on timers must outlast the hold, whose end puts back what it found.
         self.stay().await?;
-        self.page.hold_back(Passes::Assets).await?;
+        self.page.hold_back(Passes::Assets.min(self.acts.ceiling())).await?;
         if !self.acts.is_held.load(Relaxed) {
             if self.page.is_attached() {
                 self.page.act_as_focused().await?;
@@ -81,13 +126,14 @@ impl Scene<'_> {
         Ok(())
     }
 
-    async fn hold_for_good(&self, control: Option<Control>) -> Result<()> {
+    /// Before a key or a control is pressed.
+    pub async fn hold_for_good(&self, control: Option<Control>) -> Result<()> {
+        self.acts.lower_ceiling(control.map_or(Passes::Reads, Control::allows));
         self.hold().await?;
         self.page.mute_sockets();
         self.acts.has_pressed.store(true, Relaxed);
-        self.acts.has_pressed_unknown.fetch_or(control == Some(Control::Unknown), Relaxed);
-        if control == Some(Control::Opener) && !self.acts.has_pressed_unknown.load(Relaxed) {
-            self.page.hold_back(Passes::Reads).await?;
+        if control == Some(Control::Opener) {
+            self.page.hold_back(self.acts.ceiling()).await?;
         }
         Ok(())
     }
@@ -99,6 +145,13 @@ impl Scene<'_> {
             "Escape" | "ArrowDown" | "ArrowRight" | "ArrowUp" | "ArrowLeft" => self.hold_for_good(None).await?,
             _ => self.hold_for_good(Some(Control::Unknown)).await?,
         }
+        self.page.press(&chord).await
+    }
+
+    /// Presses a key that works the control which has focus.
+    pub async fn press_on(&self, keys: &str, control: Control) -> Result<()> {
+        let Some(chord) = Chord::parse(keys) else { return Ok(()) };
+        self.hold_for_good(Some(control)).await?;
         self.page.press(&chord).await
     }
 

@@ -6,7 +6,7 @@ mod report;
 use std::time::Duration;
 
 use a11yfarm_browser::{Error, Page, Result, Script, World};
-use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, Step, UnscannedFrame};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Failure, FailureCode, Gap, GapKind, Step, UnscannedFrame};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ use crate::{
     act::element,
     choice::{Choice, wanted_tags},
     finding::Element,
+    issues::add_gap,
     scene::{Frame, SCAN, calls},
 };
 pub use engine::{AXE_CORE_VERSION, Engine};
@@ -30,12 +31,15 @@ const DESCRIBE: Script = Script(
 /// A frame that does not answer a trivial call in this time is stuck.
 const FRAME_ANSWER: Duration = Duration::from_secs(4);
 
+#[derive(Clone)]
 pub struct Axe<'a> {
     engine: &'a Engine,
     locale: Value,
     choice: Value,
     hidden_frames: HiddenFrames,
     follows_steps: bool,
+    /// The page has been entered and scrolled through before.
+    is_again: bool,
 }
 
 /// Which to enter, for our own rules, of the frames that axe-core leaves out as hidden from assistive technology.
@@ -60,6 +64,24 @@ pub struct Frames {
     pub erring: Vec<(Vec<String>, u16)>,
     /// The `<object>` elements that show a page, which axe-core does not enter.
     pub embedded_pages: Vec<Element>,
+}
+
+impl Frames {
+    /// Tells of those that were not scanned, and gives the others.
+    pub fn record(self, response: &mut AnalyzeResponse) -> Vec<Frame> {
+        self.unscanned.iter().for_each(|frame| add_gap(response, Gap::unread_frame(frame)));
+        response.unscanned_frames = self.unscanned;
+        for (selector, status) in self.erring {
+            let message =
+                format!("The frame {} answered HTTP {status}: only its error page was scanned.", selector.join(" >> "));
+            add_gap(response, GapKind::UnreadFrame.because(message).within(&selector));
+        }
+        for object in self.embedded_pages {
+            let message = "A page shown through <object> was not scanned: scan its own address.";
+            add_gap(response, GapKind::EmbeddedPage.because(message).within(&object.selector));
+        }
+        self.scanned
+    }
 }
 
 #[derive(Deserialize)]
@@ -87,25 +109,35 @@ struct Description {
     status: u16,
 }
 
-/// The parts of the page to scan, in axe-core's form.
-pub async fn context(page: &Page, request: &AnalyzeRequest) -> Result<Value> {
-    let resolve = async |field: &str, path: &[String]| {
-        let scope = element::scope(page, path).await.map_err(|error| match error {
-            Error::Refused(problem) => Failure::invalid(field, problem).into(),
-            other => other,
-        })?;
-        // Within one frame, a list means a path through shadow roots.
-        let parts = scope.frames.iter().map(|part| if let [css] = &part[..] { json!(css) } else { json!(part) });
-        Ok::<_, Error>(scope.has_match.then(|| parts.collect::<Value>()))
-    };
+/// From its part in each frame. Within one frame, a list means a path through shadow roots.
+pub fn path_of<'a>(parts: impl IntoIterator<Item = &'a [String]>) -> Value {
+    parts.into_iter().map(|part| if let [css] = part { json!(css) } else { json!(part) }).collect()
+}
+
+async fn resolve(page: &Page, field: &str, path: &[String]) -> Result<Option<Value>> {
+    let scope = element::scope(page, path).await.map_err(|error| match error {
+        Error::Refused(problem) => Failure::invalid(field, problem).into(),
+        other => other,
+    })?;
+    Ok(scope.has_match.then(|| path_of(scope.frames.iter().map(Vec::as_slice))))
+}
+
+/// The parts of the page to leave out, in axe-core's form.
+pub async fn excluded(page: &Page, request: &AnalyzeRequest) -> Result<Vec<Value>> {
     let mut exclude = Vec::new();
     for (index, path) in request.exclude.iter().enumerate() {
-        exclude.extend(resolve(&format!("exclude[{index}]"), &path.segments).await?);
+        exclude.extend(resolve(page, &format!("exclude[{index}]"), &path.segments).await?);
     }
+    Ok(exclude)
+}
+
+/// The parts of the page to scan, in axe-core's form.
+pub async fn context(page: &Page, request: &AnalyzeRequest) -> Result<Value> {
+    let exclude = excluded(page, request).await?;
     if request.selector.is_empty() {
         return Ok(json!({ "exclude": exclude }));
     }
-    let include = resolve("selector", &request.selector).await?.ok_or_else(|| {
+    let include = resolve(page, "selector", &request.selector).await?.ok_or_else(|| {
         let message = format!("Selector did not match any element on the page: {}", json!(request.selector));
         FailureCode::SelectorNotFound.because(message).in_field("selector")
     })?;
@@ -145,18 +177,43 @@ impl<'a> Axe<'a> {
             choice,
             hidden_frames,
             follows_steps: request.before.iter().any(Step::acts),
+            is_again: false,
         })
+    }
+
+    pub fn again(&self) -> Self {
+        Self { is_again: true, ..self.clone() }
+    }
+
+    /// For finding frames, which takes a run. axe-core refuses one with no rule.
+    pub fn without_rules(&self) -> Self {
+        let mut bare = self.clone();
+        bare.choice["only"] = json!(["document-title"]);
+        bare
+    }
+
+    /// Enters every frame, and scans none.
+    pub async fn frames(&self, page: &Page, context: Value, deadline: Instant) -> Result<Frames> {
+        let bare = self.without_rules();
+        Ok(bare.run(page, bare.enter(page, deadline).await?, context, deadline).await?.1)
+    }
+
+    async fn frame(&self, world: World, selector: Vec<String>, parent: Option<(usize, usize)>) -> Result<Frame> {
+        match self.is_again {
+            true => Frame::enter_again(world, &self.engine.source, selector, parent).await,
+            false => Frame::enter(world, &self.engine.source, selector, parent).await,
+        }
     }
 
     /// The top frame, with all of its content brought in.
     pub async fn enter(&self, page: &Page, deadline: Instant) -> Result<Frame> {
-        let top = Frame::enter(page.world().await?, &self.engine.source, Vec::new(), None).await?;
+        let top = self.frame(page.world().await?, Vec::new(), None).await?;
         self.tour(page, &top, &[], deadline).await?;
         Ok(top)
     }
 
     async fn tour(&self, page: &Page, frame: &Frame, above: &[Frame], deadline: Instant) -> Result<()> {
-        if self.hidden_frames == HiddenFrames::None {
+        if self.hidden_frames == HiddenFrames::None || self.is_again {
             Ok(())
         } else {
             frame.tour(page, above, self.follows_steps, deadline).await
@@ -211,8 +268,7 @@ impl<'a> Axe<'a> {
                 let (world, allowance) = (entered?.0, deadline.saturating_duration_since(Instant::now()) / 2);
                 let run = async {
                     let end = Instant::now() + allowance;
-                    let mut frame =
-                        Frame::enter(world, &self.engine.source, selector.clone(), Some((at, index))).await?;
+                    let mut frame = self.frame(world, selector.clone(), Some((at, index))).await?;
                     self.tour(page, &frame, &frames.scanned, end).await?;
                     Ok::<_, Error>((self.run_in(&mut frame, child.context).await?, frame))
                 };

@@ -5,7 +5,9 @@ mod search;
 mod secrets;
 mod unseen;
 
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Context, Failure, Gap, Issue, LoginState, Observation};
+use a11yfarm_proto::{
+    AnalyzeRequest, AnalyzeResponse, Context, Failure, Gap, Issue, LoginState, Observation, Reading, State,
+};
 use std::collections::BTreeMap;
 
 use a11yfarm_site::secret::REDACTED;
@@ -64,6 +66,8 @@ impl Redactor {
         self.gaps(&mut response.gaps);
         response.observed.iter_mut().for_each(|observation| self.observation(observation));
         response.issues.iter_mut().for_each(|issue| self.issue(issue));
+        response.states.iter_mut().for_each(|state| self.state(state));
+        response.reading.iter_mut().for_each(|reading| self.reading(reading));
         for test in response.guided_tests.values_mut() {
             self.text(&mut test.error);
             self.gaps(&mut test.gaps);
@@ -76,7 +80,23 @@ impl Redactor {
         }
     }
 
+    fn state(&self, state: &mut State) {
+        self.text(&mut state.name);
+        for step in &mut state.before {
+            self.all(Place::Selector, &mut step.selector);
+            self.all(Place::Address, &mut step.url);
+        }
+    }
+
+    fn reading(&self, reading: &mut Reading) {
+        for node in reading.nodes.iter_mut().chain(&mut reading.tab_order) {
+            self.all(Place::Text, [&mut node.name, &mut node.value, &mut node.description]);
+        }
+        self.all(Place::Text, reading.announcements.iter_mut().map(|said| &mut said.text));
+    }
+
     fn issue(&self, issue: &mut Issue) {
+        issue.state.iter_mut().for_each(|state| self.state(state));
         self.all(Place::Selector, &mut issue.selector);
         self.one(Place::Markup, &mut issue.source);
         self.one(Place::Prose, &mut issue.summary);

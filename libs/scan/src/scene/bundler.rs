@@ -3,12 +3,13 @@
 use std::{io, path::Path, process::Command};
 
 pub const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page");
-pub const ENTRIES: [&str; 8] = [
+pub const ENTRIES: [&str; 9] = [
     "bundles/scan.js",
     "bundles/landing.js",
     "bundles/confirmed.js",
     "bundles/delegated.js",
     "bundles/origins.js",
+    "bundles/live.js",
     "act/steps.js",
     "act/hold.js",
     "act/timers.js",

@@ -16,6 +16,7 @@ pub enum Bundle {
     ConfirmedLinks,
     Delegated,
     Origins,
+    Live,
     Steps,
     Hold,
     Timers,

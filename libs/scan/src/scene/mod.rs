@@ -3,14 +3,14 @@
 mod bundler;
 mod bundles;
 
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
 
 use a11yfarm_browser::{Area, Argument, Error, Handle, Page, Result, Script, World};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use crate::finding::Element;
+use crate::{act::Acts, finding::Element};
 pub use bundles::Bundle;
 
 /// The global under which [`load`] leaves the exports of `page/bundles/scan.js`.
@@ -48,6 +48,9 @@ const EVENTS: &[&str] = &[
     "mouseup",
     "pointerdown",
     "pointerup",
+    "mouseenter",
+    "mouseover",
+    "pointerenter",
     "keydown",
     "keyup",
     "keypress",
@@ -80,6 +83,20 @@ impl Frame {
         Ok(Self { world, selector, parent, has_custom_elements: false })
     }
 
+    /// As `enter`, but where our scripts already are, they keep what they know.
+    pub async fn enter_again(
+        world: World,
+        axe_core: &str,
+        selector: Vec<String>,
+        parent: Option<(usize, usize)>,
+    ) -> Result<Self> {
+        const PROBE: Script = Script(r#"({ isLoaded: () => typeof globalThis.a11yfarm?.runAxe === "function" })"#);
+        if world.call(PROBE, "isLoaded", vec![]).await? {
+            return Ok(Self { world, selector, parent, has_custom_elements: false });
+        }
+        Self::enter(world, axe_core, selector, parent).await
+    }
+
     pub async fn document(&self) -> Result<Handle> {
         self.world.handle(SCAN, "ownDocument", vec![]).await?.ok_or(Error::Gone)
     }
@@ -101,26 +118,18 @@ impl Frame {
     }
 }
 
-/// What has been done to a page so far. Only `act` reads and writes it.
-#[derive(Default)]
-pub struct Acts {
-    pub staying: OnceCell<()>,
-    pub is_held: AtomicBool,
-    pub has_pressed: AtomicBool,
-    pub has_pressed_unknown: AtomicBool,
-}
-
 /// A page and its scanned frames, the top one first.
 pub struct Scene<'a> {
     pub page: &'a Page,
     pub frames: Vec<Frame>,
-    pub acts: Acts,
+    /// Shared by the scenes of one document.
+    pub acts: Arc<Acts>,
     unheard: OnceCell<Vec<usize>>,
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(page: &'a Page, frames: Vec<Frame>) -> Self {
-        Self { page, frames, acts: Acts::default(), unheard: OnceCell::new() }
+    pub fn new(page: &'a Page, frames: Vec<Frame>, acts: Arc<Acts>) -> Self {
+        Self { page, frames, acts, unheard: OnceCell::new() }
     }
 
     pub fn top(&self) -> &Frame {
@@ -132,6 +141,16 @@ impl<'a> Scene<'a> {
         let holds = |frame: &Frame| path.len() > frame.selector.len() && path.starts_with(&frame.selector);
         let at = self.frames.iter().rposition(holds).unwrap_or(0);
         (at, &path[self.frames[at].selector.len()..])
+    }
+
+    /// Paths in the frame at `at`, as axe-core takes them: a part for each frame on the way.
+    pub fn in_axe_form(&self, mut at: usize, path: &[String]) -> Value {
+        let mut parts = vec![path];
+        while let Some((parent, _)) = self.frames[at].parent {
+            parts.insert(0, &self.frames[at].selector[self.frames[parent].selector.len()..]);
+            at = parent;
+        }
+        crate::axe::path_of(parts)
     }
 
     pub fn child(&self, parent: usize, index: usize) -> Option<usize> {

@@ -36,6 +36,16 @@ pub struct Context<'a> {
     /// When that stage should stop, to have time left to report.
     pub soft_end: Instant,
     pub known: Known,
+    pub extent: Extent,
+}
+
+/// How much of the page is scanned, from the least to the most. Each takes the stages of those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Extent {
+    /// What exploring has revealed, where focus must stay as it is.
+    Glimpse,
+    State,
+    Page,
 }
 
 /// What one stage leaves for later ones.

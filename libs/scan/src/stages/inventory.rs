@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
 use super::{
-    context::{Context, Outcome},
+    context::{Context, Extent, Outcome},
     facts::{Audit, read_served},
 };
 use crate::{
@@ -63,15 +63,21 @@ pub async fn take(cx: &mut Context<'_>) -> Result<Outcome> {
     for frame in &scene.frames {
         let (audit, inventory) = cx.in_frame(frame, &mut outcome.gaps, of_frame(cx, frame)).await?.unzip();
         cx.known.audits.push(audit);
-        let Some(Inventory { listings, errors }) = inventory else { continue };
+        let Some(Inventory { mut listings, errors }) = inventory else { continue };
         let failed = |error| GapKind::Failed.because(format!("The RGAA inventory is incomplete: {error}."));
         outcome.gaps.extend(errors.iter().map(|error| failed(error).within(&frame.selector)));
+        if cx.extent < Extent::Page {
+            listings.iter_mut().for_each(|listed| listed.items.retain(|item| item.element.in_scope));
+        }
         let listings = listings.into_iter().map(listing).collect();
         cx.observation().frames.push(FrameInventory { selector: frame.selector.clone(), listings });
     }
+    if cx.extent < Extent::Page {
+        return Ok(outcome);
+    }
     let players = scene.page.players_created().map(|count| Listing::counted(Subject::PlayersCreated, count));
     add_to_top(cx, players);
-    add_to_top(cx, of_tree(&scene.top().world.accessibility_tree().await?));
+    add_to_top(cx, of_tree(&scene.top().world.accessibility_tree(None).await?));
     Ok(outcome)
 }
 
@@ -104,7 +110,7 @@ fn listing(Listed { subject, count, items }: Listed) -> Listing {
 }
 
 fn of_tree(nodes: &[TreeNode]) -> [Listing; 2] {
-    let line = |TreeNode { depth, role, name }: &TreeNode| {
+    let line = |TreeNode { depth, role, name, .. }: &TreeNode| {
         let name = if name.is_empty() { String::new() } else { format!(" {name:.200?}") };
         format!("{}{role}{name}", "  ".repeat(*depth))
     };

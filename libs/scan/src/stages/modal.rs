@@ -24,6 +24,7 @@ const MAX_PRESSES: usize = 60;
 /// The rules that are left out when the test ends before the dialog is used, and before it is closed.
 const BEHAVIOUR: &[&str] =
     &["focus-modal-none", "focus-modal-moves-outside", "modal-not-dismissible", "focus-modal-not-restored"];
+pub const DISMISS_FAILED: &str = "modal-dismiss-failed";
 const RESTORATION: &[&str] = &["focus-modal-not-restored"];
 
 #[derive(Deserialize, PartialEq)]
@@ -71,7 +72,7 @@ fn ended(mut outcome: Outcome, reason: &'static str, rules: &[&str]) -> Result<O
     Ok(Outcome { terminated: Some(reason), ..outcome })
 }
 
-async fn resolve(scene: &Scene<'_>, path: &[String]) -> Result<Option<Spot>> {
+pub async fn resolve(scene: &Scene<'_>, path: &[String]) -> Result<Option<Spot>> {
     let found = match element::find(scene.page, path).await {
         // It is not valid CSS.
         Err(Error::Refused(_)) => None,
@@ -121,8 +122,8 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
     scene.listen().await?;
     let (trigger_path, given) = (&request.modal_trigger_selector, &request.modal_selector);
     let trigger = if trigger_path.is_empty() { None } else { resolve(scene, trigger_path).await? };
-    let trigger_element = match trigger {
-        Some((at, id)) => Some(scene.frames[at].describe_one(id).await?),
+    let described = match trigger {
+        Some((at, id)) => Some(((at, id), scene.frames[at].describe_one(id).await?)),
         None => None,
     };
     let found = match trigger {
@@ -131,18 +132,27 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
         None if given.is_empty() => detect(scene, true).await?.ok_or("modal-not-detected"),
         None => named(scene, given, ["modal-selector-not-resolved", "modal-selector-not-visible"]).await?,
     };
-    let (at, id) = match found {
-        Ok(spot) => spot,
-        Err(reason) => return ended(Outcome::default(), reason, &[]),
-    };
-    let frame = &scene.frames[at];
+    match found {
+        Ok(dialog) => test(cx, dialog, described, trigger.is_some() || given.is_empty()).await,
+        Err(reason) => ended(Outcome::default(), reason, &[]),
+    }
+}
+
+/// Tests a dialog that is open and, if `may_close`, closes it. `trigger` is the control that has just opened it.
+pub async fn test(
+    cx: &Context<'_>,
+    (at, id): Spot,
+    trigger: Option<(Spot, Element)>,
+    may_close: bool,
+) -> Result<Outcome> {
+    let (scene, frame) = (cx.scene, &cx.scene.frames[at]);
     let mut outcome =
         checks::in_frame(cx, at, Stage::Modal, Occasion { controls: vec![id], ..Occasion::default() }).await?;
     let mut parts = frame.describe(&frame.parts_of_dialog(id).await?).await?;
     for part in &parts {
         outcome.list(part);
     }
-    if trigger.is_none() && !given.is_empty() {
+    if !may_close {
         return ended(outcome, "dismissibility-unavailable", BEHAVIOUR);
     }
 
@@ -159,9 +169,9 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
         if trigger.is_some() {
             frame.remove_dialog(id).await?;
         }
-        return ended(outcome, "modal-dismiss-failed", RESTORATION);
+        return ended(outcome, DISMISS_FAILED, RESTORATION);
     }
-    let Some(((at, id), element)) = trigger.zip(trigger_element) else {
+    let Some(((at, id), element)) = trigger else {
         return ended(outcome, "focus-restoration-unavailable", RESTORATION);
     };
     if within(REACTION_MS, || async { Ok(scene.frames[at].has_focus(id).await?.then_some(())) }).await?.is_none() {

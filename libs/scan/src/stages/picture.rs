@@ -8,7 +8,7 @@ use crate::scene::{Scene, calls};
 
 const MAX_WIDTH: f64 = 2560.0;
 const MAX_HEIGHT: f64 = 12_000.0;
-const QUALITY: i64 = 55;
+pub const QUALITY: i64 = 55;
 
 calls! {
     extent = "extent"() -> Area;
@@ -30,7 +30,7 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     Ok(Outcome::default())
 }
 
-async fn locate(scene: &Scene<'_>, issues: &mut [Issue]) -> Result<()> {
+pub async fn locate(scene: &Scene<'_>, issues: &mut [Issue]) -> Result<()> {
     let viewport = scene.top().viewport().await?;
     for (at, frame) in scene.frames.iter().enumerate() {
         let mut own: Vec<_> = issues.iter_mut().filter(|issue| scene.frame_of(&issue.selector).0 == at).collect();

@@ -41,7 +41,8 @@ pub async fn unreached(scene: &Scene<'_>, at: usize, stops: &[usize]) -> Result<
     Ok(unreached)
 }
 
-async fn roves(scene: &Scene<'_>, at: usize, stop: usize) -> Result<bool> {
+/// Whether arrow keys move focus from this stop, or the widget's own mark.
+pub async fn roves(scene: &Scene<'_>, at: usize, stop: usize) -> Result<bool> {
     let frame = &scene.frames[at];
     frame.move_focus(stop).await?;
     frame.rest(Patience::Glance).await?;

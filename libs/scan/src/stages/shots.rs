@@ -41,10 +41,10 @@ pub async fn take(scene: &Scene<'_>, at: usize) -> Result<Vec<u8>> {
         }
     }
     let png = scene.page.pixels().await?;
-    if scene.page.is_attached() { in_css_pixels(png, scene.top().viewport().await?).await } else { Ok(png) }
+    if scene.page.may_be_dense() { in_css_pixels(png, scene.top().viewport().await?).await } else { Ok(png) }
 }
 
-/// Someone else's browser may be zoomed, or on a dense screen. Blending pixels would make up colours.
+/// Blending pixels would make up colours.
 async fn in_css_pixels(png: Vec<u8>, viewport: Area) -> Result<Vec<u8>> {
     let (width, height) = (viewport.width as u32, viewport.height as u32);
     let size = ImageReader::with_format(Cursor::new(&png), ImageFormat::Png).into_dimensions();

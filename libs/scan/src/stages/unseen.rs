@@ -32,6 +32,7 @@ enum Part {
 
 calls! {
     unseen_parts = "unseenParts"() -> Vec<Part>;
+    count_closed = "countClosed"() -> u32;
 }
 
 fn gap_of(part: Part) -> Gap {
@@ -63,6 +64,15 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
         outcome.gaps.extend(gaps.into_iter().flatten());
     }
     Ok(outcome)
+}
+
+/// Nobody asked for what they hold, so that is no gap.
+pub async fn count_closed(cx: &mut Context<'_>) -> Result<Outcome> {
+    for frame in &cx.scene.frames {
+        let closed = cx.in_frame(frame, &mut Vec::new(), frame.count_closed()).await?;
+        cx.response.closed_widgets += closed.unwrap_or_default();
+    }
+    Ok(Outcome::default())
 }
 
 async fn of_frame(cx: &Context<'_>, frame: &Frame) -> Result<Vec<Gap>> {

@@ -36,6 +36,8 @@ pub enum Guard {
     Confirmation,
     /// A script sends it with another method than GET.
     Method,
+    /// It is no link: pressing a control sent the browser there, or sent a request on the way.
+    Script,
 }
 
 impl<'a> Link<'a> {
@@ -59,6 +61,7 @@ pub fn follow(link: &Link, origin: &Origin, scope: &Scope, robots: &Robots) -> R
     unless(link.guard == Some(Guard::Method), Skip::HasMethod)?;
     action::of(&url, link.names).map_or(Ok(()), Err)?;
     unless(link.guard == Some(Guard::Confirmation), Skip::Confirms)?;
+    unless(link.guard == Some(Guard::Script), Skip::Scripted)?;
     unless(link.rel.split_whitespace().any(|rel| rel.eq_ignore_ascii_case("nofollow")), Skip::NoFollow)?;
     unless(!robots.allows(&url), Skip::Robots)?;
     unless(repeats(&url), Skip::Repeats)?;

@@ -20,6 +20,8 @@ pub enum Skip {
     Confirms,
     #[error("is sent with another method than GET")]
     HasMethod,
+    #[error("a button leads there, and may act: if it is only a page, list it")]
+    Scripted,
     #[error("marked nofollow")]
     NoFollow,
     #[error("forbidden by robots.txt")]

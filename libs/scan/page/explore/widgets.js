@@ -1,0 +1,130 @@
+// Lists what exploring can try in a frame, or in what has just appeared there.
+
+import { forgetTree } from "../dom/axe.js";
+import { clickability, isControl, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { isBehindCover } from "../dom/cover.js";
+import { inOneLook } from "../dom/look.js";
+import { roleOf } from "../dom/name.js";
+import { skipLinks, soundsLikeSkipping, staysInPage, targetOf } from "../dom/navigation.js";
+import { all, holds, isTopDocument } from "../dom/tree.js";
+import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
+import { elementAt, inScope } from "../elements.js";
+import { componentsOf, contentOf, routeTemplate } from "./component.js";
+import { consent } from "./consent.js";
+import { attemptsAt } from "./forms.js";
+import { declaresTooltip, hoverTriggers } from "./hover.js";
+import { labelOf, stepSelectorOf } from "./naming.js";
+import { currentTrial } from "./trial.js";
+
+/** @typedef {"opener" | "tab" | "button" | "decliner" | "empty" | "wrong" | "hover" | "skip" | "keys"} Kind */
+
+const TOGGLES = ["collapse", "dropdown", "modal", "offcanvas", "popover", "tab", "pill"];
+const OPENERS = `[aria-expanded=false i], [aria-haspopup]:not([aria-haspopup=false i]), [role~=tab i], details > summary,
+  [popovertarget]:not([popovertargetaction=hide]), [commandfor]:is([command^=show], [command^=toggle]),
+  ${TOGGLES.flatMap((name) => [`[data-toggle=${name}]`, `[data-bs-toggle=${name}]`]).join()}`;
+const OPEN = "[aria-expanded=true i], [role~=tab i][aria-selected=true i], [open] > summary, select";
+const PRESSED_ROLES = /^(button|link|menuitem|menuitemcheckbox|switch|checkbox)$/;
+/** Of one frame or state. Naming each costs a search of the page. */
+const MAX_LISTED = 300;
+
+/** @param {Element} element */
+const leaves = (element) =>
+  element.matches("[href]:not([role~=tab], [role~=button], [data-toggle], [data-bs-toggle])") &&
+  (!staysInPage(element) || element.matches("[href^='#/'], [href^='#!/']"));
+
+/** @param {Element} element */
+const isClosedOpener = (element) =>
+  element.matches(OPENERS) && !element.matches(OPEN) && !isDisabled(element) && isSeen(element);
+
+/** Whether pressing it may do something that its markup does not tell. @param {HTMLElement} element */
+function isButton(element) {
+  if (element.matches(`${OPENERS}, ${OPEN}, input:not([type=button]), textarea, area`) || leaves(element)) return false;
+  if (element instanceof HTMLButtonElement && element.form && element.type !== "button") return false;
+  if (element.matches("a[href]:not([href='#'], [href=''], [href^='javascript:' i], [role], [onclick])")) {
+    const target = targetOf(element);
+    return Boolean(target && !isSeen(target) && target.textContent.trim());
+  }
+  return isControl(element) ? PRESSED_ROLES.test(roleOf(element) ?? "") : clickability(element) > 0;
+}
+
+export const countClosed = () =>
+  inOneLook(() => all(OPENERS).filter((one) => isClosedOpener(one) && inScope(one)).length);
+
+/** @param {boolean} isInState @returns {{ kind: Kind, control: Element, isDeclared: boolean, submits?: boolean, fills?: [Element, string][] }[]} */
+function candidates(isInState) {
+  const [openers, { panel, decliner } = {}] = [all(OPENERS).filter(isClosedOpener), consent() ?? undefined];
+  // What closes a state is tried by closing it.
+  const isTried = (/** @type {HTMLElement} */ one) =>
+    isButton(one) && !(panel && holds(panel, one)) && !(isInState && looksLikeClosing(one));
+  const hovered = [...new Set([...hoverTriggers(), ...openers.filter(leaves)])];
+  const skips =
+    isInState || !isTopDocument()
+      ? []
+      : skipLinks().filter((one) => soundsLikeSkipping(one) && isRendered(one) && !isButton(one));
+  /** @param {Kind} kind @param {Element[]} controls @param {boolean} isDeclared */
+  const as = (kind, controls, isDeclared) => controls.map((control) => ({ kind, control, isDeclared }));
+  const isTab = (/** @type {Element} */ one) => one.matches("[role~=tab i], [data-bs-toggle=tab], [data-toggle=tab]");
+  return [
+    ...as(
+      "opener",
+      openers.filter((one) => !leaves(one) && !isTab(one)),
+      true,
+    ),
+    ...as("tab", openers.filter(isTab), true),
+    ...as("skip", skips, true),
+    ...as("decliner", decliner ? [decliner] : [], true),
+    ...hovered.flatMap((one) =>
+      as("hover", [one], declaresTooltip(one) || openers.includes(/** @type {HTMLElement} */ (one))),
+    ),
+    ...all("form")
+      .flatMap((form) => attemptsAt(/** @type {HTMLFormElement} */ (form)))
+      .map((attempt) => ({ ...attempt, isDeclared: false })),
+    ...as("button", usableControls().filter(isTried), false),
+  ];
+}
+
+/**
+ * One of each component, and how many more there are than were listed.
+ * @param {boolean} isInState In what the last act revealed. @param {boolean} isDeclaredOnly
+ */
+export function listWidgets(isInState, isDeclaredOnly) {
+  forgetTree();
+  return inOneLook(() => {
+    const isThere = (/** @type {Element} */ one) =>
+      isInState
+        ? currentTrial().revealed.some((root) => holds(root, one)) && one !== currentTrial().control
+        : !isBehindCover(one);
+    const found = candidates(isInState).filter(
+      ({ control, isDeclared }) => (isDeclared || !isDeclaredOnly) && isThere(control) && inScope(control),
+    );
+    const components = componentsOf([...new Set(found.map(({ control }) => control))]);
+    const distinct = [
+      ...Map.groupBy(found, ({ kind, control }) => JSON.stringify([kind, components.get(control)])).values(),
+    ];
+    const widgets = distinct
+      .slice(0, MAX_LISTED)
+      .map(([{ kind, control, isDeclared, submits = true, fills = [] }]) => ({
+        ...components.get(control),
+        kind,
+        isDeclared,
+        submits,
+        label: labelOf(control),
+        selector: stepSelectorOf(control),
+        fills: fills.map(([field, value]) => [stepSelectorOf(field), value]),
+        isHarmful: kind !== "hover" && kind !== "tab" && !control.matches("summary") && looksHarmful(control),
+        hasContent: kind === "skip" || contentOf(control).length > 0,
+      }));
+    return {
+      widgets,
+      repeats: found.length - distinct.length,
+      unlisted: distinct.length - widgets.length,
+      route: routeTemplate(),
+    };
+  });
+}
+
+/** Whether a selector still names the control that it was made for. @param {number} id @param {string} label */
+export function isStill(id, label) {
+  forgetTree();
+  return labelOf(elementAt(id)).replace(/\d+/g, "") === label.replace(/\d+/g, "");
+}

@@ -1,0 +1,361 @@
+//! Exploring: brings a page to the states that its users reach, and scans what each one shows.
+//!
+//! Widgets are tried one at a time, each from the page as it started. What a widget opened is closed again; if the
+//! page is then no longer fit, exploring goes on in a new tab. Every press goes through `act`, which holds requests
+//! back. Trouble here costs a gap, never the page.
+
+mod album;
+mod behaviour;
+mod hand;
+mod merge;
+mod plan;
+mod shortcuts;
+mod start;
+mod state;
+mod widget;
+
+use std::{collections::HashSet, mem::take, time::Duration};
+
+use a11yfarm_browser::{Error, Result, Tab};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, GapKind, Locale, Policy, State, Step};
+use futures::future::BoxFuture;
+use serde_json::json;
+use tokio::time::{Instant, timeout_at};
+
+use crate::{
+    axe,
+    issues::add_gap,
+    landing::{self, Link},
+    scene::{Scene, calls},
+    stages::{Extent, reason},
+    survey::Surveyor,
+};
+use album::{Album, Shot};
+use merge::Found;
+use plan::{Job, Obstacle, Plan};
+pub use start::{Consent, Start};
+use widget::Widget;
+
+const MAX_STATES: usize = 100;
+/// For one widget, with the scan of what it shows.
+const JOB_LIMIT: Duration = Duration::from_secs(20);
+/// Of the page's time, to join its pictures.
+const MARGIN: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// An audit's default: what says that it opens something, and the consent dialog.
+    Declared,
+    All,
+}
+
+impl Depth {
+    /// None if nothing is explored.
+    pub fn of(request: &AnalyzeRequest, policy: &Policy) -> Option<Self> {
+        match request.explore {
+            Some(is_asked) => is_asked.then_some(Self::All),
+            None => policy.audit_type.is_some().then_some(Self::Declared),
+        }
+    }
+}
+
+calls! {
+    begin_exploring = "beginExploring"() -> ();
+}
+
+/// What became of a job.
+enum Ending {
+    Done,
+    /// The tab is no longer fit for the next one.
+    Spoilt,
+    /// It may fare better in a new tab.
+    Missed(Obstacle),
+}
+
+pub struct Explorer<'a> {
+    surveyor: &'a Surveyor<'a>,
+    response: &'a mut AnalyzeResponse,
+    links: &'a mut Vec<Link>,
+    depth: Depth,
+    start: Start,
+    /// What every state's name and steps begin with.
+    origin: (Vec<String>, Vec<Step>),
+    plan: Plan,
+    /// Digests of the markup that has been scanned.
+    scanned: HashSet<String>,
+    album: Album,
+    end: Instant,
+}
+
+async fn by<T>(deadline: Instant, work: impl Future<Output = Result<T>>) -> Result<T> {
+    timeout_at(deadline, Box::pin(work)).await.map_err(|_| Error::Refused("it ran out of time".to_owned()))?
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(
+        surveyor: &'a Surveyor<'a>,
+        (response, links): (&'a mut AnalyzeResponse, &'a mut Vec<Link>),
+        depth: Depth,
+        start: Start,
+    ) -> Self {
+        let origin = (Vec::new(), surveyor.request.before.iter().map(Step::without_secret).collect());
+        let (plan, scanned, album) = Default::default();
+        Self { surveyor, response, links, depth, start, origin, plan, scanned, album, end: surveyor.end }
+    }
+
+    fn locale(&self) -> Locale {
+        if self.surveyor.choice.is_audit { Locale::Fr } else { self.surveyor.choice.locale }
+    }
+
+    /// Explores a page that has been scanned.
+    pub fn run(mut self, scene: &'a Scene<'a>) -> BoxFuture<'a, ()> {
+        Box::pin(async move {
+            self.explore(scene).await;
+            self.finish().await;
+        })
+    }
+
+    /// In place of the page's scan: scans the dialog, declines, then scans and explores what was behind it.
+    pub fn run_past(mut self, scene: &'a Scene<'a>, consent: Consent) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            let (surveyor, page) = (self.surveyor, scene.page);
+            let parts = json!({ "include": [scene.in_axe_form(consent.at, &consent.panel)], "exclude": axe::excluded(page, surveyor.request).await? });
+            let mut dialog = self.begin_state(scene).await?;
+            // The caller may have asked for another part of the page.
+            if surveyor.request.selector.is_empty() {
+                dialog.add(scene, self.response, surveyor.scan(scene, parts, Extent::State).await?).await?;
+            }
+            self.origin.0.push(widget::declined(self.locale()).to_owned());
+            self.origin.1.push(consent.step(scene));
+            let held = page.held();
+            consent.decline(scene).await?;
+
+            // In a new tab nothing is held back, so what is behind can load as it would for a visitor.
+            let tab = if self.start.keep_choice(page).await? { self.fresh_tab().await.ok() } else { None };
+            let reopened = match &tab {
+                Some(tab) => Box::pin(self.start.open(tab, surveyor)).await.ok(),
+                None => None,
+            };
+            let (behind, held) = match reopened {
+                Some(behind) => (behind, Default::default()),
+                None => (start::enter(page, surveyor, Some(scene)).await?, held),
+            };
+            self.scan_behind(&behind).await?;
+            let now = behind.page.held();
+            if now.needed - now.writes > held.needed - held.writes {
+                let message = "Once consent was declined, the page asked for content, which was held back.";
+                add_gap(self.response, GapKind::Unexplored.because(message));
+            }
+            dialog.drop_same_markup(self.response);
+            dialog.merge_into(self.response, None, &mut self.album, surveyor.policy.max_findings);
+            self.explore(&behind).await;
+            self.finish().await;
+            Ok(())
+        })
+    }
+
+    async fn scan_behind(&mut self, scene: &Scene<'_>) -> Result<()> {
+        if self.surveyor.within.wants_links {
+            self.links.extend(landing::links(scene.page).await?);
+        }
+        let parts = axe::context(scene.page, self.surveyor.request).await?;
+        let mut whole = self.surveyor.scan(scene, parts, Extent::Page).await?;
+        let state = self.origin_state();
+        let guided = whole.guided_tests.values_mut().flat_map(|test| &mut test.issues);
+        whole.issues.iter_mut().chain(guided).for_each(|issue| issue.state = Some(state.clone()));
+        let own = &mut *self.response;
+        own.states.push(state);
+        own.gaps.append(&mut whole.gaps);
+        own.messages.append(&mut whole.messages);
+        (own.issues, own.guided_tests, own.observed) = (whole.issues, whole.guided_tests, whole.observed);
+        (own.unscanned_frames, own.omitted_issues) = (whole.unscanned_frames, whole.omitted_issues);
+        own.screenshot = whole.screenshot.or(own.screenshot.take());
+        Ok(())
+    }
+
+    fn origin_state(&self) -> State {
+        State { name: self.origin.0.join(", "), before: self.origin.1.clone(), id: None }
+    }
+
+    async fn begin_state(&self, scene: &Scene<'_>) -> Result<Found> {
+        let shot = if self.surveyor.policy.pictures { Some(Shot::take(scene).await?) } else { None };
+        Ok(Found { response: self.surveyor.blank_response(), shot })
+    }
+
+    async fn fresh_tab(&self) -> Result<Tab> {
+        let crew = self.surveyor.within.crew.ok_or_else(|| Error::Refused("there is no other tab".to_owned()))?;
+        Ok(crew.fresh_tab().await?)
+    }
+
+    fn allow(&mut self, stages: u32) {
+        self.end = (self.surveyor.end - MARGIN).min(Instant::now() + self.surveyor.limit * stages);
+    }
+
+    async fn explore(&mut self, scene: &Scene<'_>) {
+        self.allow(if self.depth == Depth::All { 2 } else { 1 });
+        let (width, height) = self.surveyor.request.viewport();
+        let listed = by(self.end, async {
+            // The last stages leave the window narrow.
+            scene.resize(width, height).await?;
+            self.list(scene).await
+        });
+        match listed.await {
+            Ok(()) => self.work_through(scene, false).await,
+            Err(error) => self.fail("The page could not be explored", &error),
+        }
+        if self.surveyor.choice.is_audit {
+            self.allow(1);
+            if let Err(error) = Box::pin(self.on_phone()).await {
+                self.fail("The page could not be scanned on a phone", &error);
+            }
+        }
+    }
+
+    fn fail(&mut self, what: &str, error: &Error) {
+        add_gap(self.response, GapKind::Unexplored.because(format!("{what}: {}.", reason(error))));
+    }
+
+    /// An audit's verdicts hold for both devices, so what only a phone shows counts as one more state.
+    async fn on_phone(&mut self) -> Result<()> {
+        self.start.move_to_phone();
+        self.origin.0.insert(0, self.locale().pick("sur téléphone", "on a phone").to_owned());
+        let (surveyor, end) = (self.surveyor, self.end);
+        let tab = by(end, self.fresh_tab()).await?;
+        let scene = by(self.end, self.start.open(&tab, surveyor)).await?;
+        let scan = async {
+            let mut parts = axe::context(&tab, surveyor.request).await?;
+            if parts["include"].is_null() {
+                parts["include"] = json!([["body"]]);
+            }
+            self.list(&scene).await?;
+            let mut found = self.begin_state(&scene).await?;
+            found.add(&scene, self.response, surveyor.scan(&scene, parts, Extent::Glimpse).await?).await?;
+            state::widen_scope(&scene).await?;
+            Ok(found)
+        };
+        let mut found = by(end, scan).await?;
+        found.drop_same_markup(self.response);
+        let state = self.origin_state();
+        found.merge_into(self.response, Some(&state), &mut self.album, surveyor.policy.max_findings);
+        self.response.states.push(state);
+        self.work_through(&scene, true).await;
+        Ok(())
+    }
+
+    /// Plans the widgets that the page has as it starts.
+    async fn list(&mut self, scene: &Scene<'_>) -> Result<()> {
+        let is_declared_only = self.depth == Depth::Declared;
+        scene.listen().await?;
+        for frame in &scene.frames {
+            let mut listed = match widget::list(frame, false, is_declared_only).await {
+                Err(Error::Gone) if frame.parent.is_some() => continue,
+                listed => listed?,
+            };
+            let is_whole_page = frame.parent.is_none() && self.surveyor.request.selector.is_empty();
+            if is_whole_page && !is_declared_only && shortcuts::may_have_some(frame).await? {
+                listed.widgets.push(Widget::shortcuts_of(take(&mut listed.route)));
+            }
+            self.add_jobs(listed, None);
+            frame.begin_exploring().await?;
+        }
+        Ok(())
+    }
+
+    fn add_jobs(&mut self, listed: widget::Listed, parent: Option<(Widget, widget::Gesture)>) {
+        self.plan.repeats += listed.repeats;
+        listed.widgets.into_iter().for_each(|widget| self.plan.add(Job { parent: parent.clone(), widget }));
+        if listed.unlisted > 0 {
+            let message = format!("The page has so many widgets that {} were not explored.", listed.unlisted);
+            add_gap(self.response, GapKind::Unexplored.because(message));
+        }
+    }
+
+    fn has_room(&self) -> bool {
+        Instant::now() < self.end && self.response.states.len() < MAX_STATES
+    }
+
+    /// Until the plan is done: in this tab, then in as many new ones as it takes.
+    async fn work_through(&mut self, first: &Scene<'_>, is_fresh: bool) {
+        self.work_in(first, is_fresh).await;
+        while !self.plan.is_done() && self.has_room() {
+            if let Err(error) = Box::pin(self.work_in_new_tab()).await
+                && self.has_room()
+            {
+                self.plan.give_up(&Obstacle::Failed(reason(&error)));
+            }
+        }
+        self.plan.give_up(&Obstacle::Limit);
+    }
+
+    async fn work_in_new_tab(&mut self) -> Result<()> {
+        // What other pages have taken needs no tab.
+        let Some(job) = self.next_job().await else { return Ok(()) };
+        self.plan.put_back(job);
+        let tab = by(self.end, self.fresh_tab()).await?;
+        let open = async {
+            let scene = self.start.open(&tab, self.surveyor).await?;
+            scene.listen().await?;
+            for frame in &scene.frames {
+                frame.begin_exploring().await?;
+            }
+            Ok(scene)
+        };
+        let scene = by(self.end, open).await?;
+        self.work_in(&scene, true).await;
+        Ok(())
+    }
+
+    /// The next that no other page of the scan has taken.
+    async fn next_job(&mut self) -> Option<Job> {
+        loop {
+            let job = self.plan.next()?;
+            let applied = self.response.applied.clone().unwrap_or_default();
+            let setting = (applied.viewport_width, applied.viewport_height, applied.conditions, applied.reached_by);
+            let component = format!("{} {setting:?}", job.component());
+            match self.surveyor.within.crew.filter(|_| job.parent.is_none()) {
+                Some(crew) if !crew.claim(&component).await => self.plan.repeats += 1,
+                _ => return Some(job),
+            }
+        }
+    }
+
+    /// For as long as the tab is fit. A job that fails in a used tab is tried once more, first of all in a new one.
+    async fn work_in(&mut self, scene: &Scene<'_>, mut is_fresh: bool) {
+        while self.has_room()
+            && let Some(job) = self.next_job().await
+        {
+            let deadline = self.end.min(Instant::now() + JOB_LIMIT);
+            let obstacle = match by(deadline, self.try_job(scene, &job, is_fresh)).await {
+                Ok(Ending::Done) => {
+                    is_fresh = false;
+                    continue;
+                }
+                Ok(Ending::Spoilt) => return,
+                Ok(Ending::Missed(obstacle)) => obstacle,
+                Err(error) => Obstacle::Failed(reason(&error)),
+            };
+            tracing::debug!(widget = job.widget.label, is_fresh, "a widget was missed");
+            if is_fresh && self.has_room() {
+                self.plan.miss(&job.widget, obstacle);
+            } else {
+                self.plan.put_back(job);
+            }
+            return;
+        }
+    }
+
+    async fn finish(mut self) {
+        if let repeats @ 1.. = self.plan.repeats {
+            let message = "Repeated components were each explored once, on this page or another of the scan.";
+            tracing::debug!(repeats, "components were not explored again");
+            self.response.messages.push(message.to_owned());
+        }
+        take(&mut self.plan)
+            .gaps(self.surveyor.choice.is_audit)
+            .into_iter()
+            .for_each(|gap| add_gap(self.response, gap));
+        if let Err(error) = self.album.join(&mut self.response.screenshot).await {
+            self.response.messages.push(format!("Screenshot capture failed: {error}"));
+        }
+    }
+}
