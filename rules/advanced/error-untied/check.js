@@ -27,7 +27,7 @@ export default function* ({ attempt }) {
       holds(one, message) || holds(message, one) || tidy(one.textContent).includes(text);
     if (saidWith(field).some(saysIt) || `${field.ariaLabel} ${field.ariaDescription}`.includes(text)) continue;
     const namesField = wordsOf(label).some((word) => word.length > 3 && wordsOf(text).includes(word));
-    const isHeard = liveRegionOf(message) !== null || holds(message, active()) || attempt.wasAnnounced;
+    const isHeard = liveRegionOf(message) !== null || holds(message, active());
     // The message may also tell of the request that was held back, and be about no field.
     const isDoubtful = (namesField && isHeard) || attempt.wasHeld;
     yield {

@@ -28,7 +28,7 @@ const tried = new WeakSet();
 
 /** The widget that the control is part of or has opened, the stops to start from, and its items that Tab does not reach. */
 export function widgetForArrows() {
-  const { control, revealed } = currentTrial();
+  const { control, revealed, stops } = currentTrial();
   const opened = revealed
     .flatMap((root) => [root, ...shownBelow(root)])
     .find((one) => one.matches(WIDGETS) && isSeen(one));
@@ -42,14 +42,15 @@ export function widgetForArrows() {
   const items = /** @type {HTMLElement[]} */ (shownBelow(widget)).filter(
     (one) => one.matches(ITEMS) && isSeen(one) && !isDisabled(one),
   );
-  const hasStop = (/** @type {HTMLElement} */ item) =>
-    /** @type {HTMLElement[]} */ ([item, ...shownBelow(item)]).some(isTabbable);
+  // Choosing a tab by mouse may have made it the stop.
+  const isStop = (/** @type {HTMLElement} */ one) => (holds(widget, control) ? stops.has(one) : isTabbable(one) || one === active());
+  const hasStop = (/** @type {HTMLElement} */ item) => /** @type {HTMLElement[]} */ ([item, ...shownBelow(item)]).some(isStop);
   const leaders = [...new Set([active(), items.find(isTabbable)])].filter((one) => one !== null && one !== undefined);
   if (items.length < 2 || leaders.length === 0) return null;
   hasChanged = false;
   observer.disconnect();
   observer.observe(widget, ANY_CHANGE);
-  const unreached = items.filter((one) => !hasStop(one) && one !== active());
+  const unreached = items.filter((one) => !hasStop(one));
   return { id: idOf(widget), leaders: leaders.map(idOf), unreached: unreached.map(idOf) };
 }
 

@@ -73,6 +73,7 @@ function trialOf(id, isHover) {
     displaced: shownBelow(compositeOf(control) ?? control).find(
       (one) => one !== control && one.matches("[role=tab][aria-selected=true]"),
     ),
+    stops: new Set(/** @type {HTMLElement[]} */ (shownBelow(compositeOf(control) ?? control)).filter(isTabbable)),
     endLiveWatch: watchLiveRegions(),
     hasMutated: false,
     hadFocus: holds(control, active()),
@@ -178,7 +179,7 @@ export function lookAfterAct() {
       hasMoved ||
       theme() !== start.theme ||
       JSON.stringify(statesOf(control)) !== start.states;
-    const hasMovedFocus = active() !== start.focused && !holds(control, active());
+    const hasMovedFocus = active() !== start.focused && (control === document.documentElement || !holds(control, active()));
     return {
       roots: (scanned.length > MAX_ROOTS ? [scanned.reduce(commonAncestor)] : scanned).map(pathOf),
       markup: revealed

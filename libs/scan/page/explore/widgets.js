@@ -4,9 +4,9 @@ import { forgetTree } from "../dom/axe.js";
 import { clickability, isControl, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
 import { isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
-import { roleOf } from "../dom/name.js";
-import { skipLinks, soundsLikeSkipping, staysInPage, targetOf } from "../dom/navigation.js";
-import { all, holds, isTopDocument } from "../dom/tree.js";
+import { nameOf, roleOf } from "../dom/name.js";
+import { skipLinks, staysInPage, targetOf } from "../dom/navigation.js";
+import { all, holds, isTopDocument, within } from "../dom/tree.js";
 import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
 import { elementAt, inScope } from "../elements.js";
 import { componentsOf, contentOf, routeTemplate } from "./component.js";
@@ -24,6 +24,7 @@ const OPENERS = `[aria-expanded=false i], [aria-haspopup]:not([aria-haspopup=fal
   ${TOGGLES.flatMap((name) => [`[data-toggle=${name}]`, `[data-bs-toggle=${name}]`]).join()}`;
 const OPEN = "[aria-expanded=true i], [role~=tab i][aria-selected=true i], [open] > summary, select";
 const PRESSED_ROLES = /^(button|link|menuitem|menuitemcheckbox|switch|checkbox)$/;
+const PROMISES_SKIP = /^(skip (to|nav|main|content|menu|the)|jump to|go to (main|content)|aller (au|à|directement)|passer (au|à|l[ae])|acc[èé](s|der) (direct|rapide|au contenu)|(zum|direkt zum) (haupt)?inhalt|(saltar|ir) al contenido)|^(main content|contenu( principal)?)$/i;
 /** Of one frame or state. Naming each costs a search of the page. */
 const MAX_LISTED = 300;
 
@@ -47,6 +48,9 @@ function isButton(element) {
   return isControl(element) ? PRESSED_ROLES.test(roleOf(element) ?? "") : clickability(element) > 0;
 }
 
+/** By a name that promises it: another link to a place in the page may do anything. @param {Element} link */
+const isSkipLink = (link) => link.matches("a[href]") && isRendered(link) && PROMISES_SKIP.test(nameOf(link));
+
 export const countClosed = () =>
   inOneLook(() => all(OPENERS).filter((one) => isClosedOpener(one) && inScope(one)).length);
 
@@ -56,11 +60,10 @@ function candidates(isInState) {
   // What closes a state is tried by closing it.
   const isTried = (/** @type {HTMLElement} */ one) =>
     isButton(one) && !(panel && holds(panel, one)) && !(isInState && looksLikeClosing(one));
-  const hovered = [...new Set([...hoverTriggers(), ...openers.filter(leaves)])];
-  const skips =
-    isInState || !isTopDocument()
-      ? []
-      : skipLinks().filter((one) => soundsLikeSkipping(one) && isRendered(one) && !isButton(one));
+  // A tooltip listens for the pointer only to stay open.
+  const isTrigger = (/** @type {Element} */ one) => !within(one, "[role=tooltip]") && !(isInState && currentTrial().revealed.includes(one));
+  const hovered = [...new Set([...hoverTriggers(), ...openers.filter(leaves)])].filter(isTrigger);
+  const skips = isInState || !isTopDocument() ? [] : skipLinks().filter(isSkipLink);
   /** @param {Kind} kind @param {Element[]} controls @param {boolean} isDeclared */
   const as = (kind, controls, isDeclared) => controls.map((control) => ({ kind, control, isDeclared }));
   const isTab = (/** @type {Element} */ one) => one.matches("[role~=tab i], [data-bs-toggle=tab], [data-toggle=tab]");
@@ -79,7 +82,7 @@ function candidates(isInState) {
     ...all("form")
       .flatMap((form) => attemptsAt(/** @type {HTMLFormElement} */ (form)))
       .map((attempt) => ({ ...attempt, isDeclared: false })),
-    ...as("button", usableControls().filter(isTried), false),
+    ...as("button", usableControls().filter((one) => isTried(one) && !skips.includes(one)), false),
   ];
 }
 

@@ -5,6 +5,7 @@ import { inOneLook } from "../dom/look.js";
 import { listDocument, listTexts } from "./document.js";
 import { listForms } from "./forms.js";
 import { listLinks, listNavigation } from "./links.js";
+import { listOnlyScope } from "./listing.js";
 import { listImages, listMedia } from "./media.js";
 import { listScripts, listWaysOut } from "./scripts.js";
 import { listStyles } from "./styles.js";
@@ -25,9 +26,10 @@ const PARTS = [
   listStyles,
 ];
 
-/** A part that fails leaves its subjects unknown, and the others still run. @param {Audit} audit */
-export function takeInventory(audit) {
+/** A part that fails leaves its subjects unknown, and the others still run. @param {Audit} audit @param {boolean} isOfState */
+export function takeInventory(audit, isOfState) {
   forgetTree();
+  listOnlyScope(isOfState);
   return inOneLook(() => {
     const listings = [];
     const errors = [];

@@ -97,7 +97,7 @@ impl Trial<'_> {
             // The page may be waiting for what was held back.
             outcome.findings.push(self.finding(FOCUS_LOST, "removed", if self.effect.is_starved { 0.5 } else { 0.8 }));
         }
-        if widget.kind == Kind::Skip && change.destination.is_none() && !self.has_skipped(*id).await? {
+        if widget.kind == Kind::Skip && stays && change.markup.is_empty() && change.destination.is_none() && !self.has_skipped(*id).await? {
             let finding = self.finding("advanced/skip-link", "stays", 0.9);
             outcome.findings.push(finding.with(json!({ "name": widget.label })));
         }
@@ -142,7 +142,7 @@ impl Trial<'_> {
         } else if is_by_key || hand.widget.kind == Kind::Tab {
             outcome.findings.extend(self.arrow_faults().await?);
         }
-        let holds_focus = is_by_key && change.floats && hand.frame().openness(hand.depth).await?.holds_focus;
+        let holds_focus = is_by_key && change.is_popup() && hand.frame().openness(hand.depth).await?.holds_focus;
         if holds_focus && hand.escape().await? && self.is_focus_still_lost().await? {
             outcome.findings.push(self.finding(FOCUS_LOST, "closed", 0.85));
         }

@@ -41,6 +41,13 @@ pub struct Change {
     pub has_lost_focus: bool,
 }
 
+impl Change {
+    /// Whether Escape may close it.
+    pub fn is_popup(&self) -> bool {
+        self.floats || self.closes_on_tab
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Openness {
@@ -212,7 +219,7 @@ impl<'a> Hand<'a> {
             }
         } else if self.widget.kind == Kind::Hover {
             frame.leave_controls().await?;
-        } else if !(is_open || is_switched) || (change.floats && self.escape().await?) {
+        } else if !(is_open || is_switched) || (change.is_popup() && self.escape().await?) {
         } else if toggles
             && let point @ Some(_) = scene.aim(self.at, self.id).await?
             && self.approach(*gesture, point).await?

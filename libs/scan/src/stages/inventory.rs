@@ -42,7 +42,7 @@ struct ListedItem {
 }
 
 calls! {
-    take_inventory = "takeInventory"(audit: &Audit) -> Inventory;
+    take_inventory = "takeInventory"(audit: &Audit, is_of_state: bool) -> Inventory;
 }
 
 pub async fn source(cx: &mut Context<'_>) -> Result<Outcome> {
@@ -63,12 +63,9 @@ pub async fn take(cx: &mut Context<'_>) -> Result<Outcome> {
     for frame in &scene.frames {
         let (audit, inventory) = cx.in_frame(frame, &mut outcome.gaps, of_frame(cx, frame)).await?.unzip();
         cx.known.audits.push(audit);
-        let Some(Inventory { mut listings, errors }) = inventory else { continue };
+        let Some(Inventory { listings, errors }) = inventory else { continue };
         let failed = |error| GapKind::Failed.because(format!("The RGAA inventory is incomplete: {error}."));
         outcome.gaps.extend(errors.iter().map(|error| failed(error).within(&frame.selector)));
-        if cx.extent < Extent::Page {
-            listings.iter_mut().for_each(|listed| listed.items.retain(|item| item.element.in_scope));
-        }
         let listings = listings.into_iter().map(listing).collect();
         cx.observation().frames.push(FrameInventory { selector: frame.selector.clone(), listings });
     }
@@ -97,7 +94,7 @@ async fn of_frame(cx: &Context<'_>, frame: &Frame) -> Result<(Audit, Inventory)>
         windows_opened: cx.known.windows_opened,
         served: cx.known.served.filter(|_| is_top),
     };
-    let inventory = frame.take_inventory(&audit).await?;
+    let inventory = frame.take_inventory(&audit, cx.extent < Extent::Page).await?;
     Ok((audit, inventory))
 }
 
