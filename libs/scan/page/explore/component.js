@@ -48,7 +48,9 @@ function rowOf(control, alike) {
 /** Its label, without what only says which row it is in. @param {Element} control @param {Element[]} alike */
 function purposeOf(control, alike) {
   const [label, row] = [labelOf(control), control.matches("[role=tab]") ? undefined : rowOf(control, alike)];
-  if (!/\p{L}/u.test(label)) return withoutNumbers(label);
+  // The days of a calendar, or the numbers of pages.
+  if (!/\p{L}/u.test(label) || (within(control, "nav, [role=grid]") && contentOf(control).length === 0))
+    return withoutNumbers(label);
   const around = row ? wordsOf(textOf(row).replace(textOf(control), "")) : [];
   if (around.length === 0) return label;
   return (

@@ -1,9 +1,11 @@
 // The elements that may show something on hover or on focus.
 
 import { listens } from "../dom/controls.js";
-import { boxOf } from "../dom/style.js";
-import { all, referenced, roots } from "../dom/tree.js";
+import { once } from "../dom/look.js";
+import { boxOf, styleOf } from "../dom/style.js";
+import { all, childrenOf, referenced, roots, within } from "../dom/tree.js";
 import { isSeen } from "../dom/visibility.js";
+import { isContent } from "./sight.js";
 
 const WITH_TOOLTIP =
   "[data-toggle=tooltip], [data-bs-toggle=tooltip], [data-tippy-content], [data-tooltip], [interestfor]";
@@ -34,7 +36,7 @@ function triggersOf(root, selector) {
   const [atRest, isOutside] = [(/** @type {string} */ css) => css.replace(ON_POINTER, ":is(*)"), /^\s*[+~]/.test(rest)];
   if (!rest.trim()) return [];
   try {
-    const hidden = [...root.querySelectorAll(atRest(selector))].filter((one) => !isSeen(one));
+    const hidden = [...root.querySelectorAll(atRest(selector))].filter((one) => !isSeen(one) && isContent(one));
     const leadsTo = (/** @type {Element} */ one) =>
       hidden.some((part) => (isOutside ? one.parentNode : one)?.contains(part));
     return hidden.length > 0 ? [...root.querySelectorAll(atRest(trigger))].filter(leadsTo) : [];
@@ -44,7 +46,8 @@ function triggersOf(root, selector) {
   }
 }
 
-const byStyles = () =>
+/** The selectors of the rules that may show something. */
+const revealingSelectors = once(() =>
   roots().flatMap((root) =>
     [...root.styleSheets, ...root.adoptedStyleSheets]
       .flatMap(rulesOf)
@@ -52,23 +55,44 @@ const byStyles = () =>
         ({ selectorText, style }) =>
           ON_POINTER.test(selectorText) && REVEALING.some((name) => style.getPropertyValue(name)),
       )
-      .flatMap(({ selectorText }) => selectorText.split(",").flatMap((selector) => triggersOf(root, selector.trim()))),
-  );
+      .flatMap(({ selectorText }) => selectorText.split(",").map((selector) => ({ root, selector: selector.trim() }))),
+  ),
+);
+
+/** @param {RegExp} state */
+const byStyles = (state) =>
+  revealingSelectors().flatMap(({ root, selector }) => (state.test(selector) ? triggersOf(root, selector) : []));
 
 /** @param {Element} element */
 export const declaresTooltip = (element) =>
   element.matches(WITH_TOOLTIP) ||
   referenced(element, "aria-describedby").some((one) => one.matches("[role=tooltip]") && !isSeen(one));
 
-/** Call it in a look. */
+/** Where the pointer meets it: a wrapper may have no box of its own. @param {Element} element @returns {Element} */
+const drawnPartOf = (element) =>
+  styleOf(element).display === "contents" && childrenOf(element).some(isSeen)
+    ? drawnPartOf(childrenOf(element).filter(isSeen)[0])
+    : element;
+
+/** Components listen for the focus of their inner control, only to draw it. @param {Element} element */
+const reactsToFocus = (element) => listens(element, /^focus$/) && element.getRootNode() === document;
+
+/** Each with whether focus may show what hovering does not. Call it in a look. @returns {Map<Element, boolean>} */
 export function hoverTriggers() {
-  const isScripted = (/** @type {Element} */ one) =>
-    listens(one, /^(mouseenter|mouseover|pointerenter|focus)$|-hovered$/) &&
-    !one.matches("[role=option], [role=menuitem], [role=combobox]");
-  const found = new Set([
-    ...all("*").filter((one) => isScripted(one) || declaresTooltip(one)),
-    ...byStyles(),
-    ...all(".group:has([class*='group-hover:'])"),
-  ]);
-  return [...found].filter((one) => boxOf(one).width * boxOf(one).height < MAX_AREA && isSeen(one));
+  const isItem = (/** @type {Element} */ one) =>
+    within(one, "[role=option], [role=menuitem], [role=combobox], [role=tooltip]");
+  const scripted = all("*").filter(
+    (one) => listens(one, /^(mouseenter|mouseover|pointerenter)$|-hovered$/) && !isItem(one),
+  );
+  const onFocus = [
+    ...all("*").filter((one) => declaresTooltip(one) || (reactsToFocus(one) && !isItem(one))),
+    ...byStyles(/:focus/),
+  ];
+  const onHover = [...scripted, ...byStyles(/:hover/), ...all(".group:has([class*='group-hover:'])")];
+  const found = new Map(
+    [onHover, onFocus].flatMap((some) =>
+      some.map((one) => /** @type {const} */ ([drawnPartOf(one), some === onFocus])),
+    ),
+  );
+  return new Map([...found].filter(([one]) => boxOf(one).width * boxOf(one).height < MAX_AREA && isSeen(one)));
 }

@@ -43,8 +43,10 @@ export function widgetForArrows() {
     (one) => one.matches(ITEMS) && isSeen(one) && !isDisabled(one),
   );
   // Choosing a tab by mouse may have made it the stop.
-  const isStop = (/** @type {HTMLElement} */ one) => (holds(widget, control) ? stops.has(one) : isTabbable(one) || one === active());
-  const hasStop = (/** @type {HTMLElement} */ item) => /** @type {HTMLElement[]} */ ([item, ...shownBelow(item)]).some(isStop);
+  const isStop = (/** @type {HTMLElement} */ one) =>
+    holds(widget, control) ? stops.has(one) : isTabbable(one) || one === active();
+  const hasStop = (/** @type {HTMLElement} */ item) =>
+    /** @type {HTMLElement[]} */ ([item, ...shownBelow(item)]).some(isStop);
   const leaders = [...new Set([active(), items.find(isTabbable)])].filter((one) => one !== null && one !== undefined);
   if (items.length < 2 || leaders.length === 0) return null;
   hasChanged = false;

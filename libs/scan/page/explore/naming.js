@@ -48,13 +48,19 @@ function ownSelectorOf(element) {
 
 /** By what it is if that tells it apart, else by its place under the nearest element that has an id. @param {Element} element @returns {string[]} */
 export function stepSelectorOf(element) {
-  const own = idSelectorOf(element) ?? ownSelectorOf(element);
+  // What names a part of a component would name that of its next instance too.
+  const own = element.getRootNode() === document && (idSelectorOf(element) ?? ownSelectorOf(element));
   if (own) return [own];
   const steps = pathOf(element).at(-1)?.split(" > ") ?? [];
+  const root = element.getRootNode();
+  if (root instanceof ShadowRoot) return [...stepSelectorOf(root.host), steps.join(" > ")];
   for (let outer = element.parentElement, depth = 1; outer; outer = outer.parentElement, depth += 1) {
     // Layers are added to the end of the body in the order in which they were opened.
     const role = `[role="${CSS.escape(outer.role ?? "")}"]`;
-    const anchor = idSelectorOf(outer) ?? (/dialog|menu|listbox/.test(role) && isUnique(role) && role);
+    const anchor =
+      idSelectorOf(outer) ??
+      (outer.matches("main, form, body") && isUnique(outer.localName) ? outer.localName : undefined) ??
+      (/dialog|menu|listbox/.test(role) && isUnique(role) && role);
     if (anchor) return [[anchor, ...steps.slice(-depth)].join(" > ")];
   }
   return pathOf(element);

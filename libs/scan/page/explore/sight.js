@@ -1,8 +1,9 @@
 // What a frame shows at one moment, and what it shows at another that it did not.
 
+import { FOCUSABLE } from "../dom/controls.js";
 import { ownTextOf } from "../dom/markup.js";
 import { styleOf } from "../dom/style.js";
-import { childrenOf, holds, lineage, parentOf, within } from "../dom/tree.js";
+import { childrenOf, holds, lineage, parentOf, shownBelow, within } from "../dom/tree.js";
 import { isLaidOut, isSeen } from "../dom/visibility.js";
 
 /** These change by themselves. */
@@ -17,7 +18,7 @@ export function sight() {
   const seen = new Map();
   const visit = (/** @type {Element} */ element) => {
     if (!isLaidOut(element) && styleOf(element).display !== "contents") return;
-    if (isSeen(element)) seen.set(element, ownTextOf(element));
+    if (isSeen(element)) seen.set(element, element.matches("details:not([open])") ? "" : ownTextOf(element));
     if (element.localName !== "svg") childrenOf(element).forEach(visit);
   };
   if (document.body) childrenOf(document.body).forEach(visit);
@@ -34,6 +35,13 @@ export function mayBeDoingOf(element, control) {
     !element.matches("[role=tooltip], [class*=tooltip i]");
   return !isOwn && (!restless || holds(restless, control));
 }
+
+/** As opposed to a ripple, a focus ring or a tick. @param {Element} element */
+export const isContent = (element) =>
+  [element, ...shownBelow(element)].some(
+    (one) =>
+      ownTextOf(one) || one.matches(`${FOCUSABLE}, img, video, canvas, [role]:not([role=presentation], [role=none])`),
+  );
 
 /** The outermost elements that show now and did not, not even in part. @param {Sight} before @param {Sight} now */
 export function appeared(before, now) {

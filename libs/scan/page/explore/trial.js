@@ -18,7 +18,7 @@ import { excerpt } from "../dom/words.js";
 import { elementAt, follow, idOf, isExcluded } from "../elements.js";
 import { dialogAmong } from "../stages/modal.js";
 import { beginPresses, lookAfterPress } from "../stages/operate.js";
-import { appeared, gone, mayBeDoingOf, reworded, sight } from "./sight.js";
+import { appeared, gone, isContent, mayBeDoingOf, reworded, sight } from "./sight.js";
 
 const POPUP_ROLES = "[role=menu], [role=listbox], [role=tooltip]";
 const TOOLTIPS = "[role=tooltip], .tooltip";
@@ -136,7 +136,7 @@ function findRevealed({ control, before, isHover }, now) {
     (mayBeDoingOf(one, control) || (isHover && floats(one) && textOf(one) !== "")) &&
     !isExcluded(one) &&
     (isHover || !(within(one, TOOLTIPS) || one.querySelector(":scope > [role=tooltip]")));
-  const fresh = appeared(before, now).filter(counts);
+  const fresh = appeared(before, now).filter((one) => counts(one) && (isContent(one) || fillsViewport(one)));
   // A framework may show another tab in the elements of the last one.
   const panels =
     roleOf(control) === "tab" && statesOf(control).selected === "true"
@@ -171,15 +171,18 @@ export function lookAfterAct() {
     const { revealed, reworded } = Object.assign(trial, findRevealed(trial, now));
     const parts = /** @type {HTMLElement[]} */ (revealed.flatMap((root) => [root, ...shownBelow(root)]));
     const scanned = [...revealed, ...reworded];
+    const hasGrown = appeared(before, now).some((one) => mayBeDoingOf(one, control) && !within(one, TOOLTIPS));
     const hasRemoved = gone(before, now).some((one) => one === control || mayBeDoingOf(one, control));
     const hasMoved = route() !== start.route;
     const isEvident =
       scanned.length > 0 ||
+      hasGrown ||
       hasRemoved ||
       hasMoved ||
       theme() !== start.theme ||
       JSON.stringify(statesOf(control)) !== start.states;
-    const hasMovedFocus = active() !== start.focused && (control === document.documentElement || !holds(control, active()));
+    const hasMovedFocus =
+      active() !== start.focused && (control === document.documentElement || !holds(control, active()));
     return {
       roots: (scanned.length > MAX_ROOTS ? [scanned.reduce(commonAncestor)] : scanned).map(pathOf),
       markup: revealed

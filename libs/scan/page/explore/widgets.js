@@ -6,7 +6,8 @@ import { isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { nameOf, roleOf } from "../dom/name.js";
 import { skipLinks, staysInPage, targetOf } from "../dom/navigation.js";
-import { all, holds, isTopDocument, within } from "../dom/tree.js";
+import { textOf } from "../dom/text.js";
+import { all, holds, isTopDocument } from "../dom/tree.js";
 import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
 import { elementAt, inScope } from "../elements.js";
 import { componentsOf, contentOf, routeTemplate } from "./component.js";
@@ -24,7 +25,8 @@ const OPENERS = `[aria-expanded=false i], [aria-haspopup]:not([aria-haspopup=fal
   ${TOGGLES.flatMap((name) => [`[data-toggle=${name}]`, `[data-bs-toggle=${name}]`]).join()}`;
 const OPEN = "[aria-expanded=true i], [role~=tab i][aria-selected=true i], [open] > summary, select";
 const PRESSED_ROLES = /^(button|link|menuitem|menuitemcheckbox|switch|checkbox)$/;
-const PROMISES_SKIP = /^(skip (to|nav|main|content|menu|the)|jump to|go to (main|content)|aller (au|à|directement)|passer (au|à|l[ae])|acc[èé](s|der) (direct|rapide|au contenu)|(zum|direkt zum) (haupt)?inhalt|(saltar|ir) al contenido)|^(main content|contenu( principal)?)$/i;
+const PROMISES_SKIP =
+  /^(skip (to|nav|main|content|menu|the)|jump to|go to (main|content)|aller (au|à|directement)|passer (au|à|l[ae])|acc[èé](s|der) (direct|rapide|au contenu)|(zum|direkt zum) (haupt)?inhalt|(saltar|ir) al contenido)|^(main content|contenu( principal)?)$/i;
 /** Of one frame or state. Naming each costs a search of the page. */
 const MAX_LISTED = 300;
 
@@ -54,15 +56,21 @@ const isSkipLink = (link) => link.matches("a[href]") && isRendered(link) && PROM
 export const countClosed = () =>
   inOneLook(() => all(OPENERS).filter((one) => isClosedOpener(one) && inScope(one)).length);
 
-/** @param {boolean} isInState @returns {{ kind: Kind, control: Element, isDeclared: boolean, submits?: boolean, fills?: [Element, string][] }[]} */
+/** @param {boolean} isInState @returns {{ kind: Kind, control: Element, isDeclared: boolean, showsOnFocus?: boolean, submits?: boolean, fills?: [Element, string][] }[]} */
 function candidates(isInState) {
   const [openers, { panel, decliner } = {}] = [all(OPENERS).filter(isClosedOpener), consent() ?? undefined];
   // What closes a state is tried by closing it.
   const isTried = (/** @type {HTMLElement} */ one) =>
     isButton(one) && !(panel && holds(panel, one)) && !(isInState && looksLikeClosing(one));
-  // A tooltip listens for the pointer only to stay open.
-  const isTrigger = (/** @type {Element} */ one) => !within(one, "[role=tooltip]") && !(isInState && currentTrial().revealed.includes(one));
-  const hovered = [...new Set([...hoverTriggers(), ...openers.filter(leaves)])].filter(isTrigger);
+  // A popup listens for the pointer only to stay open.
+  const isTrigger = (/** @type {Element} */ one) =>
+    !(isInState && (currentTrial().revealed.includes(one) || one.matches("[role=menu], :has([role=menuitem])")));
+  const triggers = hoverTriggers();
+  const nested = [...new Set([...triggers.keys(), ...openers.filter(leaves)])].filter(isTrigger);
+  // The pointer is then over the wrapper too.
+  const wraps = (/** @type {Element} */ outer) =>
+    nested.some((one) => one !== outer && outer.contains(one) && textOf(one) === textOf(outer));
+  const hovered = nested.filter((one) => !wraps(one));
   const skips = isInState || !isTopDocument() ? [] : skipLinks().filter(isSkipLink);
   /** @param {Kind} kind @param {Element[]} controls @param {boolean} isDeclared */
   const as = (kind, controls, isDeclared) => controls.map((control) => ({ kind, control, isDeclared }));
@@ -76,13 +84,20 @@ function candidates(isInState) {
     ...as("tab", openers.filter(isTab), true),
     ...as("skip", skips, true),
     ...as("decliner", decliner ? [decliner] : [], true),
-    ...hovered.flatMap((one) =>
-      as("hover", [one], declaresTooltip(one) || openers.includes(/** @type {HTMLElement} */ (one))),
-    ),
+    ...hovered.map((control) => ({
+      kind: /** @type {const} */ ("hover"),
+      control,
+      isDeclared: declaresTooltip(control) || isClosedOpener(control),
+      showsOnFocus: triggers.get(control),
+    })),
     ...all("form")
       .flatMap((form) => attemptsAt(/** @type {HTMLFormElement} */ (form)))
       .map((attempt) => ({ ...attempt, isDeclared: false })),
-    ...as("button", usableControls().filter((one) => isTried(one) && !skips.includes(one)), false),
+    ...as(
+      "button",
+      usableControls().filter((one) => isTried(one) && !skips.includes(one)),
+      false,
+    ),
   ];
 }
 
@@ -106,10 +121,11 @@ export function listWidgets(isInState, isDeclaredOnly) {
     ];
     const widgets = distinct
       .slice(0, MAX_LISTED)
-      .map(([{ kind, control, isDeclared, submits = true, fills = [] }]) => ({
+      .map(([{ kind, control, isDeclared, showsOnFocus = false, submits = true, fills = [] }]) => ({
         ...components.get(control),
         kind,
         isDeclared,
+        showsOnFocus,
         submits,
         label: labelOf(control),
         selector: stepSelectorOf(control),

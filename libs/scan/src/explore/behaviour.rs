@@ -57,6 +57,7 @@ pub struct Trial<'a> {
     pub effect: &'a Effect,
     /// The control, as it was before it was worked.
     pub element: Element,
+    pub is_in_modal: bool,
 }
 
 impl Trial<'_> {
@@ -93,11 +94,19 @@ impl Trial<'_> {
                 false => self.finding(KEYBOARD, "mouse-only", frame.mouse_only_confidence().await?),
             });
         }
-        if is_pressed && stays && change.is_control_gone && change.has_lost_focus && self.is_focus_still_lost().await? {
+        // Where focus goes when a dialog closes is for the modal test to say.
+        let has_closed_dialog = self.is_in_modal && !frame.openness(0).await?.is_open;
+        let has_gone = change.is_control_gone && change.has_lost_focus && !has_closed_dialog;
+        if is_pressed && stays && has_gone && self.is_focus_still_lost().await? {
             // The page may be waiting for what was held back.
             outcome.findings.push(self.finding(FOCUS_LOST, "removed", if self.effect.is_starved { 0.5 } else { 0.8 }));
         }
-        if widget.kind == Kind::Skip && stays && change.markup.is_empty() && change.destination.is_none() && !self.has_skipped(*id).await? {
+        if widget.kind == Kind::Skip
+            && stays
+            && change.markup.is_empty()
+            && change.destination.is_none()
+            && !self.has_skipped(*id).await?
+        {
             let finding = self.finding("advanced/skip-link", "stays", 0.9);
             outcome.findings.push(finding.with(json!({ "name": widget.label })));
         }

@@ -103,7 +103,8 @@ impl<'a> Hand<'a> {
         let keys = self.frame().keys_for(self.id).await?;
         let keys = KEYS.into_iter().filter(|key| keys.iter().any(|own| own == key)).map(Gesture::Key);
         let gestures: Vec<_> = match self.widget.kind {
-            Kind::Hover => vec![Gesture::Hover, Gesture::Focus],
+            Kind::Hover if self.widget.shows_on_focus => vec![Gesture::Hover, Gesture::Focus],
+            Kind::Hover => vec![Gesture::Hover],
             Kind::Skip => vec![Gesture::Key("Enter")],
             Kind::Wrong if !self.widget.submits => vec![Gesture::Key("Tab")],
             Kind::Opener | Kind::Button => keys.chain([Gesture::Click]).collect(),

@@ -80,6 +80,23 @@ impl Found {
         let is_among = |known: &[Issue], issue: &Issue| {
             known.iter().any(|old| fault_of(old) == fault_of(issue) && old.source == issue.source)
         };
+        self.drop_known(known, is_among);
+    }
+
+    /// A form shows its errors in the same places, whatever was wrong. `button` is the one that submits it.
+    pub fn drop_same_place(&mut self, known: &AnalyzeResponse, button: &[String]) {
+        let is_among = |known: &[Issue], issue: &Issue| {
+            let is_of_form = |old: &Issue| {
+                old.state.iter().flat_map(|state| state.before.last()).any(|step| step.selector == button)
+            };
+            known
+                .iter()
+                .any(|old| fault_of(old) == fault_of(issue) && old.selector == issue.selector && is_of_form(old))
+        };
+        self.drop_known(known, is_among);
+    }
+
+    fn drop_known(&mut self, known: &AnalyzeResponse, is_among: impl Fn(&[Issue], &Issue) -> bool) {
         self.response.issues.retain(|issue| !is_among(&known.issues, issue));
         if let Some(observed) = &mut self.response.observed {
             observed.findings.retain(|issue| !is_among(judged(known), issue));

@@ -64,6 +64,7 @@ calls! {
 }
 
 /// What became of a job.
+#[derive(Debug)]
 enum Ending {
     Done,
     /// The tab is no longer fit for the next one.
@@ -321,11 +322,18 @@ impl<'a> Explorer<'a> {
 
     /// For as long as the tab is fit. A job that fails in a used tab is tried once more, first of all in a new one.
     async fn work_in(&mut self, scene: &Scene<'_>, mut is_fresh: bool) {
+        let mut submitted = HashSet::new();
         while self.has_room()
             && let Some(job) = self.next_job().await
         {
-            let deadline = self.end.min(Instant::now() + JOB_LIMIT);
-            let obstacle = match by(deadline, self.try_job(scene, &job, is_fresh)).await {
+            // A form keeps its errors, which would hide those of the next attempt.
+            if job.widget.is_form() && !submitted.insert(job.widget.selector.clone()) {
+                return self.plan.put_back(job);
+            }
+            let began = Instant::now();
+            let ending = by(self.end.min(began + JOB_LIMIT), self.try_job(scene, &job, is_fresh)).await;
+            tracing::debug!(kind = ?job.widget.kind, label=job.widget.label, ?ending, ms = began.elapsed().as_millis(), "tried a widget");
+            let obstacle = match ending {
                 Ok(Ending::Done) => {
                     is_fresh = false;
                     continue;
@@ -334,7 +342,6 @@ impl<'a> Explorer<'a> {
                 Ok(Ending::Missed(obstacle)) => obstacle,
                 Err(error) => Obstacle::Failed(reason(&error)),
             };
-            tracing::debug!(widget = job.widget.label, is_fresh, "a widget was missed");
             if is_fresh && self.has_room() {
                 self.plan.miss(&job.widget, obstacle);
             } else {
@@ -345,9 +352,8 @@ impl<'a> Explorer<'a> {
     }
 
     async fn finish(mut self) {
-        if let repeats @ 1.. = self.plan.repeats {
+        if self.plan.repeats > 0 {
             let message = "Repeated components were each explored once, on this page or another of the scan.";
-            tracing::debug!(repeats, "components were not explored again");
             self.response.messages.push(message.to_owned());
         }
         take(&mut self.plan)

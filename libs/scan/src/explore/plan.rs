@@ -48,12 +48,12 @@ impl Job {
     /// something comes before the buttons, in case time runs out.
     fn rank(&self) -> impl Ord + use<> {
         let is_guess = matches!(self.widget.kind, Kind::Button | Kind::Keys);
-        (Reverse(self.control().allows()), is_guess, self.parent.is_some())
+        (Reverse(self.control().allows()), is_guess, self.parent.is_some(), self.widget.kind == Kind::Wrong)
     }
 }
 
 /// Why a state was not scanned, or not whole.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Obstacle {
     Limit,
     TooDeep,

@@ -61,6 +61,8 @@ impl Explorer<'_> {
             },
             _ => match hand.open().await? {
                 Some(effect) => effect,
+                // It only listens, and lets the pointer through.
+                None if job.widget.kind == Kind::Hover && !job.widget.is_declared => return Ok(Ending::Done),
                 None => return Ok(Ending::Missed(Obstacle::OutOfReach)),
             },
         };
@@ -79,11 +81,10 @@ impl Explorer<'_> {
             self.plan.miss(&job.widget, Obstacle::Starved);
         }
 
-        let trial = Trial { hand: &hand, effect: &effect, element };
+        let is_in_modal = around.as_ref().is_some_and(|(_, effect)| effect.change.modal.is_some());
+        let trial = Trial { hand: &hand, effect: &effect, element, is_in_modal };
         let is_closed = Box::pin(self.examine(job, &trial, is_other_page)).await?;
-        // Errors and typed values stay, and would change what the next press shows.
-        let leaves_traces = job.widget.is_form() && (change.is_evident || job.widget.kind == Kind::Wrong);
-        if !is_closed || leaves_traces {
+        if !is_closed {
             return Ok(Ending::Spoilt);
         }
         if let Some((hand, effect)) = &around {
@@ -131,6 +132,9 @@ impl Explorer<'_> {
             false
         });
         if is_new || found.has_findings() {
+            if job.widget.kind == Kind::Wrong {
+                found.drop_same_place(self.response, &job.widget.selector);
+            }
             let state = self.state_of(job, effect);
             found.merge_into(self.response, Some(&state), &mut self.album, surveyor.policy.max_findings);
             self.response.states.push(state);

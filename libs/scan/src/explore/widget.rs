@@ -40,7 +40,10 @@ pub struct Widget {
     pub purpose: String,
     /// Tells apart components of one purpose.
     pub build: String,
+    pub is_declared: bool,
     is_harmful: bool,
+    /// Of one that is hovered over: focus is worth trying too.
+    pub shows_on_focus: bool,
     /// What it shows is already in the document.
     pub has_content: bool,
     /// False for a form that can only be typed in.
@@ -87,7 +90,9 @@ impl Widget {
             label: "<html>".to_owned(),
             purpose: route,
             build: String::new(),
+            is_declared: false,
             is_harmful: false,
+            shows_on_focus: false,
             has_content: true,
             submits: true,
             fills: Vec::new(),
