@@ -5,8 +5,9 @@ import { readFileSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { Harness, REVISIONS, binary } from "../tests/clients/harness.mjs";
+import { Harness, REVISIONS, binary, listen } from "../tests/clients/harness.mjs";
 import { serveRealPages } from "../tests/clients/real-pages.mjs";
+import { FAULTS, WIDGETS_PAGE } from "../tests/clients/widgets.mjs";
 import { ROOT, main, until, usage } from "./lib/farm.mjs";
 import { Tools } from "./lib/tools.mjs";
 
@@ -77,6 +78,21 @@ const PARTS = {
     }
     const share = `${round(median(ours) / median(theirs))} of Playwright's ${round(median(theirs))} ms`;
     row("One `analyze` on a running MCP server", `${round(median(ours))} ms`, share);
+  },
+
+  async explore({ tools }) {
+    const site = await listen((_, response) => response.setHeader("content-type", "text/html").end(WIDGETS_PAGE));
+    const harness = new Harness({ AXE_CHROME_PATH: tools.browser });
+    const seconds = [];
+    for (let done = 0; done < ROUNDS; done += 1) {
+      const started = performance.now();
+      const { stdout } = await harness.command(["analyze", site.origin, "--explore", "--format", "json"]);
+      seconds.push((performance.now() - started) / 1000);
+      const { data, gaps } = JSON.parse(stdout);
+      if (data.length !== FAULTS.length || gaps.length > 0) throw new Error(stdout);
+    }
+    await Promise.all([harness.close(), site.close()]);
+    row("`analyze --explore` on a page with 30 distinct widgets", `${round(median(seconds))} s, 30 findings`, "");
   },
 
   async farm({ farm, tools, urls }) {

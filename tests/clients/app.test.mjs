@@ -1,11 +1,11 @@
 // The main job on a React application whose login keeps its token in localStorage.
 import assert from "node:assert/strict";
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { it } from "node:test";
 
 import { PASSWORD, USERNAME, serveApp } from "../app/server.mjs";
-import { Harness } from "./harness.mjs";
+import { Harness, root } from "./harness.mjs";
 
 const patience = { timeout: 400_000 };
 const IN_HEADER = "advanced/css-focus-visible";
@@ -67,4 +67,27 @@ it("through a farm, the correct build passes with a login and exits 3 without", 
   assert.deepEqual([code, pages.length, pages.flatMap(rulesOf)], [0, 6, []]);
   assert.ok(pages.every(({ url, pageUrl }) => url === pageUrl));
   await assertShutOut(setting, ["--no-local"], farm);
+});
+
+// Of the 25 orders, one will do.
+const EXPLORING = ["--explore", "--exclude-url", "re:/orders/10(0[2-9]|[12])"];
+
+it("exploring finds 22 of the planted faults with no step but the login, and sends nothing", patience, async (test) => {
+  const { app, login, crawl } = await open(test, "faulty");
+  const { pages } = await crawl(["--login", login, ...EXPLORING, "--color-scheme", "light,dark"], { PASSWORD });
+  const isFound = ({ route, state, rule }) => {
+    const isOnRoute = (page) => route === "*" || route === pathOf(page).replace(/\d+$/, ":id");
+    const isInState = (page, issue) => (state === "dark" ? page.conditions && !issue.state : !state || issue.state);
+    return pages.filter(isOnRoute).some((page) => page.data.some((issue) => issue.rule === rule && isInState(page, issue)));
+  };
+  const planted = JSON.parse(await readFile(join(root, "tests/app/faults.json"), "utf8"));
+  const missed = planted.filter((fault) => !isFound(fault)).map(({ id }) => id);
+  assert.deepEqual([planted.length, missed], [26, ["one-title", "status-by-colour", "false-heading", "silent-status"]]);
+  assert.deepEqual(app.requests.filter((line) => !line.startsWith("GET") || line === "GET /bye"), ["POST /api/login"]);
+});
+
+it("exploring the correct build finds nothing, and leaves nothing out", patience, async (test) => {
+  const { login, crawl } = await open(test, "correct");
+  const { code, pages } = await crawl(["--login", login, ...EXPLORING], { PASSWORD });
+  assert.deepEqual([code, pages.length, pages.flatMap(({ data, gaps }) => [...data, ...gaps])], [0, 6, []]);
 });

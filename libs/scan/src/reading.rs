@@ -17,7 +17,7 @@ use crate::{
 
 const MAX_NODES: usize = 20_000;
 const MAX_CHARACTERS: usize = 2000;
-const ANSWER_LIMIT: Duration = Duration::from_secs(3);
+const ANSWER_LIMIT: Duration = Duration::from_secs(5);
 /// Those that a screen reader says.
 const STATES: &str = "level expanded checked pressed selected disabled required invalid readonly hasPopup modal \
     multiselectable busy valuetext";
@@ -31,7 +31,13 @@ struct Said {
 
 /// What live regions have said since the last call, which was before that step.
 pub async fn announcements(page: &Page, step: usize) -> Vec<Announcement> {
-    let ask = async { page.world().await?.call::<Vec<Said>>(Bundle::Live.script(), "announcements", vec![]).await };
+    let ask = async {
+        let world = page.world().await?;
+        let document = world.handle(Bundle::Live.script(), "ownDocument", vec![]).await?.ok_or(Error::Gone)?;
+        // A page that has broken its own built-ins is only waited for less.
+        let _ = world.evaluate_as_page(&document, &Bundle::Timers.script().expression()).await;
+        world.call::<Vec<Said>>(Bundle::Live.script(), "announcements", vec![]).await
+    };
     // A page that is on its way elsewhere says nothing more.
     let said = timeout(ANSWER_LIMIT, ask).await.ok().and_then(Result::ok).unwrap_or_default();
     said.into_iter().map(|Said { text, is_assertive }| Announcement { step: step as u32, text, is_assertive }).collect()
@@ -89,7 +95,9 @@ impl Trees<'_> {
             let frame = &self.scene.frames[at];
             let element = frame.world.handle(SCAN, "elementAt", vec![id.into()]).await?.ok_or(Error::Gone)?;
             if let Some(place) = self.places.get(&(at, frame.world.node_number(&element).await?)) {
-                return Ok::<_, Error>(Some(ReadNode { depth: 0, ..self.nodes[*place].clone() }));
+                let mut node = ReadNode { depth: 0, ..self.nodes[*place].clone() };
+                node.states.remove("focused");
+                return Ok::<_, Error>(Some(node));
             }
             let described = frame.describe_one(id).await?;
             Ok(described

@@ -6,7 +6,7 @@ use a11yfarm_proto::{AnalyzeResponse, Locale, ReadNode, Reading};
 
 use crate::words::{one_line, plain};
 
-const MAX_CHARACTERS: usize = 1000;
+const MAX_CHARACTERS: usize = 2000;
 /// Deeper nodes are indented no further.
 const MAX_INDENT: usize = 12;
 
@@ -42,7 +42,11 @@ fn spoken(node: &ReadNode, locale: Locale) -> String {
         }
         _ => {}
     }
-    let name = if node.name.is_empty() { String::new() } else { format!(" {}", quoted(&node.name)) };
+    let name = match node.name.is_empty() {
+        true if words::needs_name(node) => locale.pick(" sans nom", " with no name").to_owned(),
+        true => String::new(),
+        false => format!(" {}", quoted(&node.name)),
+    };
     let mut parts = vec![format!("{}{name}", plain(words::role(&node.role, locale)))];
     let value = node.states.get("valuetext").filter(|text| !text.is_empty()).unwrap_or(&node.value);
     parts.extend((!value.is_empty()).then(|| format!("{} {}", locale.pick("valeur", "value"), quoted(value))));
@@ -50,6 +54,23 @@ fn spoken(node: &ReadNode, locale: Locale) -> String {
     parts.extend(states.filter_map(|(name, value)| words::state(name, value, locale)).map(|state| plain(&state)));
     parts.extend((!node.description.is_empty()).then(|| format!("description {}", quoted(&node.description))));
     parts.join(", ")
+}
+
+/// Styles cut a paragraph's text into several nodes, which are said in one breath.
+fn with_texts_joined(nodes: &[ReadNode]) -> Vec<ReadNode> {
+    let (mut joined, mut paragraph, mut goes_on) = (Vec::<ReadNode>::new(), None, false);
+    for node in nodes {
+        paragraph = paragraph.filter(|depth| node.depth > *depth);
+        let is_text = node.role == "StaticText" && paragraph.is_some();
+        match joined.last_mut() {
+            Some(last) if is_text && goes_on && node.depth >= last.depth => last.name += &format!(" {}", node.name),
+            _ if paragraph.is_some() && words::is_silent(node) => continue,
+            _ => joined.push(node.clone()),
+        }
+        goes_on = is_text;
+        paragraph = paragraph.or((node.role == "paragraph").then_some(node.depth));
+    }
+    joined
 }
 
 fn reading_order(nodes: &[ReadNode], locale: Locale) -> Vec<String> {
@@ -86,7 +107,7 @@ pub fn lines(response: &AnalyzeResponse) -> Vec<String> {
         });
         section(locale.pick("Annonces pendant les étapes", "Announced during the steps"), said.collect());
     }
-    section(locale.pick("Ordre de lecture", "Reading order"), reading_order(nodes, locale));
+    section(locale.pick("Ordre de lecture", "Reading order"), reading_order(&with_texts_joined(nodes), locale));
     let stops = tab_order.iter().zip(1..).map(|(stop, number)| format!("{number}. {}", spoken(stop, locale)));
     section(locale.pick("Ordre de tabulation", "Tab order"), stops.collect());
     lines

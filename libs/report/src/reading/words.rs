@@ -30,6 +30,13 @@ pub fn is_silent(node: &ReadNode) -> bool {
     has_no_name && SILENT.split(' ').any(|role| role == node.role)
 }
 
+const NAMED: &str = "link button image textbox searchbox checkbox radio switch combobox listbox slider spinbutton \
+    menuitem tab dialog alertdialog Iframe heading progressbar";
+
+pub fn needs_name(node: &ReadNode) -> bool {
+    NAMED.split(' ').any(|role| role == node.role)
+}
+
 pub fn role(role: &str, locale: Locale) -> &str {
     let words = ROLES.split(',').map(|entry| entry.split('=').collect::<Vec<_>>()).find(|words| words[0] == role);
     words.map_or(role, |words| locale.pick(words[1], words.get(2).unwrap_or(&role)))

@@ -1,7 +1,7 @@
 // Tells the repeats of one component, so that only one of them is tried.
 
-import { drivenBy } from "../dom/controls.js";
-import { targetOf } from "../dom/navigation.js";
+import { DIALOG, drivenBy } from "../dom/controls.js";
+import { MAIN, mainZone, targetOf } from "../dom/navigation.js";
 import { textOf } from "../dom/text.js";
 import { below, groupBy, holds, lineage, parentOf, referenced, within } from "../dom/tree.js";
 import { wordsOf } from "../dom/words.js";
@@ -80,7 +80,9 @@ export function componentsOf(controls) {
       alike.map((control) => {
         const [content, script] = [contentOf(control), control.getAttribute("onclick")];
         // What a script will bring in the content of one page may not be what it brings in another's.
-        const isShared = within(control, AROUND_CONTENT) || content.length > 0 || script;
+        const isAround =
+          within(control, AROUND_CONTENT) || (mainZone() && !within(control, MAIN) && !within(control, DIALOG));
+        const isShared = isAround || content.length > 0 || script;
         const icon = /^[<#]/.test(labelOf(control)) ? withoutNumbers(control.innerHTML) : "";
         const build = [lookOf(control), icon, withoutNumbers(script ?? ""), content.map(shapeOf)].join();
         return /** @type {const} */ ([

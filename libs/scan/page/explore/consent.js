@@ -35,7 +35,10 @@ export const consent = once(() => {
   // An application's own fixed frame is no layer.
   const layers = new Set(controls.flatMap((one) => lineage(one).filter(isLayer).slice(0, 1)));
   const panel = [...layers].find(
-    (one) => !one.querySelector("main, [role=main]") && !one.matches("header, nav") && isAboutConsent(one),
+    (one) =>
+      !(isTopDocument() && one.querySelector("main, [role=main]")) &&
+      !one.matches("header, nav") &&
+      isAboutConsent(one),
   );
   if (!panel) return null;
   const own = controls.filter((one) => holds(panel, one));

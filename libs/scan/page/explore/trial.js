@@ -205,7 +205,9 @@ export function lookAfterAct() {
       hasLinks: parts.some((one) => one.matches("a[href]")),
       isControlGone: !now.has(control) && !isSeen(control),
       hasMovedFocus,
-      hasLostFocus: trial.hadFocus && isFocusLost(),
+      hasReplaced: hasRemoved && revealed.length > 0,
+      // A link is meant to take its user elsewhere.
+      hasLostFocus: trial.hadFocus && isFocusLost() && !control.matches("a[href]:not([role=button])"),
     };
   });
 }

@@ -23,10 +23,11 @@ const TOGGLES = ["collapse", "dropdown", "modal", "offcanvas", "popover", "tab",
 const OPENERS = `[aria-expanded=false i], [aria-haspopup]:not([aria-haspopup=false i]), [role~=tab i], details > summary,
   [popovertarget]:not([popovertargetaction=hide]), [commandfor]:is([command^=show], [command^=toggle]),
   ${TOGGLES.flatMap((name) => [`[data-toggle=${name}]`, `[data-bs-toggle=${name}]`]).join()}`;
-const OPEN = "[aria-expanded=true i], [role~=tab i][aria-selected=true i], [open] > summary, select";
+const OPEN =
+  "[aria-expanded=true i], [role~=tab i][aria-selected=true i], [open] > summary, select, .active:is([data-toggle=tab], [data-toggle=pill])";
 const PRESSED_ROLES = /^(button|link|menuitem|menuitemcheckbox|switch|checkbox)$/;
 const PROMISES_SKIP =
-  /^(skip (to|nav|main|content|menu|the)|jump to|go to (main|content)|aller (au|à|directement)|passer (au|à|l[ae])|acc[èé](s|der) (direct|rapide|au contenu)|(zum|direkt zum) (haupt)?inhalt|(saltar|ir) al contenido)|^(main content|contenu( principal)?)$/i;
+  /^(skip (to|nav|main|content|menu|the)|jump to|go to (main|content)|aller (au|à|directement)|passer (au|à|l[ae])|acc[èé](s|der) (\S+ )?au (contenu|menu)|(zum|direkt zum) (haupt)?inhalt|(saltar|ir) al contenido)|^(main content|contenu( principal)?)$/i;
 /** Of one frame or state. Naming each costs a search of the page. */
 const MAX_LISTED = 300;
 

@@ -36,6 +36,8 @@ pub struct Change {
     pub floats: bool,
     pub closes_on_tab: bool,
     pub has_links: bool,
+    /// What appeared took the place of something else.
+    has_replaced: bool,
     pub is_control_gone: bool,
     pub has_moved_focus: bool,
     pub has_lost_focus: bool,
@@ -45,6 +47,10 @@ impl Change {
     /// Whether Escape may close it.
     pub fn is_popup(&self) -> bool {
         self.floats || self.closes_on_tab
+    }
+
+    pub fn is_redrawn(&self) -> bool {
+        self.has_replaced && !self.is_popup()
     }
 }
 

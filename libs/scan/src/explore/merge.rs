@@ -75,12 +75,23 @@ impl Found {
         Ok(())
     }
 
-    /// For what was found in another load of the page, whose elements are only known by their markup.
+    /// For another load of the page, whose elements are only known by their markup.
     pub fn drop_same_markup(&mut self, known: &AnalyzeResponse) {
         let is_among = |known: &[Issue], issue: &Issue| {
             known.iter().any(|old| fault_of(old) == fault_of(issue) && old.source == issue.source)
         };
         self.drop_known(known, is_among);
+    }
+
+    /// Sorting or paging draws the same elements again, with other words.
+    pub fn drop_redrawn(&mut self, known: &AnalyzeResponse) {
+        self.drop_known(known, |known, issue| {
+            let is_like = |old: &Issue| match issue.rule.contains("contrast") {
+                true => old.summary == issue.summary,
+                false => old.source == issue.source,
+            };
+            known.iter().any(|old| fault_of(old) == fault_of(issue) && is_like(old))
+        });
     }
 
     /// A form shows its errors in the same places, whatever was wrong. `button` is the one that submits it.

@@ -71,6 +71,8 @@ enum Ending {
     Spoilt,
     /// It may fare better in a new tab.
     Missed(Obstacle),
+    /// So may this, but it has left the tab as it was.
+    Inert(Obstacle),
 }
 
 pub struct Explorer<'a> {
@@ -339,7 +341,11 @@ impl<'a> Explorer<'a> {
                     continue;
                 }
                 Ok(Ending::Spoilt) => return,
-                Ok(Ending::Missed(obstacle)) => obstacle,
+                Ok(Ending::Inert(obstacle)) if is_fresh => {
+                    self.plan.miss(&job.widget, obstacle);
+                    continue;
+                }
+                Ok(Ending::Missed(obstacle) | Ending::Inert(obstacle)) => obstacle,
                 Err(error) => Obstacle::Failed(reason(&error)),
             };
             if is_fresh && self.has_room() {

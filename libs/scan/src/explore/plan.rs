@@ -90,7 +90,10 @@ pub struct Plan {
 
 impl Plan {
     pub fn add(&mut self, job: Job) {
-        if self.met.insert(job.component()) {
+        // A list that is drawn again brings its own controls again.
+        let is_drawn_again = job.parent.as_ref().is_some_and(|(parent, _)| parent.kind == Kind::Button)
+            && self.met.contains(&Job { parent: None, widget: job.widget.clone() }.component());
+        if !is_drawn_again && self.met.insert(job.component()) {
             self.waiting.push(job);
         }
     }

@@ -50,8 +50,10 @@ impl Explorer<'_> {
             let Some(effect) = hand.perform(*gesture).await? else { return Ok(Ending::Missed(Obstacle::OutOfReach)) };
             around = Some((hand, effect));
         }
+        let is_untouched = around.is_none() && !job.widget.is_form();
+        let out_of_reach = if is_untouched { Ending::Inert } else { Ending::Missed }(Obstacle::OutOfReach);
         let Some(hand) = Hand::find(scene, &job.widget, usize::from(around.is_some())).await? else {
-            return Ok(Ending::Missed(Obstacle::OutOfReach));
+            return Ok(out_of_reach);
         };
         let element = hand.frame().describe_one(hand.id).await?;
         let effect = match job.widget.kind {
@@ -63,7 +65,7 @@ impl Explorer<'_> {
                 Some(effect) => effect,
                 // It only listens, and lets the pointer through.
                 None if job.widget.kind == Kind::Hover && !job.widget.is_declared => return Ok(Ending::Done),
-                None => return Ok(Ending::Missed(Obstacle::OutOfReach)),
+                None => return Ok(out_of_reach),
             },
         };
         if effect.is_starved && is_hampered {
@@ -72,7 +74,11 @@ impl Explorer<'_> {
         let change = &effect.change;
         let is_other_page = change.route.is_some() && (change.is_control_gone || !job.widget.is_opener());
         if job.widget.is_opener() && change.roots.is_empty() && !is_other_page && change.destination.is_none() {
-            return Ok(Ending::Missed(if effect.is_starved { Obstacle::Starved } else { Obstacle::StaysClosed }));
+            if effect.is_starved {
+                return Ok(Ending::Missed(Obstacle::Starved));
+            } else if !change.is_evident {
+                return Ok(if is_untouched { Ending::Inert } else { Ending::Missed }(Obstacle::StaysClosed));
+            }
         }
         self.note_links(&hand, &effect).await?;
         // A press that sends something is an action. One that only asks may be waiting for its content.
@@ -132,8 +138,10 @@ impl Explorer<'_> {
             false
         });
         if is_new || found.has_findings() {
-            if job.widget.kind == Kind::Wrong {
-                found.drop_same_place(self.response, &job.widget.selector);
+            match job.widget.kind {
+                Kind::Wrong => found.drop_same_place(self.response, &job.widget.selector),
+                Kind::Button if change.is_redrawn() => found.drop_redrawn(self.response),
+                _ => {}
             }
             let state = self.state_of(job, effect);
             found.merge_into(self.response, Some(&state), &mut self.album, surveyor.policy.max_findings);
@@ -162,7 +170,9 @@ impl Explorer<'_> {
             return Ok(());
         }
         let is_deepest = job.parent.is_some();
-        let listed = widget::list(hand.frame(), true, is_deepest || self.depth == Depth::Declared).await?;
+        let is_redrawn = job.widget.kind == Kind::Button && effect.change.is_redrawn();
+        let listed =
+            widget::list(hand.frame(), true, is_deepest || is_redrawn || self.depth == Depth::Declared).await?;
         if is_deepest {
             let closed = listed.widgets.iter().filter(|widget| widget.is_opener());
             closed.for_each(|widget| self.plan.miss(widget, Obstacle::TooDeep));
