@@ -26,7 +26,7 @@ export interface ScanOptions {
   selector?: Selector;
   /** Parts to leave out. */
   exclude?: readonly Selector[];
-  standard?: `wcag2${"" | "1" | "2"}${"a" | "aa" | "aaa"}` | "en301549" | "section508" | "ttv5" | "rgaa4";
+  standard?: `wcag2${"" | "1" | "2"}${"a" | "aa" | "aaa"}` | "en301549" | "en301549v4" | "section508" | "ttv5" | "rgaa4";
   /** Run only these rules. One that presses keys runs if it is named here; one that resizes the page is refused. */
   rules?: readonly string[];
   disableRules?: readonly string[];

@@ -18,6 +18,8 @@ export interface Report {
   settled: boolean;
   unscannedFrames: { selector: string[]; url: string; reason: string }[];
   omittedIssues: number;
+  /** The menus, tabs, dialogs and disclosures that were closed, and so not scanned. */
+  closedWidgets: number;
   standard: string;
   advancedRules: { value: string; source: string };
   timings: { loadMs: number; stepsMs: number; scanMs: number; totalMs: number };

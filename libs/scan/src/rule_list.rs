@@ -64,12 +64,12 @@ pub async fn list_rules(page: &Page) -> Result<Vec<ListedRule>> {
             act_ids: rule.act.clone(),
         };
         let mut entry = listed(if rule.kind() == Kind::Guided { "guided" } else { "advanced" }, described);
-        entry.needs.extend(
-            rule.thorough
-                .then_some("thorough")
-                .into_iter()
-                .chain(rule.stages.contains(&Stage::Model).then_some("a model")),
-        );
+        let needs = [
+            (rule.thorough, "thorough"),
+            (rule.stages.contains(&Stage::Model), "a model"),
+            (rule.stages == [Stage::Explore], "explore"),
+        ];
+        entry.needs.extend(needs.into_iter().filter_map(|(applies, need)| applies.then_some(need)));
         entry
     });
     let mut rules: Vec<_> = of_axe.map(|rule| listed("axe-core", rule)).chain(ours).collect();
