@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Action, AnalyzeRequest, AnalyzeResponse, Job, JobEvent, JobState, Page, Route, Screenshot, Site, Step, Viewport,
+    Action, AnalyzeRequest, AnalyzeResponse, Job, JobEvent, JobState, Page, Route, Screenshot, Site, State, Step,
+    Viewport,
 };
 
 impl JobState {
@@ -82,6 +83,11 @@ impl Screenshot {
     pub fn extension(&self) -> &'static str {
         if self.mime_type == "image/jpeg" { "jpg" } else { "png" }
     }
+}
+
+impl State {
+    /// Starts the id of a component that lies around a page's own content, and so shows the same on any page.
+    pub const SITE_WIDE: &str = "site-";
 }
 
 impl Site {

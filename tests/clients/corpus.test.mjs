@@ -1,4 +1,4 @@
-// Our definite findings on correct pages of eight component libraries, with every guided test.
+// Our definite findings on correct pages of eight component libraries, with every guided test and exploring.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -26,7 +26,7 @@ describe("the corpus", () => {
       const { url } = corpus.pages.find((page) => page.name === name);
       const tests = ["keyboard", "interactive-elements"];
       const modal = hasDialog ? { igtTools: [...tests, "modal"], modalTriggerSelector: "#open-dialog" } : {};
-      const result = await mcp.call("analyze", { url, detail: "full", igtTools: tests, ...modal });
+      const result = await mcp.call("analyze", { url, detail: "full", igtTools: tests, explore: true, ...modal });
       const { data, gaps } = answerOf(result);
       const guided = Object.values(data.igt);
       assert.deepEqual([gaps, guided.filter(({ status }) => status !== "complete")], [[], []]);

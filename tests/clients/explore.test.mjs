@@ -177,6 +177,31 @@ describe("exploring", { concurrency: 2 }, () => {
     assert.ok(!requests.includes("GET /accepted.png"));
   });
 
+  it("follows no link of a confirmation, and lets out nothing that declining has queued", patience, async (test) => {
+    const asking = (name, question, path) =>
+      `<div><button onclick="nextElementSibling.innerHTML = '${question} <a href=${path}>Ja</a>'">${name}</button><p></p></div>`;
+    const queueing = `if (localStorage.queued) fetch("/choice", { method: "POST" }); else ask.showModal()`;
+    const { json, requests } = await open(test, {
+      "/": page(`${asking("Löschen", "Wirklich?", "/items/1")}${asking("Delete", "This is final.", "/items/2")}${field("city")}
+        ${consent('<button onclick="localStorage.queued = 1; ask.close()">Reject all</button>', queueing)}`),
+    });
+    const { pages, skipped } = await json("scan", "--crawl", "/", "--explore");
+    assert.ok(told(pages[0].data).includes("label #city: consent declined"));
+    assert.deepEqual([skipped.length, requests.filter((line) => /choice|items/.test(line))], [2, []]);
+  });
+
+  it("takes no other page for the one that a form led to", patience, async (test) => {
+    const form = page('<form method="post"><input id="name"><button id="go">Go</button></form>');
+    const { harness, json } = await open(test, {
+      "/": ({ method }) => (method === "POST" ? page("").replace("<h1>Shop", "<h1>Thanks") : form),
+    });
+    const args = join(await harness.folder(), "args.json");
+    await writeFile(args, JSON.stringify({ before: [{ action: "click", selector: "#go" }] }));
+    const audit = await json("audit", "/", "--args", args);
+    assert.equal(statusOf(audit, "11.1"), "NOT_TESTED");
+    assert.match(audit.messages.join(), /could not be scanned on a phone: its address shows another page/);
+  });
+
   it("gives an audit what declared widgets and a phone show, and forms only when asked", patience, async (test) => {
     // An audit would count one that waits in a template.
     const table = `<p><button aria-expanded="false" onclick="ariaExpanded = 'true';

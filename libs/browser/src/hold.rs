@@ -19,6 +19,11 @@ impl Page {
         self.intercept(Mode::HoldBack(passes)).await
     }
 
+    /// Before a navigation: from now on, nothing but GET leaves the page. Unlike a hold, it lets documents load.
+    pub async fn load_only_reads(&self) -> Result<()> {
+        self.intercept(Mode::ReadOnly).await
+    }
+
     pub async fn stop_holding_back(&self) -> Result<()> {
         self.intercept(Mode::Open).await
     }

@@ -30,6 +30,7 @@ pub enum Mode {
     #[default]
     Open,
     HoldBack(Passes),
+    ReadOnly,
     Blank,
     /// Hears of the final response, paused.
     Take(Option<oneshot::Sender<Value>>),
@@ -90,6 +91,9 @@ pub struct Held {
     pub needed: u32,
     /// Of those, the ones that were no GET.
     pub writes: u32,
+    /// The requests for another site's data or code, which are mostly for analytics.
+    pub foreign: u32,
+    pub foreign_writes: u32,
 }
 
 impl Held {
@@ -97,13 +101,16 @@ impl Held {
         let kind = paused["resourceType"].as_str().unwrap_or_default();
         self.navigations += u32::from(kind == "Document");
         self.requests += u32::from(!matches!(kind, "Document" | "Image"));
-        let is_needed = match kind {
-            "Document" => !leaves,
-            "XHR" | "Fetch" | "EventSource" | "Script" | "Stylesheet" => !is_for_other_site(paused),
-            _ => false,
+        let (all, writes) = match kind {
+            "Document" if !leaves => (&mut self.needed, &mut self.writes),
+            "XHR" | "Fetch" | "EventSource" | "Script" | "Stylesheet" => match is_for_other_site(paused) {
+                true => (&mut self.foreign, &mut self.foreign_writes),
+                false => (&mut self.needed, &mut self.writes),
+            },
+            _ => return,
         };
-        self.needed += u32::from(is_needed);
-        self.writes += u32::from(is_needed && !is_read(paused));
+        *all += 1;
+        *writes += u32::from(!is_read(paused));
     }
 }
 
@@ -116,7 +123,7 @@ impl Interception {
         let documents = || RequestPattern::builder().resource_type(ResourceType::Document);
         let of_mode = match self.mode {
             Mode::Open => None,
-            Mode::HoldBack(_) => Some(RequestPattern::builder().url_pattern("*").build()),
+            Mode::HoldBack(_) | Mode::ReadOnly => Some(RequestPattern::builder().url_pattern("*").build()),
             Mode::Blank => Some(documents().build()),
             Mode::Take(_) => Some(documents().request_stage(RequestStage::Response).build()),
         };
@@ -131,9 +138,14 @@ impl Interception {
         let is_document = params["resourceType"] == "Document";
         let is_response = !params["responseStatusCode"].is_null() || !params["responseErrorReason"].is_null();
         let leaves = is_document && params["frameId"].as_str().is_some_and(|frame| self.filled_frames.contains(frame));
+        let is_held = match self.mode {
+            Mode::HoldBack(passes) => leaves || !passes.lets_through(params),
+            Mode::ReadOnly => !is_read(params),
+            _ => false,
+        };
         match &mut self.mode {
             _ if event == "authRequired" => {}
-            Mode::HoldBack(passes) if leaves || !passes.lets_through(params) => {
+            _ if is_held => {
                 self.held.count(params, leaves);
                 // Unlike any other failure, this one leaves the present document in place.
                 return session.send(FailRequestParams::new(id, ErrorReason::Aborted));

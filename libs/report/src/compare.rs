@@ -14,7 +14,7 @@ use crate::{
     baseline::Entry,
     coverage::{Coverage, may_hide},
     identity::{Address, Identity, Setting, route_of},
-    states::InStates,
+    states::{InStates, is_among},
 };
 
 pub struct Comparison<'a> {
@@ -67,7 +67,9 @@ impl<'a> Comparison<'a> {
             // A doubt that became a fault is new. So is a finding whose waiver is gone, or `until` would do nothing.
             let excused = issue.is_needs_review || issue.waiver.is_some();
             let counted = before.get(&(&issue.rule, &issue.fingerprint)).map(|old| old.counts());
-            let counted = counted.or_else(|| self.baseline.pages.in_states.counted(&setting, &issue.fingerprint));
+            let elsewhere =
+                self.baseline.pages.in_states.counted(&setting, &issue.state, &issue.rule, &issue.fingerprint);
+            let counted = counted.or(elsewhere.filter(|_| !is_among(&issue.state, &earlier.states)));
             let known = counted.is_some_and(|counted| excused || counted);
             issue.baseline = Some(if known { Change::Known } else { Change::New });
         }
@@ -79,13 +81,15 @@ impl<'a> Comparison<'a> {
         let was_seen = page.status == Status::Scanned && doubt.is_none() && is_same_document(page, &earlier);
         let is_still_there = |old: &Earlier| {
             let is_same_fault = |issue: &Finding| issue.selector == old.selector && overlaps(&old.rule, &issue.rule);
-            let is_elsewhere = self.in_states.counted(&setting, &old.fingerprint).is_some();
+            let is_elsewhere = !is_among(&old.state, &page.states)
+                && self.in_states.counted(&setting, &old.state, &old.rule, &old.fingerprint).is_some();
             now.contains(&(&old.rule, &old.fingerprint)) || is_elsewhere || page.data.iter().any(is_same_fault)
         };
         let gone: Vec<_> = earlier.data.iter().filter(|old| old.counts() && !is_still_there(old)).collect();
         self.doubts.extend(doubt.filter(|_| page.status == Status::Scanned && !gone.is_empty()));
         for old in gone {
-            let was_tested = self.coverage.tested(old) && self.in_states.looked_for(&setting, old);
+            let was_explored = is_among(&old.state, &page.states) || self.in_states.looked_for(&setting, old);
+            let was_tested = self.coverage.tested(old) && was_explored;
             if !same_part || !self.coverage.looked_for(old) {
                 self.unchecked += 1;
             } else if was_seen && was_tested && !page.gaps.iter().any(|gap| may_hide(gap, old)) {

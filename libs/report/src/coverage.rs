@@ -192,7 +192,9 @@ pub fn may_hide(gap: &Gap, old: &Earlier) -> bool {
     let is_same_element = old.selector.last() == gap.selector.last();
     let touches_place = match gap.kind() {
         // It names the control, and not what that would have shown.
-        GapKind::Unexplored => old.state.is_some(),
+        GapKind::Unexplored => old.state.iter().flat_map(|state| &state.before).any(|step| {
+            component_of(&old.state).is_some() && (gap.selector.is_empty() || step.selector == gap.selector)
+        }),
         _ if gap.selector.is_empty() => true,
         GapKind::UnreadFrame | GapKind::EmbeddedPage | GapKind::ClosedShadowRoot => is_inside,
         GapKind::NotOperated => is_same_element,

@@ -90,6 +90,8 @@ pub struct EarlierPage {
     pub reached_by: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub script_errors: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<State>,
     pub data: Vec<Earlier>,
     #[serde(default, skip_serializing)]
     pub(crate) unchecked: Vec<Earlier>,

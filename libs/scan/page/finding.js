@@ -31,8 +31,9 @@
  * @typedef {object} Attempt What a press has changed.
  * @property {HTMLElement} control
  * @property {Element[]} shown The outermost elements that appeared, and those that have other words.
- * @property {{ field: HTMLElement, colours: string[], hasNewMark: boolean }[]} fields With the colours that they took on.
- * @property {boolean} wasValidated The browser itself told of a wrong field.
+ * @property {{ field: HTMLInputElement, colours: string[], hasNewMark: boolean }[]} fields With the colours that they took on.
+ * @property {boolean} isSubmission The control is the one that submits a form.
+ * @property {boolean} wasValidated The browser itself told of an error, in a bubble or an alert.
  * @property {boolean} wasAnnounced A live region said something.
  * @property {boolean} wasHeld A request to the page's own site was held back.
  *

@@ -68,7 +68,8 @@ impl Surveyor<'_> {
         let deadline = self.end.min(Instant::now() + self.limit);
         let (mut report, frames) = axe.run(page, axe.enter(page, deadline).await?, parts, deadline).await?;
         let scene = Scene::new(page, frames.record(&mut response), entered.acts.clone());
-        let known = Known { contrast: take(&mut report.contrast), ..Known::default() };
+        let known =
+            Known { contrast: take(&mut report.contrast), windows_opened: page.windows_opened(), ..Known::default() };
         report.record(&mut response);
         let mut context = Context { known, ..self.context(&scene, &mut response, extent) };
         Box::pin(stages::run(&mut context, &mut self.placer(&scene, extent), self.limit, self.end, &|_| {})).await?;

@@ -1,6 +1,6 @@
 import { GROUPS, labelElementsOf, labelTextOf } from "#dom/fields.js";
 import { liveRegionOf } from "#dom/live.js";
-import { fieldBeside, looksLikeError, messagesIn } from "#dom/messages.js";
+import { fieldBeside, isCalledError, looksLikeError, messagesIn } from "#dom/messages.js";
 import { textOf } from "#dom/text.js";
 import { active, holds, referenced, within } from "#dom/tree.js";
 import { excerpt, tidy, wordsOf } from "#dom/words.js";
@@ -28,8 +28,9 @@ export default function* ({ attempt }) {
     if (saidWith(field).some(saysIt) || `${field.ariaLabel} ${field.ariaDescription}`.includes(text)) continue;
     const namesField = wordsOf(label).some((word) => word.length > 3 && wordsOf(text).includes(word));
     const isHeard = liveRegionOf(message) !== null || holds(message, active());
+    const mayDo = isHeard && (namesField || message.parentElement?.matches("form"));
     // The message may also tell of the request that was held back, and be about no field.
-    const isDoubtful = (namesField && isHeard) || attempt.wasHeld;
+    const isDoubtful = mayDo || attempt.wasHeld || !(attempt.isSubmission || isCalledError(message));
     yield {
       ...failed(field, "untied", isDoubtful ? 0.5 : 0.9, { text: excerpt(text), label: excerpt(label) }),
       related: [message],

@@ -10,6 +10,7 @@ import { failed } from "#finding";
 /** @import { Check } from "#finding" */
 
 const CALLED_SO = /\b(toast|snackbar|status|alert|notification|flash|feedback|success|confirmation)\b/;
+const FLEETING = /\b(toast|snackbar|flash)\b/;
 const OUTCOMES =
   vocabulary(`saved added removed deleted copied sent updated applied submitted subscribed uploaded success
   successful successfully thanks thank failed error enregistre enregistree enregistres enregistrees sauvegarde ajoute
@@ -28,11 +29,13 @@ function likelihoodOf(message, shown) {
     return 0;
   if (COUNTS_RESULTS.test(words.join(" "))) return 0.8;
   if (shown > MAX_SHOWN) return 0;
-  const isCalledSo = lineage(message)
-    .slice(0, 3)
-    .some((one) => CALLED_SO.test(hintsOf(one)));
+  const hints = lineage(message).slice(0, 3).map(hintsOf).join(" ");
   const tellsOutcome = words.length <= MAX_WORDS && words.some((word) => OUTCOMES.has(word));
-  return isCalledSo && tellsOutcome ? 0.9 : isCalledSo || tellsOutcome ? 0.75 : 0.4;
+  if (CALLED_SO.test(hints) && tellsOutcome) return 0.9;
+  // "Updated 3 May" is a fact about something, and no outcome.
+  const isDated = /\b(last|derni[eè]re)\b|\d+[ ./-]\S+[ ./-]\d|\b(on|le|am) \d|\b(19|20)\d\d\b/i.test(textOf(message));
+  if (FLEETING.test(hints) || (tellsOutcome && !isDated)) return 0.75;
+  return CALLED_SO.test(hints) || tellsOutcome ? 0.5 : 0.4;
 }
 
 /** @type {Check} */

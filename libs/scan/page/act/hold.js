@@ -31,6 +31,13 @@ for (const channel of [window.WebSocket, window.RTCDataChannel]) {
   if (channel) replace(channel.prototype, "send", () => () => {});
 }
 
+// For the rules that look for an error's message.
+replace(
+  window,
+  "alert",
+  (own) => (/** @type {unknown} */ message) => (dispatchEvent(new Event("a11yfarm-alert")), own.call(window, message)),
+);
+
 // Browsers refuse port 1 without dialling it, so the page sees a socket that fails.
 replace(
   window,

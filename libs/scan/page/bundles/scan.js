@@ -12,6 +12,7 @@ export { hearDelegated, noteListeners } from "../dom/controls.js";
 export { openRoots } from "../dom/shadow.js";
 export { customElement, describeAll, describeHosts, elementAt, frameAt, idOf, ownDocument } from "../elements.js";
 export { findConsent } from "../explore/consent.js";
+export * from "../explore/floating.js";
 export * from "../explore/keys.js";
 export * from "../explore/scope.js";
 export * from "../explore/trial.js";

@@ -50,5 +50,5 @@ export const isLargeText = ({ fontSize, fontWeight }) =>
 /** The colour of errors: from orange-red to pink. @param {string} css */
 export function isReddish(css) {
   const { red, green, blue, alpha } = colourOf(css);
-  return alpha > 0 && red > 120 && red - Math.max(green, blue) >= 12 && green - blue < (red - blue) / 2;
+  return alpha > 0 && red > 120 && red - Math.max(green, blue) >= 12 && green - blue < (red - blue) / 3;
 }

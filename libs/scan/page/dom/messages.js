@@ -21,13 +21,16 @@ export const messagesIn = (shown) =>
     )
     .map((one) => [one, ...shownBelow(one)].find((part) => /\p{L}/u.test(ownTextOf(part))) ?? one);
 
-/** @param {Element} message */
-export const looksLikeError = (message) =>
+/** By its class or its words. @param {Element} message */
+export const isCalledError = (message) =>
   lineage(message)
     .slice(0, 2)
     .some((one) => /\b(err|errors?|erreurs?|invalid|danger)\b/.test(hintsOf(one))) ||
-  isReddish(styleOf(message).color) ||
   wordsOf(textOf(message)).some((word) => ERROR_WORDS.has(word));
+
+/** A price may be red too. @param {Element} message */
+export const looksLikeError = (message) =>
+  isCalledError(message) || (isReddish(styleOf(message).color) && /\p{L}{3}/u.test(textOf(message)));
 
 /** The field that a message stands with: alone in a wrapper with it, or just before it. @param {Element} message */
 export function fieldBeside(message) {

@@ -71,7 +71,7 @@ export const routeTemplate = () =>
 
 /**
  * `purpose` lasts from one build to the next, and `build` tells apart those that share one. Call it in a look.
- * @param {Element[]} controls @returns {Map<Element, { purpose: string, build: string }>}
+ * @param {Element[]} controls @returns {Map<Element, { purpose: string, build: string, isSiteWide: boolean }>}
  */
 export function componentsOf(controls) {
   const groups = groupBy(controls, (one) => `${lookOf(one)} ${withoutNumbers(labelOf(one))}`);
@@ -87,7 +87,11 @@ export function componentsOf(controls) {
         const build = [lookOf(control), icon, withoutNumbers(script ?? ""), content.map(shapeOf)].join();
         return /** @type {const} */ ([
           control,
-          { purpose: `${isShared ? "" : routeTemplate()} ${purposeOf(control, alike)}`, build },
+          {
+            purpose: `${isShared ? "" : routeTemplate()} ${purposeOf(control, alike)}`,
+            build,
+            isSiteWide: Boolean(isAround),
+          },
         ]);
       }),
     ),

@@ -14,7 +14,7 @@ import { idOf } from "../elements.js";
 import { stepSelectorOf } from "./naming.js";
 
 const SUBJECT =
-  /cookie|consent|traceur|tracking|trackers|gdpr|rgpd|dsgvo|einwillig|tarteaucitron|your privacy|vie privee|privacidad|ciastecz|kakor|evaste/;
+  /cookie|consent|traceur|tracking techno|trackers|gdpr|rgpd|dsgvo|einwillig|tarteaucitron|your privacy|vie privee|privacidad|ciastecz|kakor|evaste/;
 const DECLINES = new RegExp(
   `\\b(reject|declin|deny|refus|disagree|do not (accept|agree)|no thanks|non merci|ablehn|rechaz|rifiut|weiger|afwijz|rejeit|recus|odrzu|avvis|afvis|` +
     `(without|sans|ohne|sin|senza|sem|zonder) (accept|agree|consent|zustimm|einwillig|acept|accett|aceit))|` +
@@ -57,7 +57,10 @@ export function findConsent() {
     const [{ panel, decliner } = {}, cover] = [consent() ?? undefined, pageCover()];
     const isCovering = cover !== null && (cover.isDeclared || fillsViewport(cover.element));
     const hasFrame = isCovering && [cover.element, ...shownBelow(cover.element)].some((one) => one.matches("iframe"));
-    const found = panel && decliner && { id: idOf(decliner), selector: stepSelectorOf(decliner), panel: pathOf(panel) };
-    return { isCovering, hasFrame, found: found ?? null };
+    // A bar may lie under another dialog. A backdrop may be its panel's sibling.
+    const isOnTop = panel && (!cover?.isDeclared || holds(cover.element, panel) || holds(panel, cover.element));
+    const found = isOnTop &&
+      decliner && { id: idOf(decliner), selector: stepSelectorOf(decliner), panel: pathOf(panel), dialog: idOf(panel) };
+    return { isCovering, hasFrame, found: found || null };
   });
 }

@@ -5,26 +5,28 @@ import { ANY_CHANGE, finishAnimations } from "../act/time.js";
 import { forgetTree } from "../dom/axe.js";
 import { DIALOG, FOCUSABLE, clickability, compositeOf, drivenBy, isControl, isTabbable } from "../dom/controls.js";
 import { fillsViewport, paints } from "../dom/cover.js";
-import { FIELDS, labelsOf } from "../dom/fields.js";
-import { watchLiveRegions } from "../dom/live.js";
 import { inOneLook } from "../dom/look.js";
+import { ownTextOf } from "../dom/markup.js";
 import { roleOf, statesOf } from "../dom/name.js";
 import { repeatsNeighbour } from "../dom/neighbours.js";
 import { boxOf, floats, styleOf } from "../dom/style.js";
 import { textOf } from "../dom/text.js";
-import { active, all, commonAncestor, holds, lineage, pathOf, roots, shownBelow, within } from "../dom/tree.js";
+import { active, commonAncestor, holds, lineage, pathOf, roots, shownBelow, within } from "../dom/tree.js";
 import { isSeen } from "../dom/visibility.js";
-import { excerpt } from "../dom/words.js";
 import { elementAt, follow, idOf, isExcluded } from "../elements.js";
 import { dialogAmong } from "../stages/modal.js";
 import { beginPresses, lookAfterPress } from "../stages/operate.js";
+import { watchAttempt } from "./attempt.js";
 import { appeared, gone, isContent, mayBeDoingOf, reworded, sight } from "./sight.js";
 
 const POPUP_ROLES = "[role=menu], [role=listbox], [role=tooltip]";
 const TOOLTIPS = "[role=tooltip], .tooltip";
 /** Past this many parts, what holds them all is scanned. */
 const MAX_ROOTS = 40;
-const [INSET, MIN_GAP] = [4, 8];
+const WAITING =
+  /^\W*(loading|please wait|chargement|patientez|wird geladen|cargando|error|erreur|failed|something went wrong)/i;
+const SPINNERS =
+  "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class*=skeleton i], [class*=loading i]";
 
 const route = () => `${location.pathname}${/^#[/!]./.test(location.hash) ? location.hash : ""}`;
 
@@ -35,27 +37,9 @@ const theme = () =>
     .map((style) => [style.color, style.backgroundColor, style.fontSize, style.filter])
     .join();
 
-/** Of a field, its frame and its labels. @param {HTMLElement} field */
-const coloursOf = (field) =>
-  [...lineage(field).slice(0, 3), ...(field.nextElementSibling ? [field.nextElementSibling] : []), ...labelsOf(field)]
-    .map(styleOf)
-    .flatMap((style) => [style.color, style.backgroundColor, style.borderBottomColor, style.outlineColor]);
-
-/** Icons and marks that styles draw. @param {HTMLElement} field */
-const marksOf = (field) =>
-  [...lineage(field).slice(0, 3), ...labelsOf(field)]
-    .flatMap((one) => [
-      styleOf(one).backgroundImage,
-      ...["::before", "::after"].map((part) => getComputedStyle(one, part).content),
-    ])
-    .join();
-
 /** @param {number} id @param {boolean} isHover */
 function trialOf(id, isHover) {
   const [control, before] = [elementAt(id), sight()];
-  const fields = all(FIELDS)
-    .filter((field) => before.has(field))
-    .slice(0, 100);
   return {
     id,
     control,
@@ -69,16 +53,13 @@ function trialOf(id, isHover) {
       attempts: contextChanges(),
       states: JSON.stringify(statesOf(control)),
     },
-    fields: fields.map((field) => ({ field, colours: coloursOf(field), marks: marksOf(field) })),
     displaced: shownBelow(compositeOf(control) ?? control).find(
       (one) => one !== control && one.matches("[role=tab][aria-selected=true]"),
     ),
     stops: new Set(/** @type {HTMLElement[]} */ (shownBelow(compositeOf(control) ?? control)).filter(isTabbable)),
-    endLiveWatch: watchLiveRegions(),
+    endWatch: watchAttempt(control, before),
     hasMutated: false,
     hadFocus: holds(control, active()),
-    /** @type {Event[]} */
-    validations: [],
     /** The outermost elements that appeared. @type {Element[]} */
     revealed: [],
     /** Those that were there, and have other words. @type {Element[]} */
@@ -102,14 +83,12 @@ const observer = new MutationObserver((records) => {
   if (trial) trial.hasMutated ||= records.some((record) => counts(record.target) && !isMark(record));
 });
 
-/** @param {Event} event */
-const noteValidation = (event) => void currentTrial()?.validations.push(event);
 const noteFocus = () =>
   void (trials.length > 0 && (currentTrial().hadFocus ||= holds(currentTrial().control, active())));
 
 /** Just before the act. @param {number} id @param {boolean} isHover @param {number} depth How many widgets are open. */
 export function beginTrial(id, isHover, depth) {
-  for (const ended of trials.splice(depth)) ended.endLiveWatch();
+  for (const ended of trials.splice(depth)) ended.endWatch();
   follow(elementAt(id));
   takeDestination();
   finishAnimations();
@@ -117,7 +96,6 @@ export function beginTrial(id, isHover, depth) {
   trials.push(inOneLook(() => trialOf(id, isHover)));
   for (const root of roots()) {
     observer.observe(root, ANY_CHANGE);
-    root.addEventListener("invalid", noteValidation, true);
     root.addEventListener("focusin", noteFocus, true);
   }
 }
@@ -170,7 +148,7 @@ export function lookAfterAct() {
     const [{ control, before, start }, now] = [trial, sight()];
     const { revealed, reworded } = Object.assign(trial, findRevealed(trial, now));
     const parts = /** @type {HTMLElement[]} */ (revealed.flatMap((root) => [root, ...shownBelow(root)]));
-    const scanned = [...revealed, ...reworded];
+    const [scanned, modal] = [[...revealed, ...reworded], modalAmong(parts)];
     const hasGrown = appeared(before, now).some((one) => mayBeDoingOf(one, control) && !within(one, TOOLTIPS));
     const hasRemoved = gone(before, now).some((one) => one === control || mayBeDoingOf(one, control));
     const hasMoved = route() !== start.route;
@@ -199,7 +177,13 @@ export function lookAfterAct() {
         contextChanges() > start.attempts,
       route: hasMoved ? location.href : null,
       destination: takeDestination(),
-      modal: modalAmong(parts),
+      modal,
+      isQuestion:
+        !parts.some((one) => one.matches("nav, [role=navigation], [role=menu]")) &&
+        (modal !== null || revealed.some((root) => /[?？¿]/.test(textOf(root)))),
+      isWaiting:
+        parts.every((one) => !textOf(one) && !one.matches(`${FOCUSABLE}, img`)) ||
+        parts.some((one) => (one.matches(SPINNERS) || WAITING.test(ownTextOf(one))) && isSeen(one)),
       floats: parts.slice(0, 200).some((one) => floats(one) && textOf(one) !== "" && isSeen(one)),
       closesOnTab: parts.some((one) => one.matches(POPUP_ROLES) && isSeen(one)),
       hasLinks: parts.some((one) => one.matches("a[href]")),
@@ -262,54 +246,6 @@ export function mustTellState() {
   return isSeen(control) && !control.matches("summary, [popovertarget], [commandfor]");
 }
 
-/** What appeared on hover or focus and floats: its words, the pointer's shortest way onto it, and whether it hides other content. */
-export const floatingContent = () =>
-  inOneLook(() => {
-    const { control, before } = currentTrial();
-    const layer = stillShown(trials.length - 1).find((one) => floats(one) && textOf(one) !== "");
-    if (!layer) return null;
-    const [box, own] = [boxOf(layer), boxOf(control)];
-    const shared = (/** @type {DOMRect} */ other) => [
-      Math.min(box.right, other.right) - Math.max(box.left, other.left),
-      Math.min(box.bottom, other.bottom) - Math.max(box.top, other.top),
-    ];
-    const [across, down] = shared(own);
-    // A caption or a button that is drawn over its own trigger is a part of it.
-    if (across > 0 && across * down > (box.width * box.height) / 2) return null;
-    const boxesOf = (/** @type {Element} */ one, /** @type {string} */ text) =>
-      text
-        ? [...one.childNodes].filter((node) => node instanceof Text).flatMap(linesOf)
-        : one.matches("img, input, select, textarea, button")
-          ? [boxOf(one)]
-          : [];
-    const covers = [...before].some(
-      ([one, text]) => !holds(control, one) && boxesOf(one, text).some((other) => Math.min(...shared(other)) > 4),
-    );
-    return { text: excerpt(textOf(layer)).toWellFormed(), way: wayBetween(own, box), covers };
-  });
-
-/** From the edge of one box to just inside another. Empty if that is out of view. @param {DOMRect} from @param {DOMRect} to */
-function wayBetween(from, to) {
-  /** @param {DOMRect} box @param {{ x: number, y: number }} point */
-  const nearest = (box, { x, y }) => ({
-    x: Math.min(Math.max(x, box.left + INSET), box.right - INSET),
-    y: Math.min(Math.max(y, box.top + INSET), box.bottom - INSET),
-  });
-  const end = nearest(to, { x: from.x + from.width / 2, y: from.y + from.height / 2 });
-  const start = nearest(from, end);
-  if (end.x < 0 || end.y < 0 || end.x >= innerWidth || end.y >= innerHeight) return [];
-  // A hand crosses a narrow gap between two events.
-  const isWide = Math.hypot(end.x - start.x, end.y - start.y) - 2 * INSET >= MIN_GAP;
-  return isWide ? [start, { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }, end] : [start, end];
-}
-
-/** @param {Node} node */
-function linesOf(node) {
-  const range = new Range();
-  range.selectNodeContents(node);
-  return [...range.getClientRects()];
-}
-
 /** Whether the frame is fit for the next widget: nothing of it is missing or covered, though more may show. */
 export function isBack() {
   const [first] = trials;
@@ -329,23 +265,12 @@ export function isBack() {
     );
   });
   observer.disconnect();
-  for (const ended of trials.splice(0)) ended.endLiveWatch();
+  for (const ended of trials.splice(0)) ended.endWatch();
   return isFit;
 }
 
-/** For the checks of the stage `explore`. @param {boolean} wasHeld @returns {import("../finding.js").Attempt} */
+/** Nothing is told of a press that has changed the page's theme. @param {boolean} wasHeld @returns {import("../finding.js").Attempt | null} */
 export function lastAttempt(wasHeld) {
-  const { control, revealed, reworded, fields, validations, endLiveWatch } = currentTrial();
-  const recoloured = fields
-    .filter(({ field }) => field.isConnected)
-    .map(({ field, colours, marks }) => ({
-      field,
-      colours: coloursOf(field).filter((colour, at) => colour !== colours[at]),
-      hasNewMark: marksOf(field) !== marks,
-    }));
-  // A script that only asks whether a field is valid shows no bubble, and gives it no focus.
-  const wasValidated =
-    validations.some(({ defaultPrevented }) => !defaultPrevented) && Boolean(active()?.matches(":invalid"));
-  const wasAnnounced = endLiveWatch().length > 0;
-  return { control, shown: [...revealed, ...reworded], fields: recoloured, wasValidated, wasAnnounced, wasHeld };
+  const { control, revealed, reworded, start, endWatch } = currentTrial();
+  return theme() === start.theme ? { ...endWatch(), control, shown: [...revealed, ...reworded], wasHeld } : null;
 }

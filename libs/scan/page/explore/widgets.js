@@ -7,7 +7,7 @@ import { inOneLook } from "../dom/look.js";
 import { nameOf, roleOf } from "../dom/name.js";
 import { skipLinks, staysInPage, targetOf } from "../dom/navigation.js";
 import { textOf } from "../dom/text.js";
-import { all, holds, isTopDocument } from "../dom/tree.js";
+import { all, holds, isTopDocument, within } from "../dom/tree.js";
 import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
 import { elementAt, inScope } from "../elements.js";
 import { componentsOf, contentOf, routeTemplate } from "./component.js";
@@ -50,6 +50,12 @@ function isButton(element) {
   }
   return isControl(element) ? PRESSED_ROLES.test(roleOf(element) ?? "") : clickability(element) > 0;
 }
+
+/** The name of such a control is a subject, such as "Orders", and no action. @param {Element} control */
+const namesContent = (control) =>
+  control.matches("summary") ||
+  (control.matches("[role~=tab i]:not([href]:not([href^='#']))") &&
+    (within(control, "[role=tablist]")?.querySelector("[aria-controls]") ?? null) !== null);
 
 /** By a name that promises it: another link to a place in the page may do anything. @param {Element} link */
 const isSkipLink = (link) => link.matches("a[href]") && isRendered(link) && PROMISES_SKIP.test(nameOf(link));
@@ -131,7 +137,8 @@ export function listWidgets(isInState, isDeclaredOnly) {
         label: labelOf(control),
         selector: stepSelectorOf(control),
         fills: fills.map(([field, value]) => [stepSelectorOf(field), value]),
-        isHarmful: kind !== "hover" && kind !== "tab" && !control.matches("summary") && looksHarmful(control),
+        isHarmful: kind !== "hover" && !namesContent(control) && looksHarmful(control),
+        takesText: control.matches("input, textarea, [contenteditable]"),
         hasContent: kind === "skip" || contentOf(control).length > 0,
       }));
     return {

@@ -141,7 +141,8 @@ impl Trial<'_> {
             let has_trigger = is_by_key || self.effect.ignores_keys || hand.widget.is_form();
             let trigger = has_trigger.then(|| ((hand.at, hand.id), self.element.clone()));
             // Its gaps are about a trigger that is gone or takes no focus, which other rules report.
-            let Outcome { findings, terminated, .. } = modal::test(cx, (hand.at, dialog), trigger, true).await?;
+            let Outcome { findings, terminated, .. } =
+                modal::test(cx, (hand.at, dialog), trigger, modal::Upto::Closing).await?;
             outcome.findings.extend(findings);
             hand.frame().rest(Patience::Scroll).await?;
             return Ok(terminated != Some(modal::DISMISS_FAILED));

@@ -36,6 +36,10 @@ pub struct Change {
     pub floats: bool,
     pub closes_on_tab: bool,
     pub has_links: bool,
+    /// What appeared may ask to confirm something.
+    pub is_question: bool,
+    /// What appeared is next to nothing, or says that it is loading or has failed.
+    pub is_waiting: bool,
     /// What appeared took the place of something else.
     has_replaced: bool,
     pub is_control_gone: bool,
@@ -81,6 +85,9 @@ pub struct Effect {
     /// It asked for something that it may have needed, and was refused.
     pub is_starved: bool,
     pub tried_to_write: bool,
+    /// The same two, of another site.
+    pub asked_elsewhere: bool,
+    pub wrote_elsewhere: bool,
 }
 
 pub struct Hand<'a> {
@@ -200,7 +207,16 @@ impl<'a> Hand<'a> {
     pub async fn effect(&self, gesture: Gesture, held: Held) -> Result<Effect> {
         let (change, now) = (self.frame().look_after_act().await?, self.scene.page.held());
         let (is_starved, tried_to_write) = (now.needed > held.needed, now.writes > held.writes);
-        Ok(Effect { gesture, change, ignores_keys: false, is_starved, tried_to_write })
+        let (asked_elsewhere, wrote_elsewhere) = (now.foreign > held.foreign, now.foreign_writes > held.foreign_writes);
+        Ok(Effect {
+            gesture,
+            change,
+            ignores_keys: false,
+            is_starved,
+            tried_to_write,
+            asked_elsewhere,
+            wrote_elsewhere,
+        })
     }
 
     /// Presses Escape, and tells whether that closed it.

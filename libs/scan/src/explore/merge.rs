@@ -159,8 +159,7 @@ fn merge_inventory(own: &mut Observation, mut more: FrameInventory, state: Optio
         let Some(listing) = frame.listings.iter_mut().find(|listing| listing.subject == found.subject) else {
             continue;
         };
-        let is_listed =
-            |item: &Item| listing.items.iter().any(|old| old.selector == item.selector || old.html == item.html);
+        let is_listed = |item: &Item| listing.items.iter().any(|old| old.html == item.html);
         found.items.retain(|item| !is_listed(item));
         // The rest of a long list may hold them, and has been counted.
         let is_whole = listing.items.len() == listing.count as usize;

@@ -6,7 +6,9 @@
 
 mod album;
 mod behaviour;
+mod consent;
 mod hand;
+mod leads;
 mod merge;
 mod plan;
 mod shortcuts;
@@ -17,7 +19,7 @@ mod widget;
 use std::{collections::HashSet, mem::take, time::Duration};
 
 use a11yfarm_browser::{Error, Result, Tab};
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, GapKind, Locale, Policy, State, Step};
+use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Gap, GapKind, Locale, Policy, State, Step};
 use futures::future::BoxFuture;
 use serde_json::json;
 use tokio::time::{Instant, timeout_at};
@@ -25,22 +27,23 @@ use tokio::time::{Instant, timeout_at};
 use crate::{
     axe,
     issues::add_gap,
-    landing::{self, Link},
+    landing::Link,
     scene::{Scene, calls},
     stages::{Extent, reason},
     survey::Surveyor,
 };
 use album::{Album, Shot};
+pub use consent::Consent;
 use merge::Found;
 use plan::{Job, Obstacle, Plan};
-pub use start::{Consent, Start};
+pub use start::Start;
 use widget::Widget;
 
 const MAX_STATES: usize = 100;
 /// For one widget, with the scan of what it shows.
 const JOB_LIMIT: Duration = Duration::from_secs(20);
 /// Of the page's time, to join its pictures.
-const MARGIN: Duration = Duration::from_secs(2);
+const MARGIN: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
@@ -94,6 +97,28 @@ async fn by<T>(deadline: Instant, work: impl Future<Output = Result<T>>) -> Resu
     timeout_at(deadline, Box::pin(work)).await.map_err(|_| Error::Refused("it ran out of time".to_owned()))?
 }
 
+/// Before anything is done to the page. What keeps it from being explored is a gap.
+pub async fn prepare(
+    surveyor: &Surveyor<'_>,
+    scene: &Scene<'_>,
+    steps_here: &[Step],
+    response: &mut AnalyzeResponse,
+) -> Option<(Depth, Start, Option<Consent>)> {
+    let depth =
+        Depth::of(surveyor.request, surveyor.policy).filter(|_| scene.page.document().mime_type.contains("html"))?;
+    let look = async {
+        let start = Start::of(scene.page, surveyor.request, steps_here).await?;
+        let consent = start.consent(scene).await?;
+        Ok((depth, start, consent))
+    };
+    let looked = by(surveyor.end.min(Instant::now() + surveyor.limit), look).await;
+    looked.inspect_err(|error| add_gap(response, failure("The page could not be explored", error))).ok()
+}
+
+fn failure(what: &str, error: &Error) -> Gap {
+    GapKind::Unexplored.because(format!("{what}: {}.", reason(error)))
+}
+
 impl<'a> Explorer<'a> {
     pub fn new(
         surveyor: &'a Surveyor<'a>,
@@ -116,64 +141,6 @@ impl<'a> Explorer<'a> {
             self.explore(scene).await;
             self.finish().await;
         })
-    }
-
-    /// In place of the page's scan: scans the dialog, declines, then scans and explores what was behind it.
-    pub fn run_past(mut self, scene: &'a Scene<'a>, consent: Consent) -> BoxFuture<'a, Result<()>> {
-        Box::pin(async move {
-            let (surveyor, page) = (self.surveyor, scene.page);
-            let parts = json!({ "include": [scene.in_axe_form(consent.at, &consent.panel)], "exclude": axe::excluded(page, surveyor.request).await? });
-            let mut dialog = self.begin_state(scene).await?;
-            // The caller may have asked for another part of the page.
-            if surveyor.request.selector.is_empty() {
-                dialog.add(scene, self.response, surveyor.scan(scene, parts, Extent::State).await?).await?;
-            }
-            self.origin.0.push(widget::declined(self.locale()).to_owned());
-            self.origin.1.push(consent.step(scene));
-            let held = page.held();
-            consent.decline(scene).await?;
-
-            // In a new tab nothing is held back, so what is behind can load as it would for a visitor.
-            let tab = if self.start.keep_choice(page).await? { self.fresh_tab().await.ok() } else { None };
-            let reopened = match &tab {
-                Some(tab) => Box::pin(self.start.open(tab, surveyor)).await.ok(),
-                None => None,
-            };
-            let (behind, held) = match reopened {
-                Some(behind) => (behind, Default::default()),
-                None => (start::enter(page, surveyor, Some(scene)).await?, held),
-            };
-            self.scan_behind(&behind).await?;
-            let now = behind.page.held();
-            if now.needed - now.writes > held.needed - held.writes {
-                let message = "Once consent was declined, the page asked for content, which was held back.";
-                add_gap(self.response, GapKind::Unexplored.because(message));
-            }
-            dialog.drop_same_markup(self.response);
-            dialog.merge_into(self.response, None, &mut self.album, surveyor.policy.max_findings);
-            self.explore(&behind).await;
-            self.finish().await;
-            Ok(())
-        })
-    }
-
-    async fn scan_behind(&mut self, scene: &Scene<'_>) -> Result<()> {
-        if self.surveyor.within.wants_links {
-            self.links.extend(landing::links(scene.page).await?);
-        }
-        let parts = axe::context(scene.page, self.surveyor.request).await?;
-        let mut whole = self.surveyor.scan(scene, parts, Extent::Page).await?;
-        let state = self.origin_state();
-        let guided = whole.guided_tests.values_mut().flat_map(|test| &mut test.issues);
-        whole.issues.iter_mut().chain(guided).for_each(|issue| issue.state = Some(state.clone()));
-        let own = &mut *self.response;
-        own.states.push(state);
-        own.gaps.append(&mut whole.gaps);
-        own.messages.append(&mut whole.messages);
-        (own.issues, own.guided_tests, own.observed) = (whole.issues, whole.guided_tests, whole.observed);
-        (own.unscanned_frames, own.omitted_issues) = (whole.unscanned_frames, whole.omitted_issues);
-        own.screenshot = whole.screenshot.or(own.screenshot.take());
-        Ok(())
     }
 
     fn origin_state(&self) -> State {
@@ -215,7 +182,7 @@ impl<'a> Explorer<'a> {
     }
 
     fn fail(&mut self, what: &str, error: &Error) {
-        add_gap(self.response, GapKind::Unexplored.because(format!("{what}: {}.", reason(error))));
+        add_gap(self.response, failure(what, error));
     }
 
     /// An audit's verdicts hold for both devices, so what only a phone shows counts as one more state.
@@ -366,7 +333,7 @@ impl<'a> Explorer<'a> {
             .gaps(self.surveyor.choice.is_audit)
             .into_iter()
             .for_each(|gap| add_gap(self.response, gap));
-        if let Err(error) = self.album.join(&mut self.response.screenshot).await {
+        if let Err(error) = by(self.surveyor.end, self.album.join(&mut self.response.screenshot)).await {
             self.response.messages.push(format!("Screenshot capture failed: {error}"));
         }
     }

@@ -3,114 +3,75 @@
 
 use std::time::Duration;
 
-use a11yfarm_browser::{Document, Error, Page, Passes, Result};
-use a11yfarm_proto::{Action, AnalyzeRequest, Device, LoginState, Step};
-use serde::Deserialize;
+use a11yfarm_browser::{Error, Page, Result};
+use a11yfarm_proto::{AnalyzeRequest, Device, LoginState, Step};
 use tokio::time::Instant;
+use url::Url;
 
-use super::widget::step;
+use super::consent::Consent;
 use crate::{
-    act::{Control, Patience, steps},
+    act::{Control, steps},
     arrive, axe,
-    landing::{self, Landing},
-    scene::{Scene, calls},
+    landing::{self, Content, Landing},
+    scene::Scene,
     survey::Surveyor,
 };
 
 /// For a step that has worked once, and may no longer be needed.
 const STEP_LIMIT: Duration = Duration::from_secs(3);
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ConsentSearch {
-    is_covering: bool,
-    has_frame: bool,
-    found: Option<Consent>,
-}
-
-/// A consent dialog that covers the page, and can be declined.
-#[derive(Deserialize)]
-pub struct Consent {
-    #[serde(skip)]
-    pub at: usize,
-    /// The control that declines.
-    id: usize,
-    selector: Vec<String>,
-    pub panel: Vec<String>,
-}
-
-calls! {
-    find_consent = "findConsent"() -> ConsentSearch;
-}
-
-impl Consent {
-    pub async fn find(scene: &Scene<'_>) -> Result<Option<Self>> {
-        let top = scene.top().find_consent().await?;
-        if !top.is_covering || top.found.is_some() || !top.has_frame {
-            return Ok(top.found.filter(|_| top.is_covering));
-        }
-        for (at, frame) in scene.frames.iter().enumerate().skip(1) {
-            if let Ok(ConsentSearch { found: Some(found), .. }) = frame.find_consent().await {
-                return Ok(Some(Self { at, ..found }));
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn step(&self, scene: &Scene<'_>) -> Step {
-        step(Action::Click, &[&scene.frames[self.at].selector[..], &self.selector].concat())
-    }
-
-    pub async fn decline(&self, scene: &Scene<'_>) -> Result<()> {
-        let since = Instant::now();
-        if let Some(point) = scene.aim(self.at, self.id).await? {
-            scene.click(point, Control::Unknown).await?;
-        }
-        // Its own frame may be gone.
-        scene.react(0, since, Patience::Full).await
-    }
-}
-
 pub struct Start {
     /// For the page's first address, whose origin alone gets the caller's headers.
     request: AnalyzeRequest,
-    url: String,
-    /// The caller's steps since the page came to that address.
+    landing: Landing,
+    /// The caller's steps since the page came to its address.
     steps: Vec<Step>,
     storage: LoginState,
-    status: Option<u32>,
-    shows_wall: bool,
-    pub declines_consent: bool,
-}
-
-async fn shows_wall(page: &Page, url: &str) -> bool {
-    Landing::read(page, url, true).await.wall.is_some()
+    /// What was stored once consent had been declined. That press may have queued a request too, so with this, a tab
+    /// sends nothing but GET.
+    choice: Option<LoginState>,
+    declines_consent: bool,
+    /// Whether the last tab that had `choice` came to rest without needing anything else.
+    pub is_whole_with_choice: bool,
 }
 
 async fn stored(page: &Page) -> Result<LoginState> {
     Ok(LoginState { storage_state: page.storage_here().await?.to_string(), ..LoginState::default() })
 }
 
+fn path_of(landing: &Landing) -> Option<String> {
+    Url::parse(&landing.document.url).ok().map(|url| url.path().trim_end_matches('/').to_owned())
+}
+
 impl Start {
     /// Before anything is pressed.
     pub async fn of(page: &Page, request: &AnalyzeRequest, steps: &[Step]) -> Result<Self> {
-        let Document { url, status, .. } = page.document();
         Ok(Self {
             request: AnalyzeRequest { cookies: Vec::new(), ..request.clone() },
+            landing: Landing::read(page, &page.document().url, true).await,
             steps: steps.to_vec(),
             storage: stored(page).await?,
-            shows_wall: shows_wall(page, &url).await,
+            choice: None,
             declines_consent: false,
-            url,
-            status,
+            is_whole_with_choice: false,
         })
+    }
+
+    /// None if the caller's steps acted on this page: a dialog is then what they meant to show.
+    pub async fn consent(&self, scene: &Scene<'_>) -> Result<Option<Consent>> {
+        if self.steps.iter().any(Step::acts) { Ok(None) } else { Consent::find(scene).await }
     }
 
     /// Once consent has been declined. Whether the site has noted that in the browser.
     pub async fn keep_choice(&mut self, page: &Page) -> Result<bool> {
-        let before = std::mem::replace(&mut self.storage, stored(page).await?);
         self.declines_consent = true;
-        Ok(before != self.storage)
+        self.choice = Some(stored(page).await?).filter(|now| *now != self.storage);
+        Ok(self.choice.is_some())
+    }
+
+    /// From now on, each new tab declines again.
+    pub fn forget_choice(&mut self) {
+        self.choice = None;
     }
 
     pub fn move_to_phone(&mut self) {
@@ -125,20 +86,22 @@ impl Start {
     /// `page` must be fresh.
     pub async fn open<'p>(&mut self, page: &'p Page, surveyor: &Surveyor<'_>) -> Result<Scene<'p>> {
         let deadline = surveyor.end.min(Instant::now() + surveyor.limit);
-        arrive::prepare(page, &self.request, surveyor.policy, Some(&self.storage)).await?;
-        page.navigate(&self.url).await?;
-        let (ready, _) = landing::await_content(page, page.ready(deadline).await?, deadline).await?;
+        arrive::prepare(page, &self.request, surveyor.policy, Some(self.choice.as_ref().unwrap_or(&self.storage)))
+            .await?;
+        if self.choice.is_some() {
+            page.mute_sockets();
+            page.load_only_reads().await?;
+        }
+        page.navigate(&self.landing.document.url).await?;
+        let (ready, content) = landing::await_content(page, page.ready(deadline).await?, deadline).await?;
+        self.is_whole_with_choice = page.held().writes == 0 && ready.unsettled.is_empty() && content == Content::Shown;
         // A session's token may change with each visit.
-        self.storage = stored(page).await?;
-        self.replay(page, deadline).await?;
-        if let Some(status) = ready.document.status.filter(|status| *status >= 400 && Some(*status) != self.status) {
-            return Err(Error::Refused(format!("it answers HTTP {status} when it is opened again")));
-        }
-        if !self.shows_wall && shows_wall(page, &self.url).await {
-            return Err(Error::Refused("it shows a login form when it is opened again".to_owned()));
-        }
-        let scene = enter(page, surveyor, None).await?;
-        match Consent::find(&scene).await?.filter(|_| self.declines_consent) {
+        *self.choice.as_mut().unwrap_or(&mut self.storage) = stored(page).await?;
+
+        let held = self.replay(page, surveyor, deadline).await?;
+        self.check_same_page(page).await?;
+        let scene = enter(page, surveyor, held.as_ref()).await?;
+        match self.consent(&scene).await?.filter(|_| self.declines_consent) {
             Some(consent) => {
                 consent.decline(&scene).await?;
                 enter(page, surveyor, Some(&scene)).await
@@ -147,19 +110,43 @@ impl Start {
         }
     }
 
-    /// What they sent the first time is not sent again.
-    async fn replay(&self, page: &Page, deadline: Instant) -> Result<()> {
-        if self.steps.iter().any(Step::acts) {
-            page.mute_sockets();
-            page.hold_back(Passes::Reads).await?;
+    /// What the steps sent the first time is not sent again. Gives the top frame, if the page is now held for good.
+    async fn replay<'p>(
+        &self,
+        page: &'p Page,
+        surveyor: &Surveyor<'_>,
+        deadline: Instant,
+    ) -> Result<Option<Scene<'p>>> {
+        let mut held = None;
+        if self.choice.is_some() || self.steps.iter().any(Step::acts) {
+            let top = Scene::new(page, vec![surveyor.axe.again().enter(page, deadline).await?], Default::default());
+            top.hold_for_good(Some(Control::Opener)).await?;
+            held = Some(top);
         }
         for (index, step) in self.steps.iter().enumerate() {
-            // A login or a choice that the site has stored leaves nothing to do.
+            // A login that the site has stored leaves nothing to do, and a phone may lack the control.
             if steps::run(page, index, step, STEP_LIMIT).await.is_err() {
                 break;
             }
         }
-        if self.steps.is_empty() { Ok(()) } else { page.ready(deadline).await.map(drop) }
+        if !self.steps.is_empty() {
+            page.ready(deadline).await?;
+        }
+        Ok(held)
+    }
+
+    async fn check_same_page(&self, page: &Page) -> Result<()> {
+        let (first, now) = (&self.landing, Landing::read(page, &self.landing.document.url, true).await);
+        // The address alone does not bring back what a form or another step has led to.
+        let gist = |landing: &Landing| landing.form.headings.replace(|it: char| it.is_ascii_digit(), "");
+        let has_other_headings = self.request.before.iter().any(Step::acts) && gist(first) != gist(&now);
+        let why = match now.document.status {
+            Some(status @ 400..) if first.document.status != Some(status) => format!("answers HTTP {status}"),
+            _ if now.wall.is_some() && first.wall.is_none() => "shows a login form".to_owned(),
+            _ if path_of(first) != path_of(&now) || has_other_headings => "shows another page".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(Error::Refused(format!("its address {why} when it is opened again")))
     }
 }
 

@@ -3,7 +3,6 @@
 use a11yfarm_browser::Result;
 use a11yfarm_proto::{AnalyzeResponse, State};
 use a11yfarm_rules::Stage;
-use a11yfarm_site::crawl::Guard;
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -11,17 +10,16 @@ use super::{
     Depth, Ending, Explorer,
     behaviour::Trial,
     hand::{Effect, Hand},
+    leads,
     merge::Found,
     plan::{Job, Obstacle, short_digest},
     shortcuts,
-    widget::{self, Kind},
+    widget::{self, Kind, Widget},
 };
 use crate::{
-    act::Control,
     axe,
-    landing::{self, Link},
     scene::{Scene, calls},
-    stages::{Extent, Outcome, Purpose},
+    stages::{Extent, Outcome, Purpose, reason},
 };
 
 calls! {
@@ -37,6 +35,17 @@ pub async fn widen_scope(scene: &Scene<'_>) -> Result<()> {
         let _ = frame.widen_scope().await;
     }
     Ok(())
+}
+
+/// Whether what was held back may have been for the state to show.
+fn may_lack_content(widget: &Widget, effect: &Effect) -> bool {
+    let (change, has_opened) = (&effect.change, widget.is_opener() || effect.change.modal.is_some());
+    match has_opened {
+        true if change.is_waiting => effect.is_starved || effect.asked_elsewhere,
+        true => effect.is_starved && !widget.has_content,
+        // A press that sends something, and opens nothing, is an action.
+        false => effect.is_starved && !effect.tried_to_write,
+    }
 }
 
 impl Explorer<'_> {
@@ -72,19 +81,21 @@ impl Explorer<'_> {
             return Ok(Ending::Missed(Obstacle::Starved));
         }
         let change = &effect.change;
-        let is_other_page = change.route.is_some() && (change.is_control_gone || !job.widget.is_opener());
+        let is_other_page =
+            change.route.is_some() && change.modal.is_none() && (change.is_control_gone || !job.widget.is_opener());
         if job.widget.is_opener() && change.roots.is_empty() && !is_other_page && change.destination.is_none() {
             if effect.is_starved {
                 return Ok(Ending::Missed(Obstacle::Starved));
-            } else if !change.is_evident {
+            } else if !change.is_evident && !job.widget.takes_text {
                 return Ok(if is_untouched { Ending::Inert } else { Ending::Missed }(Obstacle::StaysClosed));
             }
         }
-        self.note_links(&hand, &effect).await?;
-        // A press that sends something is an action. One that only asks may be waiting for its content.
-        let lacks_content = if job.widget.is_opener() { !job.widget.has_content } else { !effect.tried_to_write };
-        if effect.is_starved && lacks_content && !is_other_page {
-            self.plan.miss(&job.widget, Obstacle::Starved);
+        if self.surveyor.within.wants_links && hand.at == 0 {
+            let is_in_question = around.as_ref().is_some_and(|(_, effect)| effect.change.is_question);
+            leads::add(scene.page, job, &effect, is_in_question, self.links).await?;
+        }
+        if !is_other_page && may_lack_content(&job.widget, &effect) {
+            self.plan.miss(&Widget { has_content: false, ..job.widget.clone() }, Obstacle::Starved);
         }
 
         let is_in_modal = around.as_ref().is_some_and(|(_, effect)| effect.change.modal.is_some());
@@ -134,7 +145,7 @@ impl Explorer<'_> {
         };
         // What was found is kept, even if the page then breaks.
         let is_closed = closing.await.unwrap_or_else(|error| {
-            self.plan.miss(&job.widget, Obstacle::Failed(crate::stages::reason(&error)));
+            self.plan.miss(&job.widget, Obstacle::Failed(reason(&error)));
             false
         });
         if is_new || found.has_findings() {
@@ -156,7 +167,7 @@ impl Explorer<'_> {
         !is_layer || self.scanned.insert(short_digest(&format!("{} {}", self.start.is_phone(), change.markup)))
     }
 
-    async fn record(&self, scene: &Scene<'_>, found: &mut Found, outcome: Outcome) -> Result<()> {
+    pub(super) async fn record(&self, scene: &Scene<'_>, found: &mut Found, outcome: Outcome) -> Result<()> {
         let (surveyor, mut response): (_, AnalyzeResponse) = (self.surveyor, self.surveyor.blank_response());
         let mut context = surveyor.context(scene, &mut response, Extent::State);
         context.rules = surveyor.choice.of_stage(Stage::Explore);
@@ -182,30 +193,6 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// A crawl follows the links that appeared, and a router that only showed another page. A document that a script
-    /// asks for may be an action.
-    async fn note_links(&mut self, hand: &Hand<'_>, Effect { change, tried_to_write, .. }: &Effect) -> Result<()> {
-        if !self.surveyor.within.wants_links || hand.at > 0 {
-            return Ok(());
-        }
-        if change.has_links && change.route.is_none() {
-            let known: std::collections::HashSet<_> = self.links.iter().map(|link| link.url.clone()).collect();
-            self.links
-                .extend(landing::links(hand.scene.page).await?.into_iter().filter(|link| !known.contains(&link.url)));
-        }
-        let may_act = *tried_to_write || hand.widget.control() == Control::Harmful || hand.widget.is_form();
-        for (url, may_act) in [(&change.route, may_act), (&change.destination, true)] {
-            self.links.extend(url.clone().map(|url| Link {
-                url,
-                names: vec![hand.widget.label.clone()],
-                guard: may_act.then_some(Guard::Script),
-                download: false,
-                rel: String::new(),
-            }));
-        }
-        Ok(())
-    }
-
     fn state_of(&self, job: &Job, effect: &Effect) -> State {
         let ((mut names, mut before), locale) = (self.origin.clone(), self.locale());
         if let Some((widget, gesture)) = &job.parent {
@@ -221,6 +208,7 @@ impl Explorer<'_> {
         );
         let mut purpose = job.purpose();
         self.surveyor.redactor.text(&mut purpose);
-        State { name: names.join(", "), before, id: Some(short_digest(&purpose)) }
+        let reach = if job.widgets().next().is_some_and(|outer| outer.is_site_wide) { State::SITE_WIDE } else { "" };
+        State { name: names.join(", "), before, id: Some(format!("{reach}{}", short_digest(&purpose))) }
     }
 }

@@ -38,17 +38,21 @@ pub struct Widget {
     pub label: String,
     /// Names its component from one build of the site to the next.
     pub purpose: String,
+    /// It lies around the page's own content, and so is the same on any page.
+    pub is_site_wide: bool,
     /// Tells apart components of one purpose.
     pub build: String,
     pub is_declared: bool,
-    is_harmful: bool,
+    pub is_harmful: bool,
     /// Of one that is hovered over: focus is worth trying too.
     pub shows_on_focus: bool,
+    /// It may open only once something has been typed.
+    pub takes_text: bool,
     /// What it shows is already in the document.
     pub has_content: bool,
     /// False for a form that can only be typed in.
     pub submits: bool,
-    fills: Vec<(Vec<String>, String)>,
+    pub fills: Vec<(Vec<String>, String)>,
 }
 
 #[derive(Deserialize)]
@@ -90,6 +94,8 @@ impl Widget {
             label: "<html>".to_owned(),
             purpose: route,
             build: String::new(),
+            is_site_wide: false,
+            takes_text: false,
             is_declared: false,
             is_harmful: false,
             shows_on_focus: false,

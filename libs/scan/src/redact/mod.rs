@@ -91,6 +91,7 @@ impl Redactor {
     fn reading(&self, reading: &mut Reading) {
         for node in reading.nodes.iter_mut().chain(&mut reading.tab_order) {
             self.all(Place::Text, [&mut node.name, &mut node.value, &mut node.description]);
+            self.all(Place::Text, node.states.get_mut("valuetext"));
         }
         self.all(Place::Text, reading.announcements.iter_mut().map(|said| &mut said.text));
     }

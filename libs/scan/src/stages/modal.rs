@@ -42,6 +42,14 @@ struct Closer {
     is_tabbable: bool,
 }
 
+/// How far the test goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Upto {
+    Markup,
+    Focus,
+    Closing,
+}
+
 struct Dialog<'a> {
     scene: &'a Scene<'a>,
     at: usize,
@@ -133,18 +141,21 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
         None => named(scene, given, ["modal-selector-not-resolved", "modal-selector-not-visible"]).await?,
     };
     match found {
-        Ok(dialog) => test(cx, dialog, described, trigger.is_some() || given.is_empty()).await,
+        Ok(dialog) => {
+            test(
+                cx,
+                dialog,
+                described,
+                if trigger.is_some() || given.is_empty() { Upto::Closing } else { Upto::Markup },
+            )
+            .await
+        }
         Err(reason) => ended(Outcome::default(), reason, &[]),
     }
 }
 
-/// Tests a dialog that is open and, if `may_close`, closes it. `trigger` is the control that has just opened it.
-pub async fn test(
-    cx: &Context<'_>,
-    (at, id): Spot,
-    trigger: Option<(Spot, Element)>,
-    may_close: bool,
-) -> Result<Outcome> {
+/// Tests a dialog that is open. `trigger` is the control that has just opened it.
+pub async fn test(cx: &Context<'_>, (at, id): Spot, trigger: Option<(Spot, Element)>, upto: Upto) -> Result<Outcome> {
     let (scene, frame) = (cx.scene, &cx.scene.frames[at]);
     let mut outcome =
         checks::in_frame(cx, at, Stage::Modal, Occasion { controls: vec![id], ..Occasion::default() }).await?;
@@ -152,7 +163,7 @@ pub async fn test(
     for part in &parts {
         outcome.list(part);
     }
-    if !may_close {
+    if upto == Upto::Markup {
         return ended(outcome, "dismissibility-unavailable", BEHAVIOUR);
     }
 
@@ -163,6 +174,9 @@ pub async fn test(
         outcome.findings.push(dialog.finding("focus-modal-none", "stayed", if trigger.is_some() { 0.95 } else { 0.6 }));
     }
     outcome.findings.extend(dialog.leak().await?);
+    if upto == Upto::Focus {
+        return Ok(outcome);
+    }
     let (is_closed, fault) = dialog.dismiss().await?;
     outcome.findings.extend(fault);
     if !is_closed {

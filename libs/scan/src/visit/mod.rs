@@ -1,27 +1,29 @@
 //! The order of work on one page, and the time limit of each stage.
 
+mod arrival;
+
 use std::{mem::take, time::Duration};
 
 use a11yfarm_browser::{
-    Document, Error, Page, Ready,
+    Error, Page,
     guard::{is_loopback, parse_host},
 };
 use a11yfarm_proto::{
-    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Announcement, Applied, Failure, FailureCode, GapKind, Policy,
-    Result, Screenshot, Step, Timings, Versions,
+    AdvancedRules, AnalyzeRequest, AnalyzeResponse, Announcement, Applied, Failure, FailureCode, Policy, Result,
+    Screenshot, Step, Timings, Versions,
 };
-use a11yfarm_site::{is_same_place, secret::secrets_in};
+use a11yfarm_site::secret::secrets_in;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 
 use crate::{
     act::steps,
-    arrive, attached,
+    attached,
     axe::{self, Axe, Engine, Frames, Report},
     choice::Choice,
-    explore::{Consent, Depth, Explorer, Start},
-    issues::{self, add_gap},
-    landing::{self, Content, Landing, Link},
+    explore::{self, Explorer},
+    issues,
+    landing::{self, Content, Link},
     reading,
     redact::Redactor,
     scanner::{Scanner, Within},
@@ -29,6 +31,7 @@ use crate::{
     stages::{self, Context, Extent, Known},
     survey::Surveyor,
 };
+use arrival::Arrival;
 
 /// What follows axe-core stops this long before the page's limit, so that its findings are still returned.
 const MARGIN: Duration = Duration::from_millis(500);
@@ -57,17 +60,6 @@ pub struct Visit<'a> {
     capture_failure: Option<String>,
     timings: Timings,
     pub links: Vec<Link>,
-}
-
-/// The page once its steps have run.
-struct Arrival {
-    ready: Ready,
-    content: Content,
-    /// Where the address led, before any step.
-    first: Landing,
-    /// False if the caller's own steps would have to lead to a login form.
-    may_end_on_wall: bool,
-    windows_opened: u32,
 }
 
 fn milliseconds(since: Instant) -> u32 {
@@ -189,122 +181,6 @@ impl<'a> Visit<'a> {
         (self.on_phase)(&self.step);
     }
 
-    /// Opens the address and runs the steps. Gives the deadline for the page to come to rest too.
-    async fn arrive(&mut self) -> Result<(Arrival, Instant), Error> {
-        self.begin("navigation");
-        let (started, before) = (Instant::now(), &self.request.before);
-        let mut deadline = started + self.limit;
-        let mut ready = arrive::open(self.page, self.request, self.policy, self.within.login, deadline).await?;
-        let (windows_opened, mut content) = (self.page.windows_opened(), Content::Shown);
-        // A step that waits says by itself how long the page may take.
-        if before.first().is_none_or(|step| step.acts() && !step.selector.is_empty()) {
-            (ready, content) = landing::await_content(self.page, ready, deadline).await?;
-        }
-        let mut first = self.landing().await;
-        // Steps may start on a login form, to log in. One that they lead to from another page is meant.
-        let may_end_on_wall = !before.iter().any(Step::acts) || first.wall.take().is_some();
-        let may_end_on_wall = may_end_on_wall && !self.page.is_attached();
-        self.admit(&first)?;
-        self.timings.load_ms = milliseconds(started);
-
-        if !before.is_empty() {
-            let (started, mut place) = (Instant::now(), self.place());
-            for (index, step) in before.iter().enumerate() {
-                self.note_progress(index, &mut place).await;
-                self.begin(format!("before[{index}]"));
-                if step.acts() {
-                    self.navigated_to = steps::destination(self.page, step);
-                }
-                steps::run(self.page, index, step, self.limit).await?;
-                if step.is_fill() && !steps::filled_secret(self.page, step, self.limit).await {
-                    self.plain_fills.push(index);
-                }
-            }
-            deadline = Instant::now() + self.limit;
-            (ready, content) = landing::await_content(self.page, self.page.ready(deadline).await?, deadline).await?;
-            self.note_progress(before.len(), &mut place).await;
-            self.timings.steps_ms = milliseconds(started);
-        }
-        Ok((Arrival { ready, content, first, may_end_on_wall, windows_opened }, deadline))
-    }
-
-    fn place(&self) -> (u32, String) {
-        let Document { number, url, .. } = self.page.document();
-        (number, url)
-    }
-
-    /// Notes what the steps before the one at `index` have done. `place` is where the page was before the last of them.
-    async fn note_progress(&mut self, index: usize, place: &mut (u32, String)) {
-        if std::mem::replace(place, self.place()) != *place {
-            self.steps_here = index;
-        }
-        if self.request.read() {
-            // A step that waits only gives time to the one before it.
-            let step = self.request.before[..index].iter().rposition(Step::acts).unwrap_or_default();
-            self.announcements.extend(reading::announcements(self.page, step).await);
-        }
-    }
-
-    async fn landing(&self) -> Landing {
-        let has_token = self.request.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
-        let has_session = has_token || !self.request.cookies.is_empty() || self.within.login.is_some();
-        Landing::read(self.page, self.meant_url(), has_session).await
-    }
-
-    fn meant_url(&self) -> &str {
-        self.navigated_to.as_ref().map_or(&self.request.url, Url::as_str)
-    }
-
-    fn admit(&mut self, landing: &Landing) -> Result<()> {
-        let Some(admit) = self.within.admit else { return Ok(()) };
-        (self.response.page_url, self.response.http_status) = (landing.document.url.clone(), landing.document.status);
-        admit(landing)
-    }
-
-    /// Judges where the page ended up, since steps or its own scripts may have moved it.
-    async fn check_ending(&mut self, first: Landing, may_end_on_wall: bool) -> Result<()> {
-        let differs = |asked: &str, landed: &str| {
-            let addresses = Url::parse(asked).ok().zip(Url::parse(landed).ok());
-            addresses.is_some_and(|(asked, landed)| !is_same_place(&asked, &landed))
-        };
-        let (has_acted, url) = (self.request.before.iter().any(Step::acts), self.page.document().url);
-        let missed = [self.meant_url(), &self.request.url].into_iter().find(|asked| differs(asked, &url));
-        let missed = missed.map(str::to_owned);
-        // Steps may lead wherever they like from the page that was asked for.
-        let went_on_purpose =
-            has_acted && self.navigated_to.is_none() && !differs(&self.request.url, &first.document.url);
-        let is_redirected = differs(self.meant_url(), &url) && !went_on_purpose;
-        let is_unchanged = self.request.before.is_empty() && url == first.document.url;
-        let last = if is_unchanged { first } else { self.landing().await };
-        let is_walled = (may_end_on_wall || self.navigated_to.is_some()) && last.wall.is_some();
-        if let Some(missed) = missed.filter(|_| has_acted) {
-            let advice = if self.navigated_to.is_some() { "" } else { " To scan that one, end with a navigate step." };
-            let message = format!("After the steps, {url} was scanned, and not {missed}.{advice}");
-            self.response.messages.push(message);
-        }
-        if !is_unchanged && (!has_acted || is_walled) {
-            self.admit(&last)?;
-        }
-        if is_redirected && self.policy.audit_type.is_some() {
-            let message = "The address leads to another page: to audit that one, give its own address.";
-            add_gap(&mut self.response, GapKind::OtherPage.because(message));
-        }
-        if is_walled && self.within.admit.is_none() {
-            self.response.login_required = true;
-            let way_out = match self.within.login {
-                Some(_) => "The saved login has expired, or was saved for another host name or port.",
-                None => "Log in with before steps, cookies or storageState.",
-            };
-            let message = format!(
-                "login_required: the site showed a login form instead of {}, so these findings are the form's. {way_out}",
-                self.meant_url()
-            );
-            self.response.messages.insert(0, message.clone());
-            add_gap(&mut self.response, GapKind::OtherPage.because(message));
-        }
-        Ok(())
-    }
-
     async fn stages(&mut self, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
         let (Arrival { mut ready, mut content, first, may_end_on_wall, windows_opened }, deadline) =
             Box::pin(self.arrive()).await?;
@@ -355,12 +231,9 @@ impl<'a> Visit<'a> {
         if content == Content::Bare && (self.policy.audit_type.is_some() || !is_faulty) {
             return Err(landing::blank(self.page).await);
         }
-        let (mut start, mut consent) = (None, None);
-        if let Some(depth) = Depth::of(request, policy).filter(|_| self.page.document().mime_type.contains("html")) {
-            start = Some((depth, Start::of(self.page, request, &request.before[self.steps_here..]).await?));
-            consent = Consent::find(&scene).await?;
-        }
-        if consent.is_some() {
+        let plan = explore::prepare(&surveyor, &scene, &request.before[self.steps_here..], &mut self.response).await;
+        let is_behind_consent = matches!(plan, Some((_, _, Some(_))));
+        if is_behind_consent {
             // What axe-core saw of the page was only what the dialog leaves of it.
             self.response = described;
         }
@@ -370,11 +243,11 @@ impl<'a> Visit<'a> {
         if self.scanner.sources.is_some() && is_on_this_machine(&self.response.page_url) {
             self.response.script_errors = timeout(limit, self.page.exceptions()).await.unwrap_or(Ok(Vec::new()))?;
         }
-        if consent.is_none() {
+        if !is_behind_consent {
             let mut context = Context { known, ..surveyor.context(&scene, &mut self.response, Extent::Page) };
             stages::run(&mut context, &mut placer, limit, end, self.on_phase).await?;
         }
-        if let Some((depth, start)) = start {
+        if let Some((depth, start, consent)) = plan {
             (self.on_phase)("explore");
             let explorer = Explorer::new(&surveyor, (&mut self.response, &mut self.links), depth, start);
             match consent {
@@ -428,29 +301,6 @@ impl<'a> Visit<'a> {
         self.capture_failure = image.as_ref().err().map(|reason| format!("Screenshot capture failed: {reason}"));
         let mime_type = if is_jpeg { "image/jpeg" } else { "image/png" }.to_owned();
         self.response.screenshot = image.ok().map(|data| Screenshot { mime_type, data, ..Screenshot::default() });
-    }
-
-    /// Says whatever suggests that this is not the page that the caller meant.
-    fn describe(&mut self, document: Document, unsettled: &[&str]) {
-        let (response, asked) = (&mut self.response, &self.request.url);
-        let without_fragment = |url: &str| url.split('#').next().unwrap_or_default().to_owned();
-        if !self.request.before.iter().any(Step::acts) && without_fragment(asked) != without_fragment(&document.url) {
-            response.messages.push(format!("The page redirected: {} was scanned instead of {asked}.", document.url));
-        }
-        if let Some(status) = document.status.filter(|status| *status >= 400) {
-            response
-                .messages
-                .push(format!("The server answered HTTP {status}: these findings are for its error page."));
-        }
-        if !document.mime_type.contains("html") {
-            response.messages.push(format!("The address serves {}, not HTML.", document.mime_type));
-        }
-        if !unsettled.is_empty() {
-            let message = format!("The page was scanned before it settled: {}.", unsettled.join("; "));
-            add_gap(response, GapKind::Unsettled.because(message));
-        }
-        (response.page_url, response.http_status, response.settled) =
-            (document.url, document.status, unsettled.is_empty());
     }
 }
 
