@@ -5,6 +5,7 @@ mod escaping;
 mod formats;
 mod gaps;
 mod html;
+mod states;
 mod waivers;
 
 use a11yfarm_proto::{FailureCode, Gap, GapKind, Impact, Issue};
