@@ -24,7 +24,9 @@ pub fn take_lists(arguments: &mut Map<String, Value>) -> Result<Vec<Conditions>>
         if combinations.len() * values.len() > MAX_CONDITIONS {
             return Err(Failure::invalid(
                 name,
-                format!("a scan takes at most {MAX_CONDITIONS} combinations of conditions"),
+                format!(
+                    "a scan takes at most {MAX_CONDITIONS} combinations of conditions, and the lists multiply to more: shorten one"
+                ),
             ));
         }
         arguments.remove(name);

@@ -1,4 +1,4 @@
-import { DIALOG, isControl } from "#dom/controls.js";
+import { DIALOG, FOCUSABLE, isControl } from "#dom/controls.js";
 import { roleOf, statesOf } from "#dom/name.js";
 import { shownBelow, within } from "#dom/tree.js";
 import { failed } from "#finding";
@@ -47,7 +47,10 @@ function judgePress(element, { before, pressed, again, changed, undone, wasHeld 
   }
   const staysChosen = /^(tab|radio|menuitemradio|treeitem)$/.test(role) && before.states[state] === "true";
   if (staysChosen) return;
-  if (state === "expanded") return changed.length > 0 ? fault("stale", togglesContent ? 0.92 : 0.55, state) : undefined;
+  if (state === "expanded") {
+    const isSure = togglesContent || changed.some((one) => undone.has(one) && one.matches(FOCUSABLE));
+    return changed.length > 0 ? fault("stale", isSure ? 0.92 : 0.55, state) : undefined;
+  }
   const reacts = before.marks !== pressed.marks || before.words !== pressed.words || changed.length > 0;
   return fault("stale", reacts ? 0.9 : state === "checked" ? 0.75 : 0.55, state);
 }

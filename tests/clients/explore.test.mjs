@@ -190,6 +190,27 @@ describe("exploring", { concurrency: 2 }, () => {
     assert.deepEqual([skipped.length, requests.filter((line) => /choice|items/.test(line))], [2, []]);
   });
 
+  it("scans the whole page again in a theme that a button switches on", patience, async (test) => {
+    const head = "<style>div { transition: 2s } .night { background: #111; color: #444 } .night h1 { color: #fff }</style>";
+    const content = `<p id="note">Open on Sunday.</p>${field("city")}`;
+    const header = `<button aria-pressed="false" onclick="ariaPressed = app.classList.toggle('night')">Night</button>`;
+    const themed = page(content, { head, header }).replace("<header>", '<div id="app"><header>');
+    const { json } = await open(test, { "/": themed.replace("</main>", "</main></div>") });
+    const { data, gaps } = await json("analyze", "/", "--explore");
+    assert.deepEqual([told(data), gaps], [['color-contrast #note: "Night" pressed', "label #city"], []]);
+    assert.doesNotMatch(data.find(({ state }) => state).state.id, /^site-/);
+  });
+
+  it("lets an audit judge the markup of a menu that stays closed, but not what a script would bring", patience, async (test) => {
+    const opener = '<button data-bs-toggle="dropdown" aria-expanded="false">More</button>';
+    const { json } = await open(test, {
+      "/written": page(`<div>${opener}<p class="dropdown-menu" hidden><a href="/help">Help</a></p></div>`),
+      "/brought": page(`<div>${opener}<p class="dropdown-menu" hidden></p></div>`),
+    });
+    const audits = [await json("audit", "/written"), await json("audit", "/brought")];
+    assert.deepEqual(audits.map((audit) => statusOf(audit, "2.1")), ["NOT_APPLICABLE", "NOT_TESTED"]);
+  });
+
   it("takes no other page for the one that a form led to", patience, async (test) => {
     const form = page('<form method="post"><input id="name"><button id="go">Go</button></form>');
     const { harness, json } = await open(test, {

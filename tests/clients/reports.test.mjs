@@ -162,6 +162,15 @@ it("the HTML report shows a page's script as text, and loads and runs nothing el
   await assert.rejects(page.addScriptTag({ content: "document.title = 'run'" }), /Content Security Policy/);
 });
 
+it("the HTML report counts once a fault that conditions share, and still shows it under each", patience, async (test) => {
+  const report = await scan(await serveShop({ buttons: 1 }), ["/cart", "/form", "/odd"], "--color-scheme", "light,dark");
+  const { page } = await open(test, report);
+  const status = (text) => page.getByRole("status").getByText(text, { exact: true }).waitFor();
+  await status("12 findings on 6 pages");
+  await page.getByRole("combobox", { name: "Page" }).fill("(dark)");
+  await status("12 findings on 3 pages");
+});
+
 it("the HTML report filters by impact, rule and page", patience, async (test) => {
   const { page } = await open(test, first);
   const status = (text) => page.getByRole("status").getByText(text, { exact: true }).waitFor();

@@ -13,7 +13,7 @@ use crate::{
     compare::Comparison,
     identity::{Address, Identity, Setting},
     report::{Fault, Group, GroupKey, PageLine, Picture, Standing},
-    sharing::Sharing,
+    sharing::{Repeat, Sharing},
     spool::{Slot, Spool},
     states::InStates,
     words::{gap_lines, notes},
@@ -134,7 +134,8 @@ impl<K: Ord> Builder<K> {
             if let Some(comparison) = &mut comparison {
                 comparison.judge(&mut page)?;
             }
-            let repeats = sharing.as_mut().map(|sharing| sharing.take_repeats(&mut page)).unwrap_or_default();
+            let number = report.pages.len() as u32;
+            let repeats = sharing.as_mut().map(|sharing| sharing.take_repeats(number, &mut page)).unwrap_or_default();
             report.take(page, &repeats, added.picture)?;
         }
         if let Some((comparison, changes)) = comparison.zip(report.summary.baseline.as_mut()) {
@@ -154,14 +155,18 @@ impl<K: Ord> Builder<K> {
 
 impl Report {
     /// `repeats` are the page's findings that were counted under other conditions.
-    fn take(&mut self, page: Page, repeats: &[Finding], picture: Option<Picture>) -> io::Result<()> {
+    fn take(&mut self, page: Page, repeats: &[Repeat], picture: Option<Picture>) -> io::Result<()> {
         let (mut counts, mut open) = (Counts::default(), Counts::default());
-        for (place, issue) in page.data.iter().chain(repeats).enumerate() {
-            let (standing, is_repeat) = (Standing::of(issue), place >= page.data.len());
-            if !is_repeat {
+        let (number, own) = (self.pages.len() as u32, page.data.iter().map(|issue| (issue, None)));
+        for (issue, counted_on) in own.chain(repeats.iter().map(|repeat| (&repeat.finding, Some(repeat.counted_on)))) {
+            let standing = Standing::of(issue);
+            let group = self.group(standing, issue)?;
+            if let Some(first) = counted_on {
+                group.faults[group.places[&Fault::key(issue)]].counted_on.insert(number, first);
+            } else {
+                group.findings += 1;
                 self.count(standing, issue);
             }
-            self.group(standing, issue)?.findings += usize::from(!is_repeat);
             if standing <= Standing::Known {
                 counts.add(issue.level());
             }
@@ -181,7 +186,7 @@ impl Report {
         self.summary.omitted += page.omitted_issues as usize;
         self.summary.with_gaps += usize::from(!page.gaps.is_empty());
         for message in notes(&page.messages, &page.gaps).collect::<BTreeSet<_>>() {
-            self.notes.entry(message.clone()).or_default().push(self.pages.len() as u32);
+            self.notes.entry(message.clone()).or_default().push(number);
         }
         let slot = self.spool.put(&page)?;
         let Page { url, name, title, viewport, conditions, error, gaps, .. } = page;
@@ -220,7 +225,12 @@ impl Report {
         let key = Fault::key(issue);
         let place = *group.places.entry(key).or_insert(group.faults.len());
         if place == group.faults.len() {
-            group.faults.push(Fault { sample: self.spool.put(issue)?, pages: Vec::new(), written_in: Vec::new() });
+            group.faults.push(Fault {
+                sample: self.spool.put(issue)?,
+                pages: Vec::new(),
+                counted_on: Default::default(),
+                written_in: Vec::new(),
+            });
         }
         group.faults[place].add(page, issue);
         Ok(group)

@@ -152,7 +152,7 @@ impl<'a> Comparison<'a> {
     pub fn messages(&self, versions: Option<&Versions>) -> Vec<String> {
         let mut messages = Vec::new();
         if self.compared.is_empty() {
-            messages.push("No page of this scan is in the baseline, so every finding is new.".into());
+            messages.push("No page of this scan is in the baseline, so every finding is new. Pages are matched by address, viewport and conditions.".into());
         }
         messages
             .extend(self.doubts.iter().map(|why| format!("What is no longer found is not counted as fixed: {why}")));

@@ -125,6 +125,8 @@ pub(crate) struct Fault {
     /// The issue as the first of these pages has it.
     pub sample: Slot,
     pub pages: Vec<u32>,
+    /// For those of them that repeat it under other conditions, the page where it counts.
+    pub counted_on: BTreeMap<u32, u32>,
     /// The first few places where it is written: each page of a folder is a file of its own.
     pub written_in: Vec<String>,
 }

@@ -36,6 +36,8 @@ type Spots = BTreeMap<(GroupKey, usize), Vec<Spot>>;
 struct Element<'a> {
     selector: String,
     pages: &'a [u32],
+    #[serde(rename = "countedOn", skip_serializing_if = "BTreeMap::is_empty")]
+    counted_on: &'a BTreeMap<u32, u32>,
     #[serde(flatten)]
     details: Option<Details>,
 }
@@ -92,7 +94,8 @@ pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
             let issue: Finding = report.spool.get(fault.sample)?;
             let spots = spots.remove(&(key.clone(), place)).unwrap_or_default();
             let details = (rank < MAX_DETAILED).then(|| details(view, *standing, fault, &issue, spots));
-            Ok(Element { selector: one_line(&path(&issue.selector), MAX_CHARACTERS), pages: &fault.pages, details })
+            let selector = one_line(&path(&issue.selector), MAX_CHARACTERS);
+            Ok(Element { selector, pages: &fault.pages, counted_on: &fault.counted_on, details })
         });
         write!(out, "{}", if number == 0 { "" } else { "," })?;
         write_list(out, elements)?;

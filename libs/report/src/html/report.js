@@ -10,6 +10,7 @@
    * @typedef {object} Fault
    * @property {string} selector
    * @property {number[]} pages
+   * @property {Record<number, number>} [countedOn] For a page that repeats it under other conditions, the first.
    * @property {string} [fingerprint]
    * @property {string[]} [places]
    * @property {string | null} [state]
@@ -271,7 +272,8 @@
       const wanted = impacts.includes(impact) && ["", rule].includes(ruleField.value);
       const shown = wanted ? faults.filter((fault) => fault.pages.some((page) => chosen[page])) : [];
       const findings = shown.flatMap((fault) => fault.pages.filter((page) => chosen[page]));
-      tallies[standing] += findings.length;
+      const repeats = shown.flatMap(({ pages, countedOn }) => pages.filter((page) => chosen[page] && countedOn && chosen[countedOn[page]]));
+      tallies[standing] += findings.length - repeats.length;
       if (standing === "open" || standing === "known") {
         for (const page of findings) rows[page].counts[IMPACTS.indexOf(impact)]++;
       }

@@ -20,7 +20,11 @@ export function contentOf(control) {
   const pointed = (control.getAttribute("data-bs-target") ?? control.getAttribute("data-target"))?.match(/^#([\w-]+)$/);
   const byAddress = pointed ? document.getElementById(pointed[1]) : control.matches("[href^='#']") && targetOf(control);
   const named = [...drivenBy(control), ...["popovertarget", "commandfor"].flatMap((name) => referenced(control, name))];
-  return [...named, ...(byAddress ? [byAddress] : [])].filter((one) => one.firstElementChild || one.textContent.trim());
+  const isDropdown = control.matches("[data-toggle=dropdown], [data-bs-toggle=dropdown]");
+  const beside = isDropdown ? (control.parentElement?.querySelectorAll(":scope > .dropdown-menu") ?? []) : [];
+  return [...new Set([...named, ...beside, ...(byAddress ? [byAddress] : [])])].filter(
+    (one) => one.firstElementChild || one.textContent.trim(),
+  );
 }
 
 /** Its elements and the names of their attributes, each once. @param {Element} element */

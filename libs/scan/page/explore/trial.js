@@ -31,11 +31,13 @@ const SPINNERS =
 const route = () => `${location.pathname}${/^#[/!]./.test(location.hash) ? location.hash : ""}`;
 
 /** What a theme or a text size that was switched would change. */
-const theme = () =>
-  [document.documentElement, document.body]
-    .map(styleOf)
-    .map((style) => [style.color, style.backgroundColor, style.fontSize, style.filter])
-    .join();
+function theme() {
+  const outermost = [document.documentElement, document.body].map(styleOf);
+  // A framework may set its theme on a wrapper, whose colour the content inherits.
+  const content = styleOf(document.querySelector("main, [role=main]") ?? document.body);
+  const looks = outermost.map((style) => [style.color, style.backgroundColor, style.fontSize, style.filter]);
+  return [looks, content.color].join();
+}
 
 /** @param {number} id @param {boolean} isHover */
 function trialOf(id, isHover) {
@@ -148,7 +150,10 @@ export function lookAfterAct() {
     const [{ control, before, start }, now] = [trial, sight()];
     const { revealed, reworded } = Object.assign(trial, findRevealed(trial, now));
     const parts = /** @type {HTMLElement[]} */ (revealed.flatMap((root) => [root, ...shownBelow(root)]));
-    const [scanned, modal] = [[...revealed, ...reworded], modalAmong(parts)];
+    const modal = modalAmong(parts);
+    // A drawer may darken the page behind it.
+    const isRestyled = !trial.isHover && modal === null && theme() !== start.theme;
+    const scanned = isRestyled ? [document.body] : [...revealed, ...reworded];
     const hasGrown = appeared(before, now).some((one) => mayBeDoingOf(one, control) && !within(one, TOOLTIPS));
     const hasRemoved = gone(before, now).some((one) => one === control || mayBeDoingOf(one, control));
     const hasMoved = route() !== start.route;
@@ -169,6 +174,7 @@ export function lookAfterAct() {
         .slice(0, 200_000)
         .toWellFormed(),
       isEvident,
+      isRestyled,
       hasReacted:
         isEvident ||
         trial.hasMutated ||

@@ -28,6 +28,8 @@ pub struct Change {
     pub is_evident: bool,
     /// Anything at all has.
     pub has_reacted: bool,
+    /// The page has another theme or text size, so `roots` is all of it.
+    pub is_restyled: bool,
     /// The address, if a router has gone to another page.
     pub route: Option<String>,
     /// The document that a script tried to load.

@@ -163,7 +163,7 @@ impl Explorer<'_> {
 
     /// Two buttons may open one dialog.
     fn is_new(&mut self, job: &Job, Effect { change, .. }: &Effect) -> bool {
-        let is_layer = change.floats && !change.markup.is_empty() && !job.widget.is_form();
+        let is_layer = change.floats && !change.is_restyled && !change.markup.is_empty() && !job.widget.is_form();
         !is_layer || self.scanned.insert(short_digest(&format!("{} {}", self.start.is_phone(), change.markup)))
     }
 
@@ -208,7 +208,9 @@ impl Explorer<'_> {
         );
         let mut purpose = job.purpose();
         self.surveyor.redactor.text(&mut purpose);
-        let reach = if job.widgets().next().is_some_and(|outer| outer.is_site_wide) { State::SITE_WIDE } else { "" };
+        // A theme shows the page's own content, wherever its switch lies.
+        let is_site_wide = !effect.change.is_restyled && job.widgets().next().is_some_and(|outer| outer.is_site_wide);
+        let reach = if is_site_wide { State::SITE_WIDE } else { "" };
         State { name: names.join(", "), before, id: Some(format!("{reach}{}", short_digest(&purpose))) }
     }
 }

@@ -151,9 +151,7 @@ impl Visit<'_> {
             response.messages.push(format!("The page redirected: {} was scanned instead of {asked}.", document.url));
         }
         if let Some(status) = document.status.filter(|status| *status >= 400) {
-            response
-                .messages
-                .push(format!("The server answered HTTP {status}: these findings are for its error page."));
+            response.messages.push(format!("The server answered HTTP {status}: this result is for its error page."));
         }
         if !document.mime_type.contains("html") {
             response.messages.push(format!("The address serves {}, not HTML.", document.mime_type));
