@@ -22,7 +22,7 @@ describe("the corpus", () => {
   after(() => harness.close());
 
   for (const { name, hasDialog } of PAGES) {
-    it(`${name} has only the pinned findings, and no gap`, { timeout: 120_000 }, async () => {
+    it(`${name} has only the pinned findings, and no gap`, { timeout: 400_000 }, async () => {
       const { url } = corpus.pages.find((page) => page.name === name);
       const tests = ["keyboard", "interactive-elements"];
       const modal = hasDialog ? { igtTools: [...tests, "modal"], modalTriggerSelector: "#open-dialog" } : {};

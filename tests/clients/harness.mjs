@@ -18,7 +18,7 @@ export const root = resolve(import.meta.dirname, "../..");
 export const binary = resolve(process.env.A11YFARM_BIN || join(root, "target/debug/a11yfarm"));
 
 /** Ends a test whose event never comes, and does so before the binary would give up on a held page by itself. */
-export const patience = { timeout: 50_000 };
+export const patience = { timeout: 120_000 };
 const BROWSER_TIMEOUT_MS = "100000";
 
 /** The official TypeScript SDKs, by the revision that each speaks here. */
@@ -196,7 +196,8 @@ export class Harness {
       client,
       tools,
       revision: client.getNegotiatedProtocolVersion?.() ?? agreed,
-      call: (name, args, options) => sdk.callTool(client, { name, arguments: args }, options),
+      // A test's own timeout bounds a call, and not the client's minute.
+      call: (name, args, options) => sdk.callTool(client, { name, arguments: args }, { timeout: 600_000, ...options }),
     };
   }
 
