@@ -33,6 +33,11 @@ pub struct Surveyor<'a> {
 }
 
 impl Surveyor<'_> {
+    /// For a stage that begins now.
+    pub fn deadline(&self) -> Instant {
+        self.end.min(Instant::now() + self.limit)
+    }
+
     pub fn blank_response(&self) -> AnalyzeResponse {
         AnalyzeResponse { observed: self.choice.is_audit.then(Default::default), ..Default::default() }
     }
@@ -65,7 +70,7 @@ impl Surveyor<'_> {
     /// Runs axe-core and the stages on `parts`, given in axe-core's form, of a page that has been entered.
     pub async fn scan(&self, entered: &Scene<'_>, parts: Value, extent: Extent) -> Result<AnalyzeResponse> {
         let (axe, page, mut response) = (self.axe.again(), entered.page, self.blank_response());
-        let deadline = self.end.min(Instant::now() + self.limit);
+        let deadline = self.deadline();
         let (mut report, frames) = axe.run(page, axe.enter(page, deadline).await?, parts, deadline).await?;
         let scene = Scene::new(page, frames.record(&mut response), entered.acts.clone());
         let known =

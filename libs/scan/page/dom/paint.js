@@ -5,7 +5,7 @@ import { backgroundOf, colourOf, contrastOf, downToOpaque } from "./colour.js";
 import { CONTROLS } from "./controls.js";
 import { fillsViewport, floatingLayerOf, paints } from "./cover.js";
 import { once, remembered } from "./look.js";
-import { boxOf, hasImageFill, hintsOf, styleOf } from "./style.js";
+import { boxOf, hasImageFill, hintsOf, lineBoxesOf, styleOf } from "./style.js";
 import { holderOf, passages } from "./text.js";
 import { all, below, holds, lineage, parentOf, referenced, within } from "./tree.js";
 import { isDisabled, isPainted } from "./visibility.js";
@@ -52,10 +52,7 @@ export const letterStyleOf = ({ holder, isPlaceholder }) =>
 /** In the viewport's coordinates. @param {Lettering} lettering */
 export function linesOf({ holder, nodes }) {
   if (nodes.length === 0) return [holder.getBoundingClientRect()];
-  const range = new Range();
-  return nodes
-    .flatMap((node) => (range.selectNodeContents(node), [...range.getClientRects()]))
-    .filter(({ width }) => width > 2);
+  return nodes.flatMap(lineBoxesOf).filter(({ width }) => width > 2);
 }
 
 /** @param {Lettering} lettering */

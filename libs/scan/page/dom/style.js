@@ -14,6 +14,13 @@ export function textBoxOf(node) {
   return range.getBoundingClientRect();
 }
 
+/** One for each line. @param {Node} node */
+export function lineBoxesOf(node) {
+  const range = sharedRange();
+  range.selectNodeContents(node);
+  return [...range.getClientRects()];
+}
+
 /** @type {(element: Element) => boolean} */
 export const isInline = remembered((element) => /^(inline|contents$|ruby)/.test(styleOf(element).display));
 

@@ -99,3 +99,6 @@ export function namesNoAction(name) {
     (words.length > 0 && words.every((word) => CLICKING_WORDS.has(word)))
   );
 }
+
+/** @param {string} text */
+export const withoutNumbers = (text) => text.replace(/\d+/g, "");

@@ -4,15 +4,12 @@ import { DIALOG, drivenBy } from "../dom/controls.js";
 import { MAIN, mainZone, targetOf } from "../dom/navigation.js";
 import { textOf } from "../dom/text.js";
 import { below, groupBy, holds, lineage, parentOf, referenced, within } from "../dom/tree.js";
-import { wordsOf } from "../dom/words.js";
+import { withoutNumbers, wordsOf } from "../dom/words.js";
 import { labelOf } from "./naming.js";
 
 const ROWS = "tr, li, article, [role=row], [role=listitem]";
 const AROUND_CONTENT =
   "nav, [role=navigation], [role=banner], [role=contentinfo], :is(header, footer):not(:is(main, article, section) *)";
-
-/** @param {string} text */
-const withoutNumbers = (text) => text.replace(/\d+/g, "");
 
 /** What it says that it opens, if that is already in the document. @param {Element} control @returns {Element[]} */
 export function contentOf(control) {

@@ -1,11 +1,12 @@
 // What has appeared on hover or on focus, for WCAG 1.4.13.
 
 import { inOneLook } from "../dom/look.js";
-import { boxOf, floats } from "../dom/style.js";
+import { boxOf, floats, lineBoxesOf } from "../dom/style.js";
 import { textOf } from "../dom/text.js";
-import { holds, shownBelow } from "../dom/tree.js";
+import { holds } from "../dom/tree.js";
 import { isSeen } from "../dom/visibility.js";
 import { excerpt } from "../dom/words.js";
+import { partsOf } from "./sight.js";
 import { currentTrial } from "./trial.js";
 
 /** In pixels: how far inside a box the pointer goes, and from what width it cannot jump a gap. */
@@ -15,9 +16,7 @@ const [INSET, MIN_GAP] = [4, 8];
 export const floatingContent = () =>
   inOneLook(() => {
     const { control, before, revealed } = currentTrial();
-    const layer = revealed
-      .flatMap((root) => [root, ...shownBelow(root)])
-      .find((one) => floats(one) && textOf(one) !== "" && isSeen(one));
+    const layer = partsOf(revealed).find((one) => floats(one) && textOf(one) !== "" && isSeen(one));
     if (!layer) return null;
     const [box, own] = [boxOf(layer), boxOf(control)];
     const shared = (/** @type {DOMRect} */ other) => [
@@ -29,7 +28,7 @@ export const floatingContent = () =>
     if (across > 0 && across * down > (box.width * box.height) / 2) return null;
     const boxesOf = (/** @type {Element} */ one, /** @type {string} */ text) =>
       text
-        ? [...one.childNodes].filter((node) => node instanceof Text).flatMap(linesOf)
+        ? [...one.childNodes].filter((node) => node instanceof Text).flatMap(lineBoxesOf)
         : one.matches("img, input, select, textarea, button")
           ? [boxOf(one)]
           : [];
@@ -52,11 +51,4 @@ function wayBetween(from, to) {
   // A hand crosses a narrow gap between two events.
   const isWide = Math.hypot(end.x - start.x, end.y - start.y) - 2 * INSET >= MIN_GAP;
   return isWide ? [start, { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }, end] : [start, end];
-}
-
-/** @param {Node} node */
-function linesOf(node) {
-  const range = new Range();
-  range.selectNodeContents(node);
-  return [...range.getClientRects()];
 }

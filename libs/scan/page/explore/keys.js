@@ -9,6 +9,7 @@ import { targetOf } from "../dom/navigation.js";
 import { active, all, holds, roots, shownBelow, within } from "../dom/tree.js";
 import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
 import { elementAt, idOf } from "../elements.js";
+import { partsOf } from "./sight.js";
 import { currentTrial } from "./trial.js";
 
 const WIDGETS = "[role=tablist], [role=menu], [role=listbox], [role=tree]";
@@ -29,9 +30,7 @@ const tried = new WeakSet();
 /** The widget that the control is part of or has opened, the stops to start from, and its items that Tab does not reach. */
 export function widgetForArrows() {
   const { control, revealed, stops } = currentTrial();
-  const opened = revealed
-    .flatMap((root) => [root, ...shownBelow(root)])
-    .find((one) => one.matches(WIDGETS) && isSeen(one));
+  const opened = partsOf(revealed).find((one) => one.matches(WIDGETS) && isSeen(one));
   const widget = control.matches("[role=tab]")
     ? within(control, WIDGETS)
     : opened?.matches("[role=tablist]")

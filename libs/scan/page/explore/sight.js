@@ -5,12 +5,16 @@ import { ownTextOf } from "../dom/markup.js";
 import { styleOf } from "../dom/style.js";
 import { childrenOf, holds, lineage, parentOf, shownBelow, within } from "../dom/tree.js";
 import { isLaidOut, isSeen } from "../dom/visibility.js";
+import { withoutNumbers } from "../dom/words.js";
 
 /** These change by themselves. */
 const RESTLESS = `[aria-roledescription=carousel i], [role=timer], [role=marquee], marquee, video, .carousel, .swiper,
   .slick-slider, .splide`;
 
 /** Each element that is seen, with its own text. @typedef {Map<Element, string>} Sight */
+
+/** Each with all that it shows. @param {Element[]} roots */
+export const partsOf = (roots) => roots.flatMap((root) => [root, ...shownBelow(root)]);
 
 /** Call it in a look. @returns {Sight} */
 export function sight() {
@@ -59,8 +63,7 @@ export const reworded = (before, now) =>
 
 /** Texts and controls that no longer show, even under another element. @param {Sight} before @param {Sight} now */
 export function gone(before, now) {
-  const gistOf = (/** @type {[Element, string]} */ [element, text]) =>
-    `${element.localName} ${text.replace(/\d+/g, "")}`;
+  const gistOf = (/** @type {[Element, string]} */ [element, text]) => `${element.localName} ${withoutNumbers(text)}`;
   const left = new Set([...now].map(gistOf));
   const isContent = (/** @type {[Element, string]} */ [element, text]) =>
     text || element.matches("img, input, select, textarea, button, a");

@@ -17,7 +17,7 @@ import { elementAt, follow, idOf, isExcluded } from "../elements.js";
 import { dialogAmong } from "../stages/modal.js";
 import { beginPresses, lookAfterPress } from "../stages/operate.js";
 import { watchAttempt } from "./attempt.js";
-import { appeared, gone, isContent, mayBeDoingOf, reworded, sight } from "./sight.js";
+import { appeared, gone, isContent, mayBeDoingOf, partsOf, reworded, sight } from "./sight.js";
 
 const POPUP_ROLES = "[role=menu], [role=listbox], [role=tooltip]";
 const TOOLTIPS = "[role=tooltip], .tooltip";
@@ -149,7 +149,7 @@ export function lookAfterAct() {
   return inOneLook(() => {
     const [{ control, before, start }, now] = [trial, sight()];
     const { revealed, reworded } = Object.assign(trial, findRevealed(trial, now));
-    const parts = /** @type {HTMLElement[]} */ (revealed.flatMap((root) => [root, ...shownBelow(root)]));
+    const parts = /** @type {HTMLElement[]} */ (partsOf(revealed));
     const modal = modalAmong(parts);
     // A drawer may darken the page behind it.
     const isRestyled = !trial.isHover && modal === null && theme() !== start.theme;
@@ -227,8 +227,7 @@ export function showRevealed() {
 }
 
 /** @param {number} depth */
-const stillShown = (depth) =>
-  trials[depth].revealed.flatMap((root) => [root, ...shownBelow(root)]).filter((one) => one.isConnected && isSeen(one));
+const stillShown = (depth) => partsOf(trials[depth].revealed).filter((one) => one.isConnected && isSeen(one));
 
 /** Of the widget that is open at that depth. @param {number} depth */
 export function openness(depth) {

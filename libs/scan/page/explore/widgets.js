@@ -9,6 +9,7 @@ import { skipLinks, staysInPage, targetOf } from "../dom/navigation.js";
 import { textOf } from "../dom/text.js";
 import { all, holds, isTopDocument, within } from "../dom/tree.js";
 import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
+import { withoutNumbers } from "../dom/words.js";
 import { elementAt, inScope } from "../elements.js";
 import { componentsOf, contentOf, routeTemplate } from "./component.js";
 import { consent } from "./consent.js";
@@ -153,5 +154,5 @@ export function listWidgets(isInState, isDeclaredOnly) {
 /** Whether a selector still names the control that it was made for. @param {number} id @param {string} label */
 export function isStill(id, label) {
   forgetTree();
-  return labelOf(elementAt(id)).replace(/\d+/g, "") === label.replace(/\d+/g, "");
+  return withoutNumbers(labelOf(elementAt(id))) === withoutNumbers(label);
 }

@@ -111,7 +111,7 @@ pub async fn prepare(
         let consent = start.consent(scene).await?;
         Ok((depth, start, consent))
     };
-    let looked = by(surveyor.end.min(Instant::now() + surveyor.limit), look).await;
+    let looked = by(surveyor.deadline(), look).await;
     looked.inspect_err(|error| add_gap(response, failure("The page could not be explored", error))).ok()
 }
 

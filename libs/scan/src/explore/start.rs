@@ -85,7 +85,7 @@ impl Start {
 
     /// `page` must be fresh.
     pub async fn open<'p>(&mut self, page: &'p Page, surveyor: &Surveyor<'_>) -> Result<Scene<'p>> {
-        let deadline = surveyor.end.min(Instant::now() + surveyor.limit);
+        let deadline = surveyor.deadline();
         arrive::prepare(page, &self.request, surveyor.policy, Some(self.choice.as_ref().unwrap_or(&self.storage)))
             .await?;
         if self.choice.is_some() {
@@ -152,7 +152,7 @@ impl Start {
 
 /// Scrolls through the page and enters its frames. `before` is what was entered of it until now.
 pub async fn enter<'p>(page: &'p Page, surveyor: &Surveyor<'_>, before: Option<&Scene<'_>>) -> Result<Scene<'p>> {
-    let deadline = surveyor.end.min(Instant::now() + surveyor.limit);
+    let deadline = surveyor.deadline();
     let parts = axe::context(page, surveyor.request).await?;
     let frames = surveyor.axe.frames(page, parts, deadline).await?.scanned;
     let acts = before.map(|scene| scene.acts.carried_over()).unwrap_or_default();

@@ -256,7 +256,7 @@ impl<'a> Visit<'a> {
             }
         }
         // A tab that cannot be let go is only slower to leave.
-        let _ = timeout_at(end.min(Instant::now() + limit), scene.let_go()).await;
+        let _ = timeout_at(surveyor.deadline(), scene.let_go()).await;
         if self.page.is_attached() {
             attached::describe(&scene, self.request, &mut self.response).await?;
         }
