@@ -10,7 +10,7 @@ const jsxUsesVars = {
 };
 
 export default [
-  { ignores: ["**/target/", ".tools/", "tests/app/dist/", "tests/corpus/dist/"] },
+  { ignores: ["**/target/", ".tools/", "tests/app/dist/", "tests/corpus/dist/", "tests/storybook/storybook-static/"] },
   js.configs.recommended,
   {
     // Classic scripts. One may be a lone expression, which the Rust side calls.
@@ -32,7 +32,12 @@ export default [
     languageOptions: { globals: globals.browser },
   },
   {
-    files: ["tests/app/src/**/*.jsx", "tests/corpus/pages/*.jsx", "tests/frameworks/*/src/*.jsx"],
+    files: [
+      "tests/app/src/**/*.jsx",
+      "tests/corpus/pages/*.jsx",
+      "tests/frameworks/*/src/*.jsx",
+      "tests/storybook/stories/*.jsx",
+    ],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
     plugins: { jsx: { rules: { "uses-vars": jsxUsesVars } } },
     rules: { "jsx/uses-vars": "error" },

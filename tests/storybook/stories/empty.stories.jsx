@@ -1,0 +1,3 @@
+export default { title: "Empty" };
+
+export const Nothing = { render: () => null };
