@@ -6,15 +6,15 @@ use prost::Message;
 use protox::prost_reflect::prost_types::field_descriptor_proto::Label;
 
 const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest \
-    RemediateRequest IssueToMend Login NewAudit Route Conditions";
+    RemediateRequest IssueToMend Login NewAudit Route Conditions Waiver";
 /// Inputs that we also write, in reports and in the record of an audit.
-const RECORDED: &str = "Step Route Conditions";
+const RECORDED: &str = "Step Route Conditions Waiver";
 const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap GuidedElement \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix FixError \
-    AuditItem Item Location Context ColorRule Changes State";
+    AuditItem Item Location Context ColorRule Changes State Position";
 /// Outputs that we also read, in reports and stored pre-audits.
 const REPORTED: &str = "Issue Remediation Check RelatedNode Rect UnscannedFrame Gap Versions Failure Item \
-    Location Context ColorRule State";
+    Location Context ColorRule State Position";
 
 #[rustfmt::skip]
 const MESSAGES: &[(&str, &str)] = &[
@@ -43,10 +43,18 @@ const FIELDS: &[(&str, &str)] = &[
     ("AnalyzeRequest.cookies", "#[schemars(length(max = crate::contract::MAX_COOKIES))]"),
     ("AnalyzeRequest.session_id", r#"#[serde(rename = "sessionID")]"#),
     ("AnalyzeRequest.selected_ids", r#"#[serde(rename = "selectedIDs")]"#),
-    ("AnalyzeRequest.storage_state", r#"#[serde(default, deserialize_with = "crate::json::saved_login")]
-        #[schemars(with = "crate::json::SavedLoginForm")]"#),
+    ("AnalyzeRequest.storage_state", r#"#[serde(default, deserialize_with = "crate::json::named_or_whole")]
+        #[schemars(with = "crate::json::FileForm")]"#),
     ("IssueToMend.id IssueToMend.rule IssueToMend.element_html IssueToMend.remediation", OPTIONAL),
-    ("AnalyzeRequest.read", "#[serde(skip)]"),
+    ("AnalyzeRequest.baseline", r#"#[serde(default, deserialize_with = "crate::json::named_or_whole")]
+        #[schemars(with = "Option<String>")]"#),
+    ("AnalyzeRequest.waivers", r#"#[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]"#),
+    ("AnalyzeRequest.read AnalyzeRequest.story", "#[serde(skip)]"),
+    ("Issue.position Position.item Position.text_before Position.text_inside Position.text_after Finding.baseline \
+      Waiver.rule Waiver.element Waiver.component Waiver.page Waiver.until", OMITTED),
+    ("Issue.components", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
+    ("Issue.no_picture", r#"#[serde(default, skip_serializing_if = "Option::is_none", with = "crate::json::why_no_picture")]
+        #[schemars(with = "Option<String>")]"#),
     ("AnalyzeRequest.reduced_motion AnalyzeRequest.forced_colors Conditions.reduced_motion Conditions.forced_colors",
         r#"#[serde(default, deserialize_with = "crate::json::preference")]"#),
     ("Conditions.color_scheme Conditions.reduced_motion Conditions.forced_colors Conditions.device Conditions.language \

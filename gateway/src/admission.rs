@@ -17,6 +17,7 @@ use crate::{
 
 /// A crawl has no end of its own.
 const DEFAULT_CRAWL_PAGES: u32 = 1000;
+const DEFAULT_PER_ROUTE: u32 = 3;
 /// A pre-audit is judged as a whole, in memory.
 const MAX_AUDIT_PAGES: usize = 100;
 const MAX_SOURCES: usize = 100;
@@ -28,7 +29,7 @@ pub fn past_limit(field: &str, problem: String) -> Failure {
 }
 
 pub fn finds_pages(scan: &ScanRequest) -> bool {
-    !scan.sitemaps.is_empty() || !scan.crawl.is_empty()
+    !scan.sitemaps.is_empty() || !scan.crawl.is_empty() || !scan.storybooks.is_empty()
 }
 
 /// Checks a scan and puts it in its normal form. `max_waiting` is the organisation's limit on pages.
@@ -63,12 +64,15 @@ pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Resul
     } else {
         most.min(DEFAULT_CRAWL_PAGES.max(scan.pages.len() as u32))
     });
+    site.per_route.get_or_insert(DEFAULT_PER_ROUTE);
     check_site(site, limits)?;
 
     for (index, page) in scan.pages.iter_mut().enumerate() {
         validate::page(&format!("pages[{index}]."), page, limits)?;
     }
-    for (field, addresses) in [("sitemap", &mut scan.sitemaps), ("crawl", &mut scan.crawl)] {
+    for (field, addresses) in
+        [("sitemap", &mut scan.sitemaps), ("crawl", &mut scan.crawl), ("storybook", &mut scan.storybooks)]
+    {
         at_most(field, addresses.len(), MAX_SOURCES, "addresses")?;
         addresses.iter_mut().try_for_each(|address| validate::address(field, address, limits))?;
     }
@@ -87,6 +91,7 @@ pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Resul
     let options = scan.options.get_or_insert_default();
     ensure(options.url.is_empty(), "url", "belongs to a page, not to a scan's options")?;
     ensure(options.screenshot.is_none(), "screenshot", "is for analyze, not for a scan")?;
+    ensure(!options.story(), "story", "belongs to a page, not to a scan's options")?;
     ensure(!options.read(), "read", "is for analyze, not for a scan")?;
     ensure(!options.interactive() && options.session_id.is_none(), "interactive", "is for analyze, not for a scan")
 }
@@ -120,7 +125,7 @@ pub fn set_for_audit(request: &mut AnalyzeRequest) {
     request.standard = Some(Standard::Wcag21aa.to_string());
     request.advanced_rules = Some(Preset::Balanced.to_string());
     (request.needs_review, request.best_practices, request.experimental_rules) = (Some(true), Some(true), Some(true));
-    (request.rules, request.disable_rules, request.since) = Default::default();
+    (request.rules, request.disable_rules, request.since, request.baseline, request.waivers) = Default::default();
     request.igt_tools = vec![GuidedTest::Keyboard.to_string()];
 }
 
@@ -128,7 +133,8 @@ pub fn set_for_audit(request: &mut AnalyzeRequest) {
 pub fn leads(scan: &ScanRequest) -> Vec<Lead> {
     let origins: Vec<_> = scan.crawl.iter().filter_map(|start| Some(Url::parse(start).ok()?.origin())).collect();
     let lead = |page: Page, is_sitemap: bool| {
-        let is_plain = page.before.is_empty() && page.selector.is_empty() && page.logged_in != Some(false);
+        let is_whole = page.selector.is_empty() && page.exclude.is_empty();
+        let is_plain = page.before.is_empty() && is_whole && page.logged_in != Some(false);
         let url = Url::parse(&page.url).ok().filter(|_| is_plain && finds_pages(scan));
         let depth = url.as_ref().filter(|url| origins.contains(&url.origin())).map(|_| 0);
         let identity = url.as_ref().filter(|_| !is_sitemap).map(page_key);
@@ -139,7 +145,9 @@ pub fn leads(scan: &ScanRequest) -> Vec<Lead> {
     let pages = scan.pages.iter().cloned().chain(scan.crawl.iter().map(at));
     let pages = pages.flat_map(|page| lead(page, false).at_each(&site));
     // A sitemap gives its place under the cap back when it ends.
-    scan.sitemaps.iter().map(|url| lead(at(url), true)).chain(pages).collect()
+    let storybook = |url| Task { page: Some(at(url)), is_sitemap: true, is_storybook: true, ..Task::default() }.into();
+    let lists = scan.sitemaps.iter().map(|url| lead(at(url), true)).chain(scan.storybooks.iter().map(storybook));
+    lists.chain(pages).collect()
 }
 
 /// The most tasks that a scan takes, if it is capped or finds more.

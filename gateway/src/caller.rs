@@ -11,7 +11,7 @@ use futures::StreamExt;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::task::TaskTracker;
 
-use crate::{Api, Ara, Local, Screenshots, export::Links};
+use crate::{Api, Ara, Local, Reference, Screenshots, export::Links};
 
 #[derive(Clone)]
 pub struct Caller {
@@ -60,13 +60,17 @@ impl Caller {
         Ok(call)
     }
 
-    /// Opens the saved login that the options name, and refuses a `since` that would fail after the scan.
+    /// Opens the saved login that the options name, and refuses a `since` or a `baseline` that would fail after the
+    /// scan.
     pub async fn prepare(&self, options: &mut AnalyzeRequest) -> Result<()> {
         if let Some((local, login)) = self.local.as_ref().zip(options.storage_state.as_mut()) {
             local.open_login(login)?;
         }
-        match &options.since {
-            Some(id) => self.earlier_job(id).await.map(drop),
+        options.waivers.extend(self.waivers().iter().filter(|it| it.names_component()).map(|it| it.clone().into()));
+        self.keep_baseline(options).await?;
+        match Reference::of(options) {
+            Some(Reference::Job(id)) => self.earlier_job(&id).await.map(drop),
+            Some(report) => self.baseline(&report).await.map(drop),
             None => Ok(()),
         }
     }

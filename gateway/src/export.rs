@@ -14,7 +14,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use futures::{Stream, StreamExt, stream};
 use tokio::io::AsyncReadExt;
 
-use crate::{Api, Caller, since::since_of};
+use crate::{Api, Caller, Reference};
 
 pub const LINK_PATH: &str = "/reports/";
 const LINK_LIFETIME: TimeDelta = TimeDelta::hours(1);
@@ -48,27 +48,45 @@ pub async fn each_page(api: &Arc<dyn Api>, job: &Job, mut take: impl FnMut(PageR
     Ok(())
 }
 
-/// With the job that it was asked to compare with.
-pub async fn gather(api: &Arc<dyn Api>, job: &Job) -> Result<(Gathering, Option<String>)> {
-    let (mut gathering, mut since) = (Gathering::new().map_err(unwritable)?, None);
+/// Any one of its scanned pages tells the job's options.
+pub async fn first_scanned(api: &Arc<dyn Api>, job: &Job) -> Result<Option<PageResult>> {
+    let request = WatchJobRequest { job_id: job.job_id.clone(), cursor: 0, include_findings: true };
+    let mut events = api.clone().watch(request).await?;
+    while let Some(event) = events.next().await {
+        if let Some(page) = event?.page.filter(|page| page.analysis.as_ref().is_some_and(|it| it.applied.is_some())) {
+            return Ok(Some(page));
+        }
+    }
+    Ok(None)
+}
+
+/// With what it was asked to compare with.
+pub async fn gather(api: &Arc<dyn Api>, job: &Job) -> Result<(Gathering, Option<Reference>)> {
+    let (mut gathering, mut reference) = (Gathering::new().map_err(unwritable)?, None);
     let add = |page: PageResult| {
-        since = since.take().or_else(|| since_of(&page));
+        reference = reference.take().or_else(|| Reference::of_result(&page));
         gathering.add(page.index.into(), page).map_err(unwritable)
     };
     each_page(api, job, add).await?;
-    Ok((gathering, since))
+    Ok((gathering, reference))
 }
 
 pub async fn report(caller: &Caller, job: Job) -> Result<Report> {
     if job.kind() == JobKind::Ara {
         return Err(Failure::invalid("jobId", "is a write to Ara, which has no findings"));
     }
-    let (mut gathering, since) = gather(&caller.api, &job).await?;
+    let (mut gathering, reference) = gather(&caller.api, &job).await?;
     let mut baseline = None;
-    if let Some(id) = since {
-        match caller.baseline(&id).await {
+    if let Some(reference) = reference {
+        match caller.baseline(&reference).await {
             Err(failure) if failure.code() == FailureCode::JobNotFound => {
                 gathering.note("The job named in `since` has expired, so nothing was compared.".to_owned());
+            }
+            Err(failure) if failure.field() == "baseline" => {
+                gathering.note(format!(
+                    "The baseline could not be read again, so nothing was compared: {}",
+                    failure.message
+                ));
             }
             read => baseline = Some(read?),
         }

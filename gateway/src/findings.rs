@@ -1,14 +1,18 @@
 //! A job's findings, a few at a time. A token is `PAGE-ISSUE`: a place in the ended pages, and in that page.
 
+use std::collections::HashMap;
+
 use a11yfarm_farm::Farm;
 use a11yfarm_proto::{
-    FailedPage, Failure, Finding, Impact, Job, ListFindingsRequest, ListFindingsResponse, Outcome, PageGaps, Result,
-    one_of,
+    FailedPage, Failure, Finding, Impact, Issue, Job, ListFindingsRequest, ListFindingsResponse, Outcome, PageGaps,
+    Result, one_of,
 };
+use a11yfarm_report::{Change, Report, Waiver, WaiverUse};
 use a11yfarm_rules::all_issues;
+use chrono::Utc;
 use prost::Message;
 
-use crate::{unary::USUAL_MAX_BYTES, validate::page_url};
+use crate::{Caller, Reference, export, unary::USUAL_MAX_BYTES, validate::page_url};
 
 pub const DEFAULT_SIZE: u32 = 25;
 const MAX_BYTES: usize = USUAL_MAX_BYTES / 2;
@@ -53,8 +57,8 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
                     }
                     let name = Some(page.name.clone()).filter(|name| !name.is_empty());
                     let conditions = analysis.applied.as_ref().and_then(|applied| applied.conditions.clone());
-                    let (url, issue) = (page.url.clone(), Some(issue.clone()));
-                    response.findings.push(Finding { url, name, issue, conditions });
+                    let (url, issue) = (page.url.clone(), Some(Issue { position: None, ..issue.clone() }));
+                    response.findings.push(Finding { url, name, issue, conditions, baseline: None });
                 }
                 skip += 1;
             }
@@ -64,6 +68,53 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
     response.next_page_token =
         (place < job.ended_pages() || !job.state().has_ended()).then(|| format!("{place}-{skip}"));
     Ok(response)
+}
+
+impl Caller {
+    /// With the waivers applied and, if the job has something to compare with, what is new.
+    pub(crate) async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
+        let (job, mut answer) = (self.api.job(&request.job_id).await?, self.api.findings(request).await?);
+        let first = if answer.findings.is_empty() { None } else { export::first_scanned(&self.api, &job).await? };
+        let Some(first) = first else { return Ok(answer) };
+        if Reference::of_result(&first).is_some() && job.state().has_ended() {
+            let report = export::report(self, job).await?;
+            return export::aside(move || mark_as_judged(&report, &mut answer.findings).map(|()| answer))
+                .await?
+                .map_err(export::unwritable);
+        }
+        let given = first.analysis.iter().flat_map(Waiver::given_to);
+        for waiver in self.waivers().iter().cloned().chain(given) {
+            let mut waiver = WaiverUse::new(&waiver, Utc::now().date_naive());
+            for Finding { url, name, issue, .. } in &mut answer.findings {
+                let mut judged = Vec::from_iter(issue.take().map(a11yfarm_report::Finding::from));
+                waiver.mark(url, name.as_ref(), &mut judged);
+                *issue = judged.pop().map(|finding| finding.issue);
+            }
+        }
+        Ok(answer)
+    }
+}
+
+fn mark_as_judged(report: &Report, listed: &mut [Finding]) -> std::io::Result<()> {
+    for page in report.pages() {
+        let page = page?;
+        let judged: HashMap<_, _> =
+            page.data.iter().map(|it| ((it.rule.as_str(), it.fingerprint.as_str()), it)).collect();
+        for Finding { issue, baseline, .. } in
+            listed.iter_mut().filter(|it| (&it.url, &it.name) == (&page.url, &page.name))
+        {
+            let issue = issue.get_or_insert_default();
+            // The page may have been scanned at several sizes, and a finding that is new at any of them is new.
+            if let Some(finding) =
+                judged.get(&(&issue.rule, &issue.fingerprint)).filter(|_| baseline.as_deref() != Some("new"))
+            {
+                *baseline =
+                    finding.baseline.map(|change| if change == Change::New { "new" } else { "known" }.to_owned());
+                issue.waiver.clone_from(&finding.waiver);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn read_token(token: &str) -> Result<(u32, usize)> {

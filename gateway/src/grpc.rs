@@ -6,6 +6,7 @@ use a11yfarm_proto::{
     Job, JobEvent, JobRequest, ListFindingsRequest, ListFindingsResponse, NameJobRequest, Organisation, PageResult,
     PreAuditRequest, PreAuditResponse, RemediateRequest, RemediateResponse, SubmitJobRequest,
     UpdateAuditResultsRequest, UpdateAuditResultsResponse, WatchJobRequest, scanner_server::Scanner,
+    submit_job_request::Work,
 };
 use futures::{StreamExt, stream, stream::BoxStream};
 use prost::Message;
@@ -42,7 +43,15 @@ impl Scanner for Grpc {
     }
 
     async fn submit_job(&self, request: Request<SubmitJobRequest>) -> Answer<Job> {
-        let (caller, request) = open(request)?;
+        let (caller, mut request) = open(request)?;
+        let options = match &mut request.work {
+            Some(Work::Analyze(options)) => Some(&mut **options),
+            Some(Work::Scan(scan)) => scan.options.as_mut(),
+            None => None,
+        };
+        if let Some(options) = options {
+            caller.keep_baseline(options).await?;
+        }
         let id = caller.api.submit(request, false).await?;
         Ok(caller.api.job(&id).await?.into())
     }
@@ -85,7 +94,7 @@ impl Scanner for Grpc {
 
     async fn list_findings(&self, request: Request<ListFindingsRequest>) -> Answer<ListFindingsResponse> {
         let (caller, request) = open(request)?;
-        Ok(caller.api.findings(request).await?.into())
+        Ok(caller.findings(request).await?.into())
     }
 
     async fn remediate(&self, request: Request<RemediateRequest>) -> Answer<RemediateResponse> {

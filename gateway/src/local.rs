@@ -67,7 +67,7 @@ impl Local {
     }
 
     /// None unless it exists, and the caller may name it.
-    fn path_of(&self, given: &str) -> Option<PathBuf> {
+    pub(crate) fn path_of(&self, given: &str) -> Option<PathBuf> {
         let (path, sources) = (Path::new(given), self.sources.as_ref()?);
         if given.is_empty() || given.contains("://") {
             return None;
@@ -109,6 +109,11 @@ impl Local {
         let site = scan.site.get_or_insert_default();
         let scope =
             Scope::parse(&site.include, &site.exclude, &[]).map_err(|(field, it)| Failure::invalid(field, it))?;
+        for given in &mut scan.storybooks {
+            if let Some(Served { folder, .. }) = self.serve("storybook", given)? {
+                *given = folder.address.to_string();
+            }
+        }
         for given in std::mem::take(&mut scan.pages) {
             let addresses = match self.serve("urls", &given.url)? {
                 None => vec![given.url.clone()],

@@ -1,14 +1,21 @@
 //! `rules` and `disableRules`. A rule that was asked for and did not run would pass for a clean page.
 
-use a11yfarm_proto::{AnalyzeRequest, Failure, Policy, Preset, Result};
+use a11yfarm_proto::{AnalyzeRequest, Failure, JobKind, Policy, Preset, Result};
 use a11yfarm_rules::{Kind, Stage, rule, rules};
 
 use crate::validate::ensure;
 
+fn of_scans() -> impl Iterator<Item = &'static str> {
+    rules().filter(|id| rule(id).is_none_or(|rule| rule.kind() != Kind::Audit))
+}
+
+pub fn is_rule(id: &str) -> bool {
+    of_scans().any(|known| known == id)
+}
+
 fn known_id(field: &str, given: &str) -> Result<String> {
     let id = given.trim().to_lowercase();
-    let of_scans = || rules().filter(|id| rule(id).is_none_or(|rule| rule.kind() != Kind::Audit));
-    if of_scans().any(|known| known == id) {
+    if is_rule(&id) {
         return Ok(id);
     }
     let id: String = id.chars().take(80).collect();
@@ -28,7 +35,7 @@ pub fn check(request: &mut AnalyzeRequest) -> Result<()> {
 }
 
 /// For a request that the organisation's settings have completed.
-pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy, is_attached: bool) -> Result<()> {
+pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy, kind: JobKind, is_attached: bool) -> Result<()> {
     for id in &request.rules {
         ensure(request.keeps_rule(id), "rules", format!("{id} is also in disableRules"))?;
         let Some(own) = rule(id) else { continue };
@@ -36,6 +43,7 @@ pub fn check_they_run(request: &AnalyzeRequest, policy: &Policy, is_attached: bo
         let is_explored = request.explore() && own.stages.contains(&Stage::Explore);
         let needs = match own.kind() {
             _ if own.stages == [Stage::Explore] && !is_explored => "explore".to_owned(),
+            _ if own.stages == [Stage::Site] && kind == JobKind::Analyze => "a scan of several pages".to_owned(),
             Kind::Guided if !is_explored && !tests.iter().any(|test| request.has_test(*test)) => {
                 format!("{} in igtTools", Vec::from_iter(tests.iter().map(ToString::to_string)).join(" or "))
             }

@@ -89,7 +89,7 @@ impl Service {
         Arc::new(Session { service: self.clone(), organisation })
     }
 
-    fn retention(&self) -> Duration {
+    pub(crate) fn retention(&self) -> Duration {
         Duration::from_secs(self.limits.retention_seconds.get().into())
     }
 
@@ -218,7 +218,7 @@ impl Api for Session {
         let is_attached = self.service.is_attached && kind == JobKind::Analyze;
         let policy = submission.record.policy.get_or_insert_default();
         policy.selected = selected;
-        rule_ids::check_they_run(submission.record.request.get_or_insert_default(), policy, is_attached)?;
+        rule_ids::check_they_run(submission.record.request.get_or_insert_default(), policy, kind, is_attached)?;
         let pages = submission.pages.len();
         let job_id = self.farm().submit(submission).await?;
         tracing::info!(job_id, %kind, pages, organisation = self.organisation.name, "accepted");

@@ -43,8 +43,8 @@ impl Api for Split {
             Some(Work::Scan(scan)) => {
                 let site = scan.site.clone().unwrap_or_default();
                 let of_sitemaps: Vec<_> = scan.sitemaps.iter().map(|sitemap| destination(&site, sitemap)).collect();
-                let mut starts = scan.pages.iter().map(|page| &page.url).chain(&scan.crawl).chain(&of_sitemaps);
-                starts.any(|url| (self.is_local)(url))
+                let starts = scan.pages.iter().map(|page| &page.url).chain(&scan.crawl).chain(&scan.storybooks);
+                starts.chain(&of_sitemaps).any(|url| (self.is_local)(url))
             }
             None => false,
         };

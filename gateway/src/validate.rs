@@ -4,9 +4,10 @@
 use std::path::Path;
 
 use a11yfarm_proto::{
-    Action, AnalyzeRequest, Cookie, ElementState, Failure, FailureCode, GuidedTest, HttpAuth, Page, Result, Step,
-    contract::*, keys::Chord, one_of, options::OPTIONS,
+    Action, AnalyzeRequest, Cookie, ElementState, Failure, FailureCode, GuidedTest, HttpAuth, Page, Result,
+    SelectorPath, Step, contract::*, keys::Chord, one_of, options::OPTIONS,
 };
+use a11yfarm_report::Waiver;
 use a11yfarm_site::state::StorageState;
 use http::{HeaderName, HeaderValue};
 use url::Url;
@@ -92,6 +93,7 @@ pub fn page(at: &str, page: &mut Page, limits: &Limits) -> Result<()> {
     at_most(&format!("{at}name"), page.name.len(), 256, "bytes")?;
     viewport(at, page.viewport_width, page.viewport_height)?;
     path(&format!("{at}selector"), &page.selector)?;
+    excluded(&format!("{at}exclude"), &page.exclude)?;
     page.conditions.iter_mut().try_for_each(|conditions| conditions.check(at))?;
     steps(&format!("{at}before"), &mut page.before)
 }
@@ -117,10 +119,12 @@ pub fn options(request: &mut AnalyzeRequest) -> Result<()> {
     steps("before", &mut request.before)?;
     viewport("", request.viewport_width, request.viewport_height)?;
     path("selector", &request.selector)?;
-    at_most("exclude", request.exclude.len(), MAX_EXCLUDES, "selectors")?;
-    for (index, excluded) in request.exclude.iter().enumerate() {
-        ensure(!excluded.segments.is_empty(), &format!("exclude[{index}]"), "must have at least one segment")?;
-        path(&format!("exclude[{index}]"), &excluded.segments)?;
+    excluded("exclude", &request.exclude)?;
+    ensure(request.since.is_none() || request.baseline.is_none(), "baseline", "cannot be given with since; keep one")?;
+    at_most("waivers", request.waivers.len(), MAX_WAIVERS, "waivers")?;
+    for (index, given) in request.waivers.iter_mut().enumerate() {
+        let checked = Waiver::try_from(given.clone());
+        *given = checked.map_err(|problem| Failure::invalid(&format!("waivers[{index}]"), problem))?.into();
     }
     at_most("cookies", request.cookies.len(), MAX_COOKIES, "cookies")?;
     for (index, given) in request.cookies.iter_mut().enumerate() {
@@ -178,6 +182,15 @@ pub fn viewport(at: &str, width: Option<i32>, height: Option<i32>) -> Result<()>
     ensure(width.is_some() || height.is_none(), &format!("{at}viewportHeight"), "needs viewportWidth too")
 }
 
+fn excluded(field: &str, parts: &[SelectorPath]) -> Result<()> {
+    at_most(field, parts.len(), MAX_EXCLUDES, "selectors")?;
+    for (index, part) in parts.iter().enumerate() {
+        ensure(!part.segments.is_empty(), &format!("{field}[{index}]"), "must have at least one segment")?;
+        path(&format!("{field}[{index}]"), &part.segments)?;
+    }
+    Ok(())
+}
+
 fn path(field: &str, segments: &[String]) -> Result<()> {
     at_most(field, segments.len(), MAX_SEGMENTS, "segments")?;
     ensure(segments.iter().all(|css| !css.trim().is_empty()), field, "must not be empty")
@@ -189,7 +202,7 @@ fn step(at: &str, step: &mut Step) -> Result<()> {
     step.action = action.to_string();
     let (required, optional): (&[_], &[_]) = match action {
         Action::Wait => (&["ms"], &[]),
-        Action::Navigate => (&["url"], &[]),
+        Action::Navigate | Action::WaitForUrl | Action::WaitToLeave => (&["url"], &[]),
         Action::Press => (&["key"], &["selector"]),
         Action::Fill | Action::Select => (&["selector", "value"], &[]),
         Action::WaitFor => (&["selector"], &["state"]),

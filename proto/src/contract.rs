@@ -10,6 +10,7 @@ pub const MAX_STEPS: usize = 20;
 pub const MAX_COOKIES: usize = 20;
 pub const MAX_HEADERS: usize = 50;
 pub const MAX_EXCLUDES: usize = 100;
+pub const MAX_WAIVERS: usize = 200;
 pub const MAX_ISSUES_TO_MEND: usize = 25;
 pub const MAX_WAIT_MS: i32 = 5_000;
 pub const MAX_TOTAL_WAIT_MS: i32 = 10_000;

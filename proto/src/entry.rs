@@ -92,6 +92,7 @@ pub fn page(at: &str, given: Value) -> Result<Page> {
         viewport_height: size.and_then(|size| size.height),
         selector: entry.selector,
         logged_in: entry.logged_in,
+        ..Page::default()
     })
 }
 

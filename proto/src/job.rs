@@ -36,6 +36,8 @@ impl AnalyzeRequest {
         if !page.selector.is_empty() {
             request.selector.clone_from(&page.selector);
         }
+        request.exclude.extend(page.exclude.iter().cloned());
+        request.story = page.is_story.then_some(true);
         request.set_conditions(page.conditions.clone().unwrap_or_default().or(self.conditions()));
         request
     }
@@ -71,7 +73,7 @@ impl Step {
 
     /// Whether it does something to the page, rather than wait for it.
     pub fn acts(&self) -> bool {
-        !matches!(self.kind(), Some(Action::Wait | Action::WaitFor))
+        !matches!(self.kind(), Some(Action::Wait | Action::WaitFor | Action::WaitForUrl | Action::WaitToLeave))
     }
 
     pub fn without_secret(&self) -> Self {

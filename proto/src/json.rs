@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned, de::Error};
 use serde_json::{Map, Value};
 
-use crate::{Failure, FailureCode, GapKind, JobState, Result, SelectorPath};
+use crate::{Failure, FailureCode, GapKind, JobState, NoPicture, Result, SelectorPath};
 
 /// Reads a tool's arguments. An error names the field but never quotes its value, which may be secret.
 pub fn from_arguments<T: DeserializeOwned>(mut arguments: Value) -> Result<T> {
@@ -89,17 +89,17 @@ pub(crate) fn paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Se
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "must be a saved login's name, or the content of Playwright's storage-state file")]
-pub(crate) enum SavedLoginForm {
+#[serde(untagged, expecting = "must be a name, or the content of the JSON file")]
+pub(crate) enum FileForm {
     Name(String),
     Content(Map<String, Value>),
 }
 
 /// A name stays as it is, and content becomes JSON text.
-pub(crate) fn saved_login<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+pub(crate) fn named_or_whole<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     Ok(Option::deserialize(deserializer)?.map(|form| match form {
-        SavedLoginForm::Name(name) => name,
-        SavedLoginForm::Content(content) => Value::from(content).to_string(),
+        FileForm::Name(name) => name,
+        FileForm::Content(content) => Value::from(content).to_string(),
     }))
 }
 
@@ -172,3 +172,16 @@ macro_rules! named {
 named!(failure_code, FailureCode, "FAILURE_CODE_");
 named!(gap_kind, GapKind, "GAP_KIND_");
 named!(job_state, JobState, "JOB_STATE_");
+named!(no_picture, NoPicture, "NO_PICTURE_");
+
+pub(crate) mod why_no_picture {
+    use super::*;
+
+    pub fn serialize<S: Serializer>(number: &Option<i32>, serializer: S) -> Result<S::Ok, S::Error> {
+        no_picture::serialize(&number.unwrap_or_default(), serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i32>, D::Error> {
+        no_picture::deserialize(deserializer).map(Some)
+    }
+}

@@ -93,6 +93,8 @@ pub static OPTIONS: &[ScanOption] = &[
         bearing: Bearing::NoFinding,
         ..option!("since", since)
     },
+    ScanOption { bearing: Bearing::Judging, ..option!("baseline", baseline) },
+    ScanOption { bearing: Bearing::Judging, ..option!("waivers", waivers) },
     ScanOption {
         flag: flag(Takes::List("TEST"), "Guided tests to run: keyboard, interactive-elements, modal"),
         bearing: Bearing::SomeFindings,
@@ -213,6 +215,8 @@ pub enum Bearing {
     /// `libs/report/src/coverage.rs` knows which.
     SomeFindings,
     NoFinding,
+    /// It says how findings are judged once they are found. A report shows its effect, and not the option.
+    Judging,
     /// It is recorded and compared with each page, whose entry may give its own.
     OfEachPage,
 }

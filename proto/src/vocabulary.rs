@@ -99,6 +99,8 @@ pub enum Action {
     Select,
     Check,
     Navigate,
+    WaitForUrl,
+    WaitToLeave,
 }
 
 /// What a `waitFor` step waits for.
@@ -198,6 +200,30 @@ impl Standard {
     }
 }
 
+/// They judge the page around a component: its title, its language, its landmarks and the ways past them.
+const PAGE_LEVEL_RULES: &[&str] = &[
+    "bypass",
+    "document-title",
+    "html-has-lang",
+    "html-lang-valid",
+    "html-xml-lang-mismatch",
+    "landmark-one-main",
+    "meta-viewport",
+    "meta-viewport-large",
+    "page-has-heading-one",
+    "region",
+    "skip-link",
+    "advanced/bypass-blocks",
+    "advanced/bypass-heading",
+    "advanced/bypass-landmark",
+    "advanced/bypass-link",
+    "advanced/language-change",
+    "advanced/language-mismatch",
+    "advanced/page-title",
+    "advanced/skip-link",
+    "advanced/text-direction",
+];
+
 /// For a request that the gateway has checked and completed.
 impl AnalyzeRequest {
     pub fn preset(&self) -> Preset {
@@ -213,9 +239,11 @@ impl AnalyzeRequest {
         self.rules.iter().any(|named| named == id)
     }
 
-    /// Whether `rules` and `disableRules` leave it in.
+    /// Whether `rules` and `disableRules` leave it in, and it applies to a story if the page is one.
     pub fn keeps_rule(&self, id: &str) -> bool {
-        (self.rules.is_empty() || self.names_rule(id)) && !self.disable_rules.iter().any(|disabled| disabled == id)
+        let is_disabled = self.disable_rules.iter().any(|disabled| disabled == id);
+        let is_beside_story = self.story() && PAGE_LEVEL_RULES.contains(&id);
+        (self.rules.is_empty() || self.names_rule(id)) && !is_disabled && !is_beside_story
     }
 
     pub fn has_test(&self, test: GuidedTest) -> bool {

@@ -68,7 +68,7 @@ fn expand(value: &mut Value) -> Result<()> {
     }
 }
 
-fn object(flag: &str, path: &Path) -> Result<Map<String, Value>> {
+pub fn object(flag: &str, path: &Path) -> Result<Map<String, Value>> {
     let text = decode(&read(flag, path)?, path)?;
     let mut value = serde_json::from_str(&text).with_context(|| format!("{flag}: {} is not JSON", path.display()))?;
     expand(&mut value).with_context(|| format!("{flag}: {}", path.display()))?;
@@ -90,6 +90,10 @@ pub fn unread_arguments(path: Option<&Path>) -> Result<Map<String, Value>> {
     Ok(arguments)
 }
 
+pub fn is_path(given: &str) -> bool {
+    means_path(given) || Path::new(given).iter().next().is_some_and(|first| Path::new(first).exists())
+}
+
 impl Pages {
     pub fn read(&self) -> Result<Vec<Page>> {
         self.read_but(|_| false)
@@ -97,9 +101,7 @@ impl Pages {
 
     /// A file or a folder stays as it was given, to be served.
     pub fn read_with_paths(&self) -> Result<Vec<Page>> {
-        self.read_but(|given| {
-            means_path(given) || Path::new(given).iter().next().is_some_and(|it| Path::new(it).exists())
-        })
+        self.read_but(is_path)
     }
 
     fn read_but(&self, is_path: fn(&str) -> bool) -> Result<Vec<Page>> {

@@ -12,6 +12,7 @@ pub mod mcp;
 mod mcp_config;
 pub mod options;
 pub mod output;
+mod pa11yci;
 mod progress;
 pub mod read;
 pub mod record;
@@ -19,6 +20,7 @@ pub mod rules;
 pub mod scan;
 pub mod session;
 pub mod setup;
+mod start;
 pub mod worker;
 
 use a11yfarm_proto::Failure;

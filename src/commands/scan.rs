@@ -8,7 +8,7 @@ use std::{
     path::PathBuf,
 };
 
-use a11yfarm_gateway::{destination, write_report};
+use a11yfarm_gateway::{Reference, destination, page_url, write_report};
 use a11yfarm_proto::{
     FailureCode, Job, Page, PageResult, ScanRequest, Site, SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
@@ -16,13 +16,15 @@ use a11yfarm_report::{Baseline, Format, Gathering, Report, words::plain};
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use futures::{StreamExt, stream::select_all};
+use url::Url;
 
 use super::{
     Exit,
-    input::{Access, Pages},
+    input::{self, Access, Pages},
     options::Options,
-    output,
+    output, pa11yci,
     progress::Progress,
+    start::Start,
 };
 use crate::{
     client::{Client, Placement, SourceRoot, Usage},
@@ -41,7 +43,13 @@ pub struct Arguments {
     /// A page from which to follow links within its origin
     #[arg(long, value_name = "URL")]
     crawl: Vec<String>,
-    /// text, json, sarif, junit, markdown or html
+    /// A running Storybook, or the folder of a built one. Each story is a page
+    #[arg(long, value_name = "URL|FOLDER")]
+    storybook: Vec<String>,
+    /// The JSON configuration of pa11y-ci; - reads standard input
+    #[arg(long, value_name = "FILE")]
+    pa11yci: Option<PathBuf>,
+    /// text, json, sarif, junit, markdown, html or earl
     #[arg(long, default_value = "text")]
     format: Format,
     /// Write the report to this file instead of standard output
@@ -69,6 +77,8 @@ pub struct Arguments {
     #[command(flatten)]
     bounds: Bounds,
     #[command(flatten)]
+    start: Start,
+    #[command(flatten)]
     access: Access,
     #[command(flatten)]
     placement: Placement,
@@ -92,6 +102,9 @@ struct Bounds {
     /// Links between a crawl's start and a page
     #[arg(long, value_name = "N")]
     max_depth: Option<u32>,
+    /// Pages that a crawl takes of each route, such as /orders/ID; 0 takes all [default: 3]
+    #[arg(long, value_name = "N")]
+    per_route: Option<u32>,
     /// Also follow the links that robots.txt forbids
     #[arg(long)]
     ignore_robots: bool,
@@ -110,7 +123,8 @@ impl Arguments {
             .chain(self.report.iter().map(|(format, path)| (*format, path)))
     }
 
-    fn request(&self, settings: &Settings) -> Result<ScanRequest> {
+    /// With what the reports are to say of its sources.
+    fn request(&self, settings: &Settings) -> Result<(ScanRequest, Vec<String>)> {
         let ((mut options, conditions), bounds) = (self.options.request()?, &self.bounds);
         options.url.clear();
         let site = Site {
@@ -119,6 +133,7 @@ impl Arguments {
             rewrite: bounds.rewrite.clone(),
             max_pages: bounds.max_pages.map(NonZeroU32::get),
             max_depth: bounds.max_depth,
+            per_route: bounds.per_route,
             ignore_robots: bounds.ignore_robots,
             allow_status: self.allow_status.clone(),
             viewports: self.options.viewport.clone(),
@@ -126,13 +141,8 @@ impl Arguments {
             login: self.access.login()?,
             storage_state: self.access.storage_state(settings)?,
         };
-        let pages = self.pages.read_with_paths()?;
-        ensure!(
-            pages.len() + self.sitemap.len() + self.crawl.len() > 0,
-            "give a URL, a folder, --urls, --sitemap or --crawl"
-        );
-        Ok(ScanRequest {
-            pages,
+        let mut scan = ScanRequest {
+            pages: self.pages.read_with_paths()?,
             options: Some(options),
             concurrency: self.concurrency.map(NonZeroU32::get),
             per_host: self.per_host.map(NonZeroU32::get),
@@ -141,8 +151,26 @@ impl Arguments {
             site: Some(site),
             pictures: self.format == Format::Html || self.files().any(|(format, _)| format == Format::Html),
             audit_type: None,
-        })
+            storybooks: self.storybook.clone(),
+        };
+        let notes = self.pa11yci.as_ref().map(|path| pa11yci::add_to(&mut scan, path)).transpose()?;
+        ensure!(
+            sources(&scan).next().is_some(),
+            "give a URL, a folder, --urls, --sitemap, --crawl, --storybook or a --pa11yci with urls"
+        );
+        Ok((scan, notes.unwrap_or_default()))
     }
+}
+
+fn sources(scan: &ScanRequest) -> impl Iterator<Item = &String> {
+    scan.pages.iter().map(|page| &page.url).chain(&scan.crawl).chain(&scan.storybooks).chain(&scan.sitemaps)
+}
+
+/// The one that `--start` waits for. A sitemap may be production's, and lead to this machine through `--rewrite`.
+fn first_address(scan: &ScanRequest) -> Option<Url> {
+    let site = scan.site.clone().unwrap_or_default();
+    let given = sources(scan).find(|given| !input::is_path(given))?;
+    page_url("url", &if scan.sitemaps.contains(given) { destination(&site, given) } else { given.clone() }).ok()
 }
 
 /// The jobs of one run: one for the pages that the farm takes, and one for those that only this machine can see.
@@ -164,9 +192,10 @@ impl Run<'_> {
                 pages: listed.iter().map(|(_, page)| (*page).clone()).collect(),
                 sitemaps: whole.sitemaps.iter().filter(|url| is_taken(&destination(&site, url))).cloned().collect(),
                 crawl: whole.crawl.iter().filter(|url| is_taken(url)).cloned().collect(),
+                storybooks: whole.storybooks.iter().filter(|url| is_taken(url)).cloned().collect(),
                 ..whole.clone()
             };
-            let finds_pages = !scan.sitemaps.is_empty() || !scan.crawl.is_empty();
+            let finds_pages = !scan.sitemaps.is_empty() || !scan.crawl.is_empty() || !scan.storybooks.is_empty();
             if scan.pages.is_empty() && !finds_pages {
                 continue;
             }
@@ -213,7 +242,7 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         let file = File::open(path).with_context(|| format!("{named} cannot be opened ({advice})"))?;
         Baseline::read(BufReader::new(file)).context(named)
     };
-    let (mut baseline, mut request) =
+    let (mut baseline, (mut request, notes)) =
         (arguments.baseline.as_ref().map(read).transpose()?, arguments.request(settings)?);
     arguments.files().try_for_each(|(_, path)| output::check_writable(path))?;
 
@@ -221,12 +250,16 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let usage = Usage { concurrency, source_root: arguments.root.source_root.clone(), ..Usage::default() };
     let client = Client::start(settings, &arguments.placement, usage)?;
     let mut run = Run { client: &client, jobs: Vec::new(), awaited: BTreeMap::new(), gathering: Gathering::new()? };
+    notes.into_iter().for_each(|note| run.gathering.note(note));
+    let mut server = None;
     let scan = async {
+        let address = first_address(&request);
         let (caller, options) = (&client.caller, request.options.get_or_insert_default());
         caller.prepare(options).await?;
-        if let Some(job) = &options.since {
-            baseline = Some(caller.baseline(job).await?);
+        if let Some(reference) = Reference::of(options) {
+            baseline = Some(caller.baseline(&reference).await?);
         }
+        server = arguments.start.launch(address).await?;
         caller.local.iter().try_for_each(|local| local.serve_pages(&mut request))?;
         let progress = Progress::start();
         run.submit(request, &progress).await?;
@@ -239,6 +272,9 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         futures::future::join_all(jobs.iter().map(|job| client.caller.api.cancel(&job.job_id))).await;
     }
     client.close().await;
+    if let Some(server) = server {
+        server.stop().await;
+    }
 
     let cause = match outcome {
         Ok(()) => FailureCode::Cancelled.because("The job was cancelled."),

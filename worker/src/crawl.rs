@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use a11yfarm_farm::{Lead, store::Keep};
+use a11yfarm_farm::{Group, Lead, store::Keep};
 use a11yfarm_proto::{LoginState, Onward, Page, PageResult, Result, Skipped, Task};
 use a11yfarm_scan::{Link, Redactor};
 use a11yfarm_site::{
     Robots, Scope,
-    crawl::{self, Skip, follow, shape},
+    crawl::{self, Skip, canonical, follow, route, shape},
     page_key,
 };
+use tokio::time::timeout;
 use url::Url;
 
 use crate::Run;
@@ -17,6 +18,7 @@ use crate::Run;
 /// Addresses that one page or sitemap reports as left out.
 pub const MAX_SKIPPED: usize = 500;
 const MAX_ROBOTS_BYTES: usize = 2 << 20;
+const MAX_MARKUP_BYTES: usize = 5 << 20;
 
 fn way_out(obstacle: Skip, robots: &Robots) -> String {
     match (obstacle, &robots.outage) {
@@ -46,14 +48,19 @@ impl Run<'_> {
             page: Some(Page { url: url.to_string(), ..Page::default() }),
             is_foreign: self.work.task.is_foreign || !is_same_server,
             is_found: true,
-            is_sitemap: false,
             is_redirected,
             depth,
+            ..Task::default()
         };
-        let group = match depth {
-            None | Some(0) => None,
-            _ if site.max_depth.is_some() && depth > site.max_depth => Some((String::new(), 0)),
-            _ => Some(shape(url)).and_then(|shape| Some((shape.template, shape.cap? as u32))),
+        let similar = || Some(shape(url)).and_then(|shape| Some((Group::Similar(shape.template), shape.cap? as u32)));
+        let group = match (depth, route(url)) {
+            (None | Some(0), _) => None,
+            _ if site.max_depth.is_some() && depth > site.max_depth => Some((Group::Similar(String::new()), 0)),
+            // The address that moved here has taken the place in its route.
+            (_, Some(route)) if site.per_route() > 0 && !is_redirected => {
+                Some((Group::Route(format!("{}{route}", url.origin().ascii_serialization())), site.per_route()))
+            }
+            _ => similar(),
         };
         Lead { task: Some(task), identity: Some(page_key(url)), group }.at_each(site)
     }
@@ -104,7 +111,13 @@ impl Run<'_> {
         });
         let analysis = result.analysis.get_or_insert_default();
         analysis.skipped = skipped.collect();
-        analysis.onward = Some(Onward { goes_on: !leads.is_empty(), obstacle });
+        let of_routes = leads.iter().filter(|lead| matches!(lead.group, Some((Group::Route(_), _))));
+        let mut of_routes: Vec<_> =
+            of_routes.filter_map(|lead| Some(lead.task.as_ref()?.page.as_ref()?.url.clone())).collect();
+        of_routes.dedup();
+        of_routes.truncate(MAX_SKIPPED);
+        of_routes.iter_mut().for_each(|url| redactor.address(url));
+        analysis.onward = Some(Onward { goes_on: !leads.is_empty(), obstacle, of_routes });
         leads
     }
 
@@ -125,6 +138,33 @@ impl Run<'_> {
         Redactor::new(&self.work.request, login).text(&mut reason);
         (result.error, result.analysis, result.skipped) = (None, None, Some(reason));
         next.map(|next| self.leads(&next, &here, depth, true)).unwrap_or_default()
+    }
+
+    /// The task for the canonical address of a page, if the crawl may go there and the page is its copy.
+    pub(crate) async fn follow_canonical(
+        &self,
+        (original, title): (&Url, &str),
+        result: &mut PageResult,
+        login: Option<&LoginState>,
+    ) -> Option<Vec<Lead>> {
+        let here = Url::parse(&self.work.request.url).ok()?;
+        follow(&crawl::Link::bare(original), &here.origin(), &self.scope(), &self.robots(&here, login).await).ok()?;
+        let (tab, limit) = (self.tab_for_files(login).await.ok()?, self.worker.scanner.limit(&self.work.policy));
+        let served = timeout(limit, tab.download(original.as_str(), MAX_MARKUP_BYTES)).await.ok()?.ok()?;
+        let is_there = served.status == 200 && served.url == original.as_str();
+        if !is_there || !canonical::is_copy(&here, title, original, &String::from_utf8_lossy(&served.body)) {
+            return None;
+        }
+        let mut reason = format!("a copy of {original}, its canonical address");
+        Redactor::new(&self.work.request, login).text(&mut reason);
+        (result.error, result.analysis, result.skipped) = (None, None, Some(reason));
+        // It takes the place of its copy, under any cap.
+        Some(
+            self.leads(original, &here, self.work.task.depth, true)
+                .into_iter()
+                .map(|lead| Lead { group: None, ..lead })
+                .collect(),
+        )
     }
 
     /// Fetched once for the scan. A site that has none forbids nothing, and one that fails to give it everything.

@@ -4,8 +4,9 @@
 use std::time::SystemTime;
 
 use a11yfarm_proto::{Failure, FailureCode, LoginState};
-use a11yfarm_scan::Landing;
+use a11yfarm_scan::{Canonical, Landing};
 use a11yfarm_site::{
+    crawl::canonical,
     login::{self, Lost, Wall, is_login_name, looks_lost},
     page_key, retry_after,
 };
@@ -27,6 +28,8 @@ pub enum Refusal {
     NotHtml,
     /// In a crawl, the page is scanned under the address that it has moved to, and so only once.
     Moved(Url),
+    /// It names this address as canonical, and has that title.
+    MayBeCopy(Url, String),
 }
 
 impl Refusal {
@@ -39,7 +42,9 @@ impl Refusal {
                  scan the form itself, give its own address, in an entry with \"loggedIn\": false if it shares that \
                  address with other pages."
             )),
-            Self::NotHtml | Self::Moved(_) => FailureCode::NotAPage.because("This address is not a page."),
+            Self::NotHtml | Self::Moved(_) | Self::MayBeCopy(..) => {
+                FailureCode::NotAPage.because("This address is not a page.")
+            }
             Self::Status { status, wait_seconds } => {
                 let advice = match wait_seconds {
                     Some(seconds) => format!("It asks to wait {seconds} s: lower --per-host."),
@@ -89,6 +94,16 @@ impl Run<'_> {
             return Err(Refusal::Moved(landed));
         }
         Ok(())
+    }
+
+    /// A start, and a page that another address led to, are scanned whatever they say of themselves.
+    pub(crate) fn admit_as_original(&self, landing: &Landing) -> Result<(), Refusal> {
+        let task = &self.work.task;
+        let named = landing.canonical.as_ref().filter(|_| task.depth > Some(0) && !task.is_redirected);
+        let (Some(Canonical { url, title }), Ok(here)) = (named, Url::parse(&landing.document.url)) else {
+            return Ok(());
+        };
+        canonical::original(&here, url).map_or(Ok(()), |original| Err(Refusal::MayBeCopy(original, title.clone())))
     }
 
     /// An entry can say that it means the login form, where its address does not.

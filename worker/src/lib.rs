@@ -7,6 +7,7 @@ mod login;
 mod metrics;
 mod page;
 mod sitemap;
+mod storybook;
 
 use std::{pin::Pin, sync::Arc, time::Duration};
 
@@ -55,6 +56,7 @@ impl Run<'_> {
     async fn perform(&self) -> Ended {
         let ended = match &self.work.ara {
             Some(work) => self.write_to_ara(work).await,
+            None if self.work.task.is_storybook => self.read_storybook().await,
             None if self.work.task.is_sitemap => self.read_sitemap().await,
             None => self.scan_page().await,
         };

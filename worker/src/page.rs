@@ -45,11 +45,17 @@ impl Run<'_> {
         if self.attempt.claim.kind != JobKind::Scan {
             return Ok((self.scan_alone().await?, Vec::new()));
         }
-        let mut login = self.login(None).await?;
+        let (mut login, mut is_original) = (self.login(None).await?, false);
         let (mut result, links, refusal) = loop {
-            let visited = self.visit(login.as_ref()).await?;
+            let mut visited = self.visit(login.as_ref(), is_original).await?;
             match (&visited.2, &login) {
                 (Some(Refusal::LoggedOut), Some(lost)) => login = self.login(Some(lost)).await?,
+                (Some(Refusal::MayBeCopy(original, title)), _) => {
+                    match self.follow_canonical((original, title), &mut visited.0, login.as_ref()).await {
+                        Some(found) => return Ok((visited.0, found)),
+                        None => is_original = true,
+                    }
+                }
                 _ => break visited,
             }
         };
@@ -86,10 +92,17 @@ impl Run<'_> {
         Ok(result)
     }
 
-    async fn visit(&self, login: Option<&LoginState>) -> Result<(PageResult, Vec<Link>, Option<Refusal>)> {
+    async fn visit(
+        &self,
+        login: Option<&LoginState>,
+        is_original: bool,
+    ) -> Result<(PageResult, Vec<Link>, Option<Refusal>)> {
         let (tab, refusal) = (self.tab().await?, OnceLock::new());
         let admit = |landing: &Landing| {
-            self.admit(landing, login).map_err(|why| refusal.get_or_init(|| why).failure(&landing.document.url))
+            let admitted = self
+                .admit(landing, login)
+                .and_then(|()| if is_original { Ok(()) } else { self.admit_as_original(landing) });
+            admitted.map_err(|why| refusal.get_or_init(|| why).failure(&landing.document.url))
         };
         let within =
             Within { login, admit: Some(&admit), wants_links: self.work.task.depth.is_some(), crew: Some(self) };

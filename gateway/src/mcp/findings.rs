@@ -1,8 +1,6 @@
 //! `list_findings` and `remediate`, whose answers hold as many entries as fit.
 
 use a11yfarm_proto::{ListFindingsRequest, ListFindingsResponse, RemediateResponse, Result, json::from_arguments};
-use a11yfarm_report::WaiverUse;
-use chrono::Utc;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
@@ -15,12 +13,7 @@ const REFUSAL_CHARACTERS: usize = 200;
 pub async fn list(caller: &Caller, request: ListFindingsRequest, detail: Detail) -> Result<ListFindingsResponse> {
     let mut page_size = request.page_size.unwrap_or(DEFAULT_SIZE);
     loop {
-        let mut answer =
-            caller.api.findings(ListFindingsRequest { page_size: Some(page_size), ..request.clone() }).await?;
-        for waiver in caller.waivers() {
-            let mut waiver = WaiverUse::new(waiver, Utc::now().date_naive());
-            answer.findings.iter_mut().for_each(|it| waiver.mark(&it.url, it.name.as_ref(), &mut it.issue));
-        }
+        let answer = caller.findings(ListFindingsRequest { page_size: Some(page_size), ..request.clone() }).await?;
         let characters = size(&json!(answer));
         match detail.room().filter(|room| characters > *room && page_size > 1) {
             Some(room) => page_size = (page_size as usize * room / characters).max(1) as u32,

@@ -37,6 +37,8 @@ pub struct ScanSite {
     sitemap: Option<String>,
     /// A page from which to follow links within its origin.
     crawl: Option<String>,
+    /// A running Storybook or, on stdio, its built folder.
+    storybook: Option<String>,
     /// Patterns such as /docs/*. With any, an address that is found must match one.
     #[serde(deserialize_with = "or_default")]
     include: Vec<String>,
@@ -49,6 +51,8 @@ pub struct ScanSite {
     /// 1,000 by default for a crawl.
     max_pages: Option<u32>,
     max_depth: Option<u32>,
+    /// Pages that a crawl takes of a route such as /orders/ID: 3 by default, 0 for all.
+    per_route: Option<u32>,
     ignore_robots: Option<bool>,
     /// HTTP errors whose pages are scanned all the same.
     #[serde(deserialize_with = "or_default")]
@@ -86,7 +90,7 @@ pub struct Scanned {
 pub struct ExportScan {
     job_id: String,
     /// html by default. summary gives the few KB that scan_site gives, and no file.
-    #[schemars(extend("enum" = ["html", "json", "sarif", "junit", "markdown", "text", "summary"]))]
+    #[schemars(extend("enum" = ["html", "json", "sarif", "junit", "markdown", "text", "earl", "summary"]))]
     format: Option<String>,
     /// The absolute path of the file or its folder. Only an earlier report is replaced. A server on the network gives a link instead.
     save_to: Option<PathBuf>,
@@ -121,9 +125,9 @@ pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progres
     let options = Some(take_options(&mut arguments, Tools::Scans)?);
     let given: ScanSite = from_arguments(arguments.into())?;
     ensure(
-        !given.urls.is_empty() || given.sitemap.is_some() || given.crawl.is_some(),
+        !given.urls.is_empty() || given.sitemap.is_some() || given.crawl.is_some() || given.storybook.is_some(),
         "urls",
-        "give urls, sitemap or crawl",
+        "give urls, sitemap, crawl or storybook",
     )?;
     let site = Site {
         include: given.include,
@@ -131,6 +135,7 @@ pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progres
         rewrite: given.rewrite,
         max_pages: given.max_pages,
         max_depth: given.max_depth,
+        per_route: given.per_route,
         ignore_robots: given.ignore_robots.unwrap_or_default(),
         allow_status: given.allow_status,
         viewports: given.viewports.into_iter().map(|size| size.read("viewports")).collect::<Result<_>>()?,
@@ -144,6 +149,7 @@ pub async fn scan(caller: &Caller, mut arguments: JsonObject, progress: &Progres
         per_host: given.per_host,
         sitemaps: given.sitemap.into_iter().collect(),
         crawl: given.crawl.into_iter().collect(),
+        storybooks: given.storybook.into_iter().collect(),
         site: Some(site),
         pictures: given.screenshots.unwrap_or_default(),
         audit_type: None,

@@ -24,7 +24,15 @@ pub struct Lead {
     /// A job takes one lead with each.
     pub identity: Option<String>,
     /// A group of addresses, and how many of them a job takes.
-    pub group: Option<(String, u32)>,
+    pub group: Option<(Group, u32)>,
+}
+
+#[derive(Clone)]
+pub enum Group {
+    /// Such as the months of a calendar.
+    Similar(String),
+    /// Such as `/orders/ID`.
+    Route(String),
 }
 
 impl From<Task> for Lead {
@@ -44,7 +52,7 @@ impl Lead {
                 let conditions = page.conditions.as_ref().map(|conditions| format!(" {conditions:?}"));
                 format!("{key} {:?}{}", (page.viewport_width, page.viewport_height), conditions.unwrap_or_default())
             }),
-            group: self.group.clone().map(|(name, cap)| (name, cap.saturating_mul(copies))),
+            group: self.group.clone().map(|(group, cap)| (group, cap.saturating_mul(copies))),
             task: self.task.clone().map(|task| Task { page: Some(page), ..task }),
         };
         pages.into_iter().map(copy).collect()
@@ -76,7 +84,10 @@ impl Farm {
             host: url.and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default(),
             task: task.map(|task| self.seal.seal(organisation, task.encode_to_vec())).unwrap_or_default(),
             key: identity.map(|identity| hash(identity.as_bytes())).unwrap_or_default(),
-            group: group.map(|(name, cap)| (hash(name.as_bytes()), cap)),
+            group: group.map(|(group, cap)| match group {
+                Group::Similar(name) => (hash(name.as_bytes()), cap),
+                Group::Route(name) => (format!("{}{}", Candidate::ROUTE, hash(name.as_bytes())), cap),
+            }),
         }
     }
 

@@ -24,7 +24,7 @@ use a11yfarm_proto::{FailureCode, Result};
 use tokio::time::timeout;
 
 pub use attempt::{Attempt, Work};
-pub use jobs::{Lead, Submission, hash};
+pub use jobs::{Group, Lead, Submission, hash};
 pub use notes::Note;
 pub use record::decode;
 pub use seal::Seal;

@@ -17,6 +17,10 @@ use serde_json::error::Category;
 use crate::{
     Earlier, EarlierPage, FORMAT_VERSION, Format, Options, Report,
     identity::{Address, Identity, Setting},
+    matching::{
+        Traits,
+        shared::{Family, Shared},
+    },
     spool::{Slot, Spool},
     states::InStates,
     words::one_line,
@@ -52,12 +56,14 @@ pub(crate) struct Pages {
     /// Places in `entries`: one for each host that has the page.
     pub places: HashMap<Identity, Vec<usize>>,
     pub in_states: InStates,
+    pub shared: Shared,
 }
 
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub host: String,
     pub findings: usize,
+    pub family: Option<Family>,
     pub slot: Slot,
 }
 
@@ -192,17 +198,20 @@ fn refusal(error: serde_json::Error) -> BaselineError {
 
 impl Pages {
     fn new() -> io::Result<Self> {
-        Ok(Self { spool: Spool::new()?, entries: Vec::new(), places: HashMap::new(), in_states: InStates::default() })
+        let (entries, places, in_states, shared) = Default::default();
+        Ok(Self { spool: Spool::new()?, entries, places, in_states, shared })
     }
 
     fn add(&mut self, mut page: EarlierPage) -> io::Result<()> {
         page.data.append(&mut page.unchecked);
         page.data.append(&mut page.shared);
         let setting = Setting::new(page.viewport, &page.conditions);
-        page.data.iter().for_each(|finding| self.in_states.add_finding(&setting, finding));
+        self.in_states.add_findings(&setting, &page.data);
+        self.shared.add_page(self.entries.len(), &page.url, &setting, &Traits::of_all(&page.data));
         self.places.entry(Identity::new(&page.url, &page.name, setting)).or_default().push(self.entries.len());
         let findings = page.data.iter().filter(|finding| finding.counts()).count();
-        self.entries.push(Entry { host: Address::of(&page.url).host, findings, slot: self.spool.put(&page)? });
+        let (host, family) = (Address::of(&page.url).host, Family::of(&page.url));
+        self.entries.push(Entry { host, findings, family, slot: self.spool.put(&page)? });
         Ok(())
     }
 }

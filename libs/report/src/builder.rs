@@ -6,16 +6,21 @@ use std::{
 };
 
 use a11yfarm_proto::Versions;
+use a11yfarm_site::is_same_place;
 use chrono::{DateTime, SecondsFormat, Utc};
+use url::Url;
 
 use crate::{
-    Baseline, Change, Changes, Counts, Finding, Options, Page, Report, Skipped, Status, Summary, Waiver, WaiverUse,
+    Baseline, Change, Changes, Counts, Earlier, Finding, Options, Page, Report, Skipped, Status, Summary, Unchecked,
+    Waiver, WaiverUse,
     compare::Comparison,
+    grouping::{component_key, fault_key},
     identity::{Address, Identity, Setting},
-    report::{Fault, Group, GroupKey, PageLine, Picture, Standing},
+    report::{Fault, Group, GroupKey, NotChecked, PageLine, PageName, Picture, Standing},
     sharing::{Repeat, Sharing},
     spool::{Slot, Spool},
     states::InStates,
+    titles::Titles,
     words::{gap_lines, notes},
 };
 
@@ -42,18 +47,21 @@ pub struct Builder<K> {
     pages: Vec<Added<K>>,
     skipped: BTreeSet<Skipped>,
     in_states: InStates,
+    titles: Titles,
 }
 
 struct Added<K> {
     order: (K, String, Option<String>, Setting),
     slot: Slot,
+    /// What the page's JSON leaves out: its texts and its heading.
+    rest: Slot,
     picture: Option<Picture>,
 }
 
 impl<K: Ord> Builder<K> {
     pub fn new() -> io::Result<Self> {
-        let (pages, skipped, in_states) = Default::default();
-        Ok(Self { spool: Spool::new()?, pictures: Spool::new()?, pages, skipped, in_states })
+        let (pages, skipped, in_states, titles) = Default::default();
+        Ok(Self { spool: Spool::new()?, pictures: Spool::new()?, pages, skipped, in_states, titles })
     }
 
     /// A page with an `error` has failed, and whatever was found on it is dropped.
@@ -76,10 +84,11 @@ impl<K: Ord> Builder<K> {
             }
             None => None,
         };
-        let slot = self.spool.put(&page)?;
+        let (slot, rest) = (self.spool.put(&page)?, self.spool.put(&(&page.texts, &page.heading))?);
         self.in_states.add_page(&page);
+        self.titles.add(&page);
         let setting = Setting::new(page.viewport, &page.conditions);
-        self.pages.push(Added { order: (key, page.url, page.name, setting), slot, picture });
+        self.pages.push(Added { order: (key, page.url, page.name, setting), slot, rest, picture });
         Ok(())
     }
 
@@ -118,6 +127,7 @@ impl<K: Ord> Builder<K> {
             several_viewports: viewports.len() > 1,
             pages: Vec::new(),
             unreached: Vec::new(),
+            unchecked: Vec::new(),
             groups: BTreeMap::new(),
             notes: BTreeMap::new(),
             spool: Spool::new()?,
@@ -126,27 +136,49 @@ impl<K: Ord> Builder<K> {
         let mut is_troubled = scan.partial;
         for added in self.pages {
             let mut page: Page = self.spool.get(added.slot)?;
+            (page.texts, page.heading) = self.spool.get(added.rest)?;
+            page.data.extend(self.titles.finding(&page, &scan.options, &report.summary.started_at).map(Finding::from));
             // Such a page may not have shown all its links.
             is_troubled |= page.error.is_some() || !page.settled || page.http_status >= Some(400);
+            let pairing = comparison.as_mut().map(|comparison| comparison.pair(&mut page)).transpose()?;
             for waiver in &mut report.waivers {
                 waiver.apply(&mut page);
             }
-            if let Some(comparison) = &mut comparison {
-                comparison.judge(&mut page)?;
+            if let Some((comparison, pairing)) = comparison.as_mut().zip(pairing) {
+                let unchecked = comparison.judge(&mut page, &pairing)?;
+                let Page { url, name, viewport, conditions, .. } = &page;
+                let name = PageName {
+                    url: url.clone(),
+                    name: name.clone(),
+                    viewport: *viewport,
+                    conditions: conditions.clone(),
+                };
+                report.take_unchecked(&name, unchecked, true)?;
             }
             let number = report.pages.len() as u32;
             let repeats = sharing.as_mut().map(|sharing| sharing.take_repeats(number, &mut page)).unwrap_or_default();
             report.take(page, &repeats, added.picture)?;
         }
-        if let Some((comparison, changes)) = comparison.zip(report.summary.baseline.as_mut()) {
-            changes.unchecked = comparison.unchecked();
+        if let Some(comparison) = comparison {
             // A page of maintenance answers like any other, and links to nothing.
             is_troubled |= comparison.lacks_most_pages();
             report.messages.extend(comparison.messages(report.summary.versions.as_ref()));
-            for page in comparison.unreached().filter(|_| is_troubled) {
-                report.unreached.push(report.spool.put(&page?)?);
+            for page in comparison.left_out() {
+                let mut page = page?;
+                let name = PageName {
+                    url: page.url.clone(),
+                    name: page.name.clone(),
+                    viewport: page.viewport,
+                    conditions: page.conditions.clone(),
+                };
+                report.take_unchecked(&name, page.data.clone(), is_troubled)?;
+                if is_troubled {
+                    page.data.retain(|old| comparison.would_look_for(old));
+                    report.unreached.push(report.spool.put(&page)?);
+                }
             }
         }
+        report.messages.extend(self.titles.notes());
         let closed = report.summary.closed_widgets;
         report.messages.extend((closed > 0).then(|| a11yfarm_proto::closed_widgets_notice(closed)));
         Ok(report)
@@ -154,15 +186,26 @@ impl<K: Ord> Builder<K> {
 }
 
 impl Report {
+    fn take_unchecked(&mut self, page: &PageName, mut all: Vec<Earlier>, is_handed_on: bool) -> io::Result<()> {
+        self.summary.baseline.iter_mut().for_each(|changes| changes.unchecked += all.len());
+        all.sort_by_key(|old| old.reason);
+        for alike in all.chunk_by(|one, other| one.reason == other.reason) {
+            let (reason, findings) = (alike[0].reason.unwrap_or(Unchecked::Unknown), self.spool.put(&alike)?);
+            let is_handed_on = is_handed_on && !matches!(reason, Unchecked::OtherPart | Unchecked::OtherOptions);
+            self.unchecked.push(NotChecked { page: page.clone(), reason, count: alike.len(), findings, is_handed_on });
+        }
+        Ok(())
+    }
+
     /// `repeats` are the page's findings that were counted under other conditions.
     fn take(&mut self, page: Page, repeats: &[Repeat], picture: Option<Picture>) -> io::Result<()> {
         let (mut counts, mut open) = (Counts::default(), Counts::default());
         let (number, own) = (self.pages.len() as u32, page.data.iter().map(|issue| (issue, None)));
-        for (issue, counted_on) in own.chain(repeats.iter().map(|repeat| (&repeat.finding, Some(repeat.counted_on)))) {
+        for (issue, repeat) in own.chain(repeats.iter().map(|repeat| (&repeat.finding, Some(repeat)))) {
             let standing = Standing::of(issue);
-            let group = self.group(standing, issue)?;
-            if let Some(first) = counted_on {
-                group.faults[group.places[&Fault::key(issue)]].counted_on.insert(number, first);
+            let group = self.group(standing, issue, repeat.map_or_else(|| fault_key(issue), |repeat| repeat.fault))?;
+            if let Some(repeat) = repeat {
+                group.faults[group.places[&repeat.fault]].counted_on.insert(number, repeat.counted_on);
             } else {
                 group.findings += 1;
                 self.count(standing, issue);
@@ -174,8 +217,8 @@ impl Report {
                 open.add(issue.level());
             }
         }
-        for earlier in &page.fixed {
-            self.group(Standing::Fixed, &earlier.into())?.findings += 1;
+        for fixed in page.fixed.iter().map(Finding::from) {
+            self.group(Standing::Fixed, &fixed, fault_key(&fixed))?.findings += 1;
         }
         if let Some(changes) = &mut self.summary.baseline {
             changes.fixed += page.fixed.len();
@@ -189,9 +232,10 @@ impl Report {
             self.notes.entry(message.clone()).or_default().push(number);
         }
         let slot = self.spool.put(&page)?;
+        let redirect = has_moved(&page).then_some(page.page_url);
         let Page { url, name, title, viewport, conditions, error, gaps, .. } = page;
-        let gaps = gap_lines(&gaps);
-        self.pages.push(PageLine { url, name, title, viewport, conditions, error, gaps, counts, open, slot, picture });
+        let (page, gaps) = (PageName { url, name, viewport, conditions }, gap_lines(&gaps));
+        self.pages.push(PageLine { page, title, error, redirect, gaps, counts, open, slot, picture });
         Ok(())
     }
 
@@ -211,7 +255,7 @@ impl Report {
     }
 
     /// Enters an issue of the page that is being taken.
-    fn group(&mut self, standing: Standing, issue: &Finding) -> io::Result<&mut Group> {
+    fn group(&mut self, standing: Standing, issue: &Finding, key: u64) -> io::Result<&mut Group> {
         let page = self.pages.len() as u32;
         let group = self.groups.entry(GroupKey::new(standing, issue)).or_insert_with(|| Group {
             rule: issue.issue.clone(),
@@ -222,11 +266,11 @@ impl Report {
             places: Default::default(),
         });
         group.pages += usize::from(group.last_page.replace(page) != Some(page));
-        let key = Fault::key(issue);
         let place = *group.places.entry(key).or_insert(group.faults.len());
         if place == group.faults.len() {
             group.faults.push(Fault {
                 sample: self.spool.put(issue)?,
+                component: component_key(issue),
                 pages: Vec::new(),
                 counted_on: Default::default(),
                 written_in: Vec::new(),
@@ -235,4 +279,11 @@ impl Report {
         group.faults[place].add(page, issue);
         Ok(group)
     }
+}
+
+/// Steps may lead wherever they like.
+fn has_moved(page: &Page) -> bool {
+    let has_steps = page.reached_by.iter().any(|step| step != "credential");
+    let addresses = Url::parse(&page.url).ok().zip(Url::parse(&page.page_url).ok());
+    !has_steps && addresses.is_some_and(|(asked, shown)| !is_same_place(&asked, &shown))
 }

@@ -4,7 +4,7 @@ use a11yfarm_proto::{
     AnalyzeResponse, Gap, GapKind, GuidedTest, Preset, Standard,
     options::{Bearing, ScanOption},
 };
-use a11yfarm_rules::{Kind, Stage, rule};
+use a11yfarm_rules::{Kind, Rule, Stage, rule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -54,7 +54,8 @@ impl Options {
     pub(crate) fn of(analysis: &AnalyzeResponse) -> Self {
         let applied = analysis.applied.clone().unwrap_or_default();
         let request = applied.options.unwrap_or_default();
-        let in_force = ScanOption::recorded().filter_map(|option| Some((option.name, option.in_force(&request)?)));
+        let shown = ScanOption::recorded().filter(|option| option.bearing != Bearing::Judging);
+        let in_force = shown.filter_map(|option| Some((option.name, option.in_force(&request)?)));
         Self {
             // Reading them as a report's leaves there those that have no field.
             others: Self::deserialize(Value::from_iter(in_force)).unwrap_or_default().others,
@@ -79,6 +80,15 @@ impl Options {
 
     fn preset(&self) -> Preset {
         self.advanced_rules.as_ref().and_then(|name| name.parse().ok()).unwrap_or(Preset::Disabled)
+    }
+
+    /// For an Advanced Rule that every preset has.
+    pub(crate) fn runs(&self, rule: &Rule) -> bool {
+        let tags = self.standard.parse().map(Standard::tags).unwrap_or_default();
+        let is_usual = self.rules.is_empty() && rule.tags().iter().any(|tag| tags.contains(tag));
+        self.preset() != Preset::Disabled
+            && (is_usual || self.rules.contains(&rule.id))
+            && !self.disable_rules.contains(&rule.id)
     }
 
     fn explores(&self) -> bool {

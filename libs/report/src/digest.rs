@@ -96,7 +96,7 @@ fn brief(text: &str) -> String {
 impl Report {
     fn places(&self, group: &Group) -> Vec<Place> {
         let (mut places, mut met) = (Vec::new(), HashSet::new());
-        let faults = group.widest_first().into_iter().map(|place| &group.faults[place]);
+        let faults = group.components().into_iter().flat_map(|component| component.faults).map(|(_, fault)| fault);
         for fault in faults.filter(|fault| fault.written_in.first().is_some_and(|it| met.insert(it))).take(PLACES) {
             let Ok(Finding { issue, .. }) = self.spool.get(fault.sample) else { continue };
             places.extend(issue.location.map(|location| Place {

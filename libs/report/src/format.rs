@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    FORMAT_VERSION, Report, html, junit, markdown, sarif,
+    FORMAT_VERSION, Report, earl, html, junit, markdown, sarif,
     spool::{Slot, ascii_json},
     summary::Document,
     text,
@@ -21,17 +21,19 @@ pub enum Format {
     Junit,
     Markdown,
     Html,
+    Earl,
 }
 
 impl Format {
-    pub const ALL: [Self; 6] = [Self::Text, Self::Json, Self::Sarif, Self::Junit, Self::Markdown, Self::Html];
+    pub const ALL: [Self; 7] =
+        [Self::Text, Self::Json, Self::Sarif, Self::Junit, Self::Markdown, Self::Html, Self::Earl];
 
     pub fn name(self) -> &'static str {
-        ["text", "json", "sarif", "junit", "markdown", "html"][self as usize]
+        ["text", "json", "sarif", "junit", "markdown", "html", "earl"][self as usize]
     }
 
     pub fn extension(self) -> &'static str {
-        ["txt", "json", "sarif", "xml", "md", "html"][self as usize]
+        ["txt", "json", "sarif", "xml", "md", "html", "jsonld"][self as usize]
     }
 
     pub fn media_type(self) -> &'static str {
@@ -42,6 +44,7 @@ impl Format {
             Self::Junit => "application/xml",
             Self::Markdown => "text/markdown; charset=utf-8",
             Self::Html => "text/html; charset=utf-8",
+            Self::Earl => "application/ld+json",
         }
     }
 }
@@ -65,6 +68,7 @@ impl Report {
             Format::Junit => junit::write(self, out),
             Format::Markdown => markdown::write(self, out),
             Format::Html => html::write(self, out),
+            Format::Earl => earl::write(self, out),
         }?;
         out.flush()
     }

@@ -10,7 +10,7 @@ use a11yfarm_rules::all_issues;
 use chrono::{DateTime, Utc};
 use url::Url;
 
-use crate::{Baseline, Builder, Options, Page, Report, Scan, Viewport, Waiver};
+use crate::{Baseline, Builder, Options, Page, Report, Scan, Viewport, Waiver, routes::Routes};
 
 pub struct Gathering {
     builder: Builder<u64>,
@@ -21,6 +21,9 @@ pub struct Gathering {
     is_private: bool,
     /// By origin: what stopped a crawl at its start, or none once any page there has led on.
     obstacles: BTreeMap<String, Option<String>>,
+    routes: Routes,
+    /// Those that its jobs were given.
+    waivers: Vec<Waiver>,
 }
 
 impl Gathering {
@@ -32,6 +35,8 @@ impl Gathering {
             added: 0,
             is_private: false,
             obstacles: BTreeMap::new(),
+            routes: Routes::default(),
+            waivers: Vec::new(),
         })
     }
 
@@ -43,7 +48,8 @@ impl Gathering {
         self.messages.insert(message);
     }
 
-    fn note_onward(&mut self, url: &str, Onward { goes_on, obstacle }: Onward) {
+    fn note_onward(&mut self, url: &str, Onward { goes_on, obstacle, of_routes }: Onward) {
+        self.routes.add(url, &of_routes);
         let Ok(url) = Url::parse(url) else { return };
         let origin = url.origin().ascii_serialization();
         if goes_on {
@@ -69,15 +75,23 @@ impl Gathering {
             return Ok(());
         }
         if analysis.applied.is_some() && self.settings.as_ref().is_none_or(|(first, ..)| place < *first) {
+            self.waivers = Waiver::given_to(&analysis);
             self.settings = Some((place, Options::of(&analysis), analysis.versions.clone().unwrap_or_default()));
         }
         self.added += 1;
         self.builder.add(place, page(result.url, result.name, analysis, result.error))
     }
 
-    /// `jobs` are as last seen.
+    /// `jobs` are as last seen. `waivers` apply beside their own.
     pub fn finish(mut self, jobs: &[Job], baseline: Option<&Baseline>, waivers: &[Waiver]) -> io::Result<Report> {
-        self.messages.extend(jobs.iter().flat_map(|job| &job.caps_reached).map(|cap| cap_notice(cap).to_owned()));
+        for cap in jobs.iter().flat_map(|job| &job.caps_reached) {
+            match cap.as_str() {
+                "perRoute" => self.messages.extend(self.routes.notices()),
+                cap => self.messages.extend([cap_notice(cap).to_owned()]),
+            }
+        }
+        self.waivers.retain(|waiver| !waivers.contains(waiver));
+        let waivers = &[waivers, &self.waivers].concat();
         let stopped = self.obstacles.into_iter().filter_map(|(origin, obstacle)| {
             Some(format!("The crawl of {origin} stopped at its first page: {}.", obstacle?))
         });
@@ -134,6 +148,8 @@ fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Fail
         omitted_issues: analysis.omitted_issues,
         gaps: analysis.gaps,
         screenshot: analysis.screenshot,
+        texts: analysis.texts,
+        heading: given(analysis.heading),
         url,
         data,
         error,

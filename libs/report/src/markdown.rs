@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use a11yfarm_proto::Impact;
+use a11yfarm_proto::{Impact, Locale};
 
 use crate::{
     Finding, Report,
     report::{Group, Standing},
-    words::{self, one_line, path, web_link},
+    words::{self, counted, one_line, path, web_link},
 };
 
 /// In bytes, so that it holds however characters are counted. GitHub takes 65,536.
@@ -51,6 +51,10 @@ fn render(report: &Report, faults: usize) -> io::Result<String> {
         format!("{}: {}", code(&report.short_label(line)), messages.join(" "))
     });
     cut |= list(&mut text, "Partly scanned", gaps);
+    let unchecked = report.unchecked_by_reason().into_iter();
+    let unchecked = unchecked
+        .map(|(reason, count)| format!("{} of the baseline: {}", counted(count, "finding"), reason.words(Locale::En)));
+    cut |= list(&mut text, "Not checked", unchecked);
     cut |= list(&mut text, "Notes", report.warnings().iter().map(|warning| code(warning)).chain(notes));
 
     for standing in [Standing::Open, Standing::Fixed, Standing::Review, Standing::Known, Standing::Waived] {
@@ -100,8 +104,9 @@ fn heading(group: &Group, standing: Standing) -> String {
 
 /// Says whether elements were left out.
 fn elements(report: &Report, text: &mut String, group: &Group, limit: usize) -> io::Result<bool> {
-    for place in group.widest_first().into_iter().take(limit) {
-        let fault = &group.faults[place];
+    let components = group.components();
+    for component in components.iter().take(limit) {
+        let fault = component.first();
         let issue: Finding = report.spool.get(fault.sample)?;
         let element = issue.location.as_ref().map_or_else(|| path(&issue.selector), words::place);
         let state = issue.state.as_ref().map(|state| format!(", with {}", prose(&state.name))).unwrap_or_default();
@@ -110,8 +115,11 @@ fn elements(report: &Report, text: &mut String, group: &Group, limit: usize) -> 
             Some(reason) => format!("    - {}\n", prose(reason)),
             None => format!("    - {}\n", code(&one_line(&issue.source, 160))),
         };
+        if let others @ 1.. = component.faults.len() - 1 {
+            *text += &format!("    - and {others} more like it, {}\n", pages(report, &component.pages()));
+        }
     }
-    Ok(more(text, "  ", group.faults.len().saturating_sub(limit)))
+    Ok(more(text, "  ", components.iter().skip(limit).map(|component| component.faults.len()).sum()))
 }
 
 fn pages(report: &Report, places: &[u32]) -> String {

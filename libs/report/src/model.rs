@@ -3,7 +3,8 @@
 use std::ops::Deref;
 
 use a11yfarm_proto::{
-    Conditions, Failure, Gap, Impact, Issue, Location, Screenshot, State, UnscannedFrame, contract::DEFAULT_VIEWPORT,
+    Conditions, Context, Failure, Gap, Impact, Issue, Locale, Location, Position, Screenshot, State, UnscannedFrame,
+    contract::DEFAULT_VIEWPORT,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -71,6 +72,12 @@ pub struct Page {
     /// A JPEG, for the HTML report only.
     #[serde(skip)]
     pub screenshot: Option<Screenshot>,
+    /// Digests of its texts, for the comparison with a baseline only.
+    #[serde(skip)]
+    pub texts: Vec<u32>,
+    /// Its first of level 1, for the comparison with other pages only.
+    #[serde(skip)]
+    pub heading: Option<String>,
 }
 
 /// A page of the baseline that a scan in trouble did not come to. Its findings stay known in the next comparison.
@@ -79,6 +86,8 @@ pub struct Page {
 pub struct EarlierPage {
     pub url: String,
     pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
     pub viewport: Option<Viewport>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conditions: Option<Conditions>,
@@ -127,11 +136,14 @@ pub struct Finding {
     /// Present when the scan had a baseline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Change>,
+    /// The fingerprint that it had when a baseline first knew it, if that was another. Waivers and alerts follow it.
+    #[serde(rename = "knownAs", skip_serializing_if = "Option::is_none")]
+    pub known_as: Option<String>,
 }
 
 impl From<Issue> for Finding {
     fn from(issue: Issue) -> Self {
-        Self { issue, baseline: None }
+        Self { issue, baseline: None, known_as: None }
     }
 }
 
@@ -178,6 +190,60 @@ pub struct Earlier {
     pub location: Option<Location>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<State>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<Context>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_as: Option<String>,
+    /// Why it could not be looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<Unchecked>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "snake_case")]
+pub enum Unchecked {
+    PageFailed,
+    PageLeftOut,
+    OtherPage,
+    OtherPart,
+    OtherOptions,
+    NotTested,
+    Gap,
+    /// Also one that a later release has added.
+    #[serde(other)]
+    Unknown,
+}
+
+impl Unchecked {
+    pub(crate) fn words(self, locale: Locale) -> &'static str {
+        match self {
+            Self::PageFailed => locale.pick("l’analyse de la page a échoué", "the page could not be scanned"),
+            Self::PageLeftOut => {
+                locale.pick("la page ne fait pas partie de cette analyse", "the page is not in this scan")
+            }
+            Self::OtherPage => locale.pick(
+                "l’adresse mène à une autre page, à une erreur ou à un autre état",
+                "the address now leads to another page, an error or another state",
+            ),
+            Self::OtherPart => locale.pick(
+                "une autre partie de la page a été analysée, ou à une autre taille",
+                "another part of the page was scanned, or at another size",
+            ),
+            Self::OtherOptions => locale.pick(
+                "les options de cette analyse écartent la règle ou l’élément",
+                "this scan's options leave out the rule or the element",
+            ),
+            Self::NotTested => locale.pick(
+                "le test, l’état ou les pages qui l’avaient révélée n’ont pas été repris",
+                "the test, the state or the pages that showed it were not tried again",
+            ),
+            Self::Gap => locale
+                .pick("cette partie de la page n’a pas pu être mesurée", "that part of the page could not be measured"),
+            Self::Unknown => locale.pick("elle n’a pas pu être recherchée", "it could not be looked for"),
+        }
+    }
 }
 
 impl Earlier {
@@ -186,47 +252,55 @@ impl Earlier {
     }
 }
 
-impl From<&Issue> for Earlier {
-    fn from(issue: &Issue) -> Self {
-        let Issue { rule, fingerprint, help_text, selector, source, tags, waiver, location, state, .. } = issue.clone();
-        let Issue { is_advanced, is_needs_review, is_best_practice, .. } = *issue;
-        let impact = issue.known_impact();
+impl Finding {
+    /// The same from run to run, as far as a baseline has followed it.
+    pub(crate) fn first_fingerprint(&self) -> &String {
+        self.known_as.as_ref().unwrap_or(&self.fingerprint)
+    }
+}
+
+impl From<&Finding> for Earlier {
+    fn from(Finding { issue, known_as, .. }: &Finding) -> Self {
         Self {
-            rule,
-            fingerprint,
-            impact,
-            help_text,
-            selector,
-            source,
-            tags,
-            is_advanced,
-            is_needs_review,
-            is_best_practice,
-            waiver,
-            location,
-            state,
+            rule: issue.rule.clone(),
+            fingerprint: issue.fingerprint.clone(),
+            impact: issue.known_impact(),
+            help_text: issue.help_text.clone(),
+            selector: issue.selector.clone(),
+            source: issue.source.clone(),
+            tags: issue.tags.clone(),
+            is_advanced: issue.is_advanced,
+            is_needs_review: issue.is_needs_review,
+            is_best_practice: issue.is_best_practice,
+            waiver: issue.waiver.clone(),
+            location: issue.location.clone(),
+            state: issue.state.clone(),
+            context: issue.context.clone(),
+            position: issue.position.clone(),
+            known_as: known_as.clone(),
+            reason: None,
         }
     }
 }
 
 impl From<&Earlier> for Finding {
     fn from(earlier: &Earlier) -> Self {
-        let Earlier { rule, fingerprint, help_text, selector, source, tags, is_best_practice, location, state, .. } =
-            earlier.clone();
-        let impact = earlier.impact.map(|impact| impact.to_string());
-        Issue {
-            rule,
-            fingerprint,
-            impact,
-            help_text,
-            selector,
-            source,
-            tags,
-            is_best_practice,
-            location,
-            state,
+        let earlier = earlier.clone();
+        let issue = Issue {
+            rule: earlier.rule,
+            fingerprint: earlier.fingerprint,
+            impact: earlier.impact.map(|impact| impact.to_string()),
+            help_text: earlier.help_text,
+            selector: earlier.selector,
+            source: earlier.source,
+            tags: earlier.tags,
+            is_best_practice: earlier.is_best_practice,
+            location: earlier.location,
+            state: earlier.state,
+            context: earlier.context,
+            position: earlier.position,
             ..Issue::default()
-        }
-        .into()
+        };
+        Self { issue, baseline: None, known_as: earlier.known_as }
     }
 }

@@ -3,15 +3,15 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap},
-    hash::{DefaultHasher, Hash, Hasher},
     io,
+    ops::Deref,
 };
 
 use a11yfarm_proto::{Conditions, Failure, GapKind, Impact, Issue, Locale};
 use percent_encoding::percent_decode_str;
 
 use crate::{
-    Change, Counts, Finding, Page, Skipped, Summary, Viewport, WaiverUse,
+    Change, Counts, Finding, Page, Skipped, Summary, Unchecked, Viewport, WaiverUse,
     identity::Address,
     spool::{Slot, Spool},
     words::{counted, place},
@@ -27,6 +27,8 @@ pub struct Report {
     pub(crate) pages: Vec<PageLine>,
     /// Each an [`crate::EarlierPage`].
     pub(crate) unreached: Vec<Slot>,
+    /// Findings of the baseline that could not be looked for.
+    pub(crate) unchecked: Vec<NotChecked>,
     pub(crate) groups: BTreeMap<GroupKey, Group>,
     /// Each message of a page that is not a gap's, with the pages that have it.
     pub(crate) notes: BTreeMap<String, Vec<u32>>,
@@ -35,12 +37,11 @@ pub struct Report {
 }
 
 pub(crate) struct PageLine {
-    pub url: String,
-    pub name: Option<String>,
+    pub page: PageName,
     pub title: Option<String>,
-    pub viewport: Option<Viewport>,
-    pub conditions: Option<Conditions>,
     pub error: Option<Failure>,
+    /// Where the address led, if that is another page.
+    pub redirect: Option<String>,
     /// The kind and the message of each.
     pub gaps: Vec<(GapKind, String)>,
     /// Open and known findings.
@@ -48,6 +49,34 @@ pub(crate) struct PageLine {
     pub open: Counts,
     pub slot: Slot,
     pub picture: Option<Picture>,
+}
+
+/// Those of one page that have one reason.
+pub(crate) struct NotChecked {
+    pub page: PageName,
+    pub reason: Unchecked,
+    pub count: usize,
+    /// A list of [`crate::Earlier`].
+    pub findings: Slot,
+    /// The next comparison still knows them.
+    pub is_handed_on: bool,
+}
+
+/// What tells a page from all others.
+#[derive(Clone)]
+pub(crate) struct PageName {
+    pub url: String,
+    pub name: Option<String>,
+    pub viewport: Option<Viewport>,
+    pub conditions: Option<Conditions>,
+}
+
+impl Deref for PageLine {
+    type Target = PageName;
+
+    fn deref(&self) -> &PageName {
+        &self.page
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -102,7 +131,7 @@ pub(crate) struct Group {
     pub last_page: Option<u32>,
     /// In the order of the pages.
     pub faults: Vec<Fault>,
-    /// Places in `faults`, by `Fault::key`.
+    /// Places in `faults`, by `fault_key`.
     pub places: HashMap<u64, usize>,
 }
 
@@ -112,11 +141,40 @@ impl Group {
         format!("{} on {}", counted(self.faults.len(), "element"), counted(self.pages, "page"))
     }
 
-    /// Places in `faults`, beginning with the one whose fix mends the most pages.
-    pub fn widest_first(&self) -> Vec<usize> {
-        let mut places: Vec<_> = (0..self.faults.len()).collect();
-        places.sort_by_key(|place| Reverse(self.faults[*place].pages.len()));
-        places
+    /// Beginning with the one whose fix removes the most findings.
+    pub fn components(&self) -> Vec<Component<'_>> {
+        let (mut components, mut places) = (Vec::<Component>::new(), HashMap::new());
+        let mut faults = Vec::from_iter(self.faults.iter().enumerate());
+        faults.sort_by_key(|(_, fault)| Reverse(fault.pages.len()));
+        for (place, fault) in faults {
+            let at = *places.entry(fault.component).or_insert(components.len());
+            if at == components.len() {
+                components.push(Component::default());
+            }
+            components[at].faults.push((place, fault));
+            components[at].findings += fault.pages.len() - fault.counted_on.len();
+        }
+        components.sort_by_key(|component| Reverse(component.findings));
+        components
+    }
+}
+
+/// Faults that one change is likely to mend.
+#[derive(Default)]
+pub(crate) struct Component<'a> {
+    /// Each with its place in its group, the one on most pages first. It is never empty.
+    pub faults: Vec<(usize, &'a Fault)>,
+    pub findings: usize,
+}
+
+impl Component<'_> {
+    pub fn first(&self) -> &Fault {
+        self.faults[0].1
+    }
+
+    pub fn pages(&self) -> Vec<u32> {
+        let pages: BTreeSet<_> = self.faults.iter().flat_map(|(_, fault)| &fault.pages).copied().collect();
+        pages.into_iter().collect()
     }
 }
 
@@ -124,6 +182,7 @@ impl Group {
 pub(crate) struct Fault {
     /// The issue as the first of these pages has it.
     pub sample: Slot,
+    pub component: u64,
     pub pages: Vec<u32>,
     /// For those of them that repeat it under other conditions, the page where it counts.
     pub counted_on: BTreeMap<u32, u32>,
@@ -138,17 +197,6 @@ impl Fault {
         self.pages.push(page);
         let written = issue.location.as_ref().map(place).filter(|place| !self.written_in.contains(place));
         self.written_in.extend(written.filter(|_| self.written_in.len() < Self::MAX_PLACES));
-    }
-
-    /// A fingerprint ignores ids and classes, so alone it would make one fault of `#city` here and `#email` there.
-    /// Those that hold a digit may be generated, and are still ignored.
-    pub fn key(issue: &Finding) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        let in_component = issue.location.as_ref().filter(|location| location.component.is_some());
-        (&issue.fingerprint, &issue.waiver, in_component.map(place)).hash(&mut hasher);
-        let words = issue.source.split(|character: char| character == '"' || character.is_whitespace());
-        words.filter(|word| !word.bytes().any(|byte| byte.is_ascii_digit())).for_each(|word| word.hash(&mut hasher));
-        hasher.finish()
     }
 }
 
@@ -190,17 +238,23 @@ impl Report {
         self.pages.iter().filter_map(|line| Some((line, line.error.as_ref()?)))
     }
 
+    pub(crate) fn unchecked_by_reason(&self) -> BTreeMap<Unchecked, usize> {
+        let mut counts = BTreeMap::new();
+        self.unchecked.iter().for_each(|it| *counts.entry(it.reason).or_default() += it.count);
+        counts
+    }
+
     pub(crate) fn partly_scanned(&self) -> impl Iterator<Item = &PageLine> {
         self.pages.iter().filter(|line| !line.gaps.is_empty())
     }
 
     /// The address, and what tells the page from others at that address.
-    pub(crate) fn label(&self, line: &PageLine) -> String {
+    pub(crate) fn label(&self, line: &PageName) -> String {
         format!("{}{}", line.url, self.variant(line))
     }
 
     /// As `label`, without the host if there is only one.
-    pub(crate) fn short_label(&self, line: &PageLine) -> String {
+    pub(crate) fn short_label(&self, line: &PageName) -> String {
         self.route(&line.url) + &self.variant(line)
     }
 
@@ -211,7 +265,7 @@ impl Report {
         format!("{host}{}", percent_decode_str(&route).decode_utf8_lossy())
     }
 
-    fn variant(&self, line: &PageLine) -> String {
+    fn variant(&self, line: &PageName) -> String {
         let viewport = line.viewport.filter(|_| self.several_viewports);
         let size = viewport.map(|Viewport { width, height }| format!("{width}x{height}"));
         let mut parts: Vec<_> = line.name.iter().chain(&size).map(String::as_str).collect();

@@ -1,28 +1,31 @@
 //! A fault that a page has under several conditions is shown under the first.
 
-use std::{
-    collections::HashMap,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::collections::HashMap;
 
 use a11yfarm_proto::Conditions;
 
 use crate::{
     Earlier, Finding, Page,
-    report::{Fault, Standing},
+    grouping::fault_key,
+    matching::{
+        markup::{Markup, without_digits},
+        traits::hash,
+    },
+    report::Standing,
     states::component_of,
 };
 
 #[derive(Default)]
 pub struct Sharing {
-    /// The page on which each fault was first met, and its conditions.
-    first: HashMap<u64, (u32, Option<Conditions>)>,
+    /// The page on which each fault was first met, its conditions, and the fault's key there.
+    first: HashMap<u64, (u32, Option<Conditions>, u64)>,
 }
 
 pub struct Repeat {
     pub finding: Finding,
     /// The number of the page that shows it.
     pub counted_on: u32,
+    pub fault: u64,
 }
 
 impl Sharing {
@@ -32,18 +35,21 @@ impl Sharing {
         for finding in std::mem::take(&mut page.data) {
             // A component may have been explored on another page each time.
             let place = component_of(&finding.state).is_none().then_some((&page.url, &page.name));
-            let mut hasher = DefaultHasher::new();
             // With other colours, weak contrast is another fault.
-            (place, Fault::key(&finding), &finding.summary, Standing::of(&finding) as u8).hash(&mut hasher);
-            let (first, conditions) =
-                self.first.entry(hasher.finish()).or_insert_with(|| (number, page.conditions.clone()));
+            let fault = (&finding.fingerprint, &finding.waiver, &finding.summary, Standing::of(&finding) as u8);
+            // A fingerprint ignores ids, and those with a digit may be generated.
+            let id = without_digits(Markup::of(&finding.source).attribute("id"));
+            let (first, conditions, fault) = self
+                .first
+                .entry(hash((place, fault, id, finding.level() as u8)))
+                .or_insert_with(|| (number, page.conditions.clone(), fault_key(&finding)));
             if *conditions == page.conditions {
                 page.data.push(finding);
             } else {
-                repeats.push(Repeat { finding, counted_on: *first });
+                repeats.push(Repeat { finding, counted_on: *first, fault: *fault });
             }
         }
-        page.shared = repeats.iter().map(|repeat| Earlier::from(&repeat.finding.issue)).collect();
+        page.shared = repeats.iter().map(|repeat| Earlier::from(&repeat.finding)).collect();
         repeats
     }
 }

@@ -5,7 +5,11 @@ use std::collections::{HashMap, HashSet};
 
 use a11yfarm_proto::{GapKind, State};
 
-use crate::{Earlier, Page, identity::Setting};
+use crate::{
+    Earlier, Page,
+    identity::Setting,
+    matching::{Texts, Traits, pair},
+};
 
 pub fn component_of(state: &Option<State>) -> Option<&String> {
     state.as_ref()?.id.as_ref()
@@ -15,12 +19,6 @@ fn is_site_wide(id: &str) -> bool {
     id.starts_with(State::SITE_WIDE)
 }
 
-/// What stands for a finding on another page. Within a page's content, a component shows that page's own data, so
-/// only its rule can be compared.
-fn likeness_of(state: &Option<State>, rule: &str, fingerprint: &str) -> Option<String> {
-    component_of(state).map(|id| if is_site_wide(id) { fingerprint.to_owned() } else { format!("{id} {rule}") })
-}
-
 /// Whether its component is among those that a page explored.
 pub fn is_among(state: &Option<State>, explored: &[State]) -> bool {
     component_of(state).is_some_and(|id| explored.iter().any(|other| other.id.as_ref() == Some(id)))
@@ -28,32 +26,48 @@ pub fn is_among(state: &Option<State>, explored: &[State]) -> bool {
 
 #[derive(Debug, Default)]
 pub struct InStates {
-    /// By likeness: whether it counted.
-    findings: HashMap<(Setting, String), bool>,
+    /// By component, from the first page that had any there.
+    findings: HashMap<(Setting, String), Vec<Earlier>>,
     explored: HashSet<(Setting, String)>,
     /// A page failed or left a state out, and may have been the one to try any component.
     has_hole: bool,
 }
 
 impl InStates {
-    pub fn add_finding(&mut self, setting: &Setting, finding: &Earlier) {
-        if let Some(likeness) = likeness_of(&finding.state, &finding.rule, &finding.fingerprint) {
-            *self.findings.entry((setting.clone(), likeness)).or_default() |= finding.counts();
+    pub fn add_findings<'a>(&mut self, setting: &Setting, of_one_page: impl IntoIterator<Item = &'a Earlier>) {
+        let mut found = HashMap::<_, Vec<_>>::new();
+        for finding in of_one_page {
+            let id = component_of(&finding.state).cloned();
+            id.into_iter().for_each(|id| found.entry((setting.clone(), id)).or_default().push(finding.clone()));
+        }
+        for (component, findings) in found {
+            self.findings.entry(component).or_insert(findings);
         }
     }
 
     pub fn add_page(&mut self, page: &Page) {
         let setting = Setting::new(page.viewport, &page.conditions);
-        for finding in page.data.iter().filter(|finding| finding.state.is_some()) {
-            self.add_finding(&setting, &Earlier::from(&finding.issue));
-        }
+        let in_states = page.data.iter().filter(|finding| finding.state.is_some()).map(Earlier::from);
+        self.add_findings(&setting, &in_states.collect::<Vec<_>>());
         self.explored.extend(page.states.iter().filter_map(|state| Some((setting.clone(), state.id.clone()?))));
         self.has_hole |= page.error.is_some() || page.gaps.iter().any(|gap| gap.kind() == GapKind::Unexplored);
     }
 
-    /// None if no page has its like.
-    pub fn counted(&self, setting: &Setting, state: &Option<State>, rule: &str, fingerprint: &str) -> Option<bool> {
-        self.findings.get(&(setting.clone(), likeness_of(state, rule, fingerprint)?)).copied()
+    /// For each finding of a page, its like on the page that explored its component. Within a page's content, a
+    /// component shows that page's own data, so only the rule can be compared.
+    pub fn likes(&self, setting: &Setting, findings: &[Earlier]) -> Vec<Option<&Earlier>> {
+        let mut likes = vec![None; findings.len()];
+        for id in findings.iter().filter_map(|it| component_of(&it.state)).collect::<HashSet<_>>() {
+            let Some(known) = self.findings.get(&(setting.clone(), id.clone())) else { continue };
+            let (places, own): (Vec<_>, Vec<_>) =
+                findings.iter().enumerate().filter(|(_, it)| component_of(&it.state) == Some(id)).unzip();
+            let pairs = pair(&Traits::of_all(known), &Traits::of_all(own), &Texts::default());
+            for (place, paired) in places.into_iter().zip(pairs) {
+                let of_rule = known.iter().filter(|it| !is_site_wide(id) && it.rule == findings[place].rule);
+                likes[place] = paired.map(|at| &known[at]).or(of_rule.max_by_key(|it| it.counts()));
+            }
+        }
+        likes
     }
 
     /// For a finding whose own page did not explore its state: whether another page can vouch for it, or its

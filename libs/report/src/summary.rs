@@ -81,7 +81,11 @@ impl Counts {
     }
 
     pub(crate) fn add(&mut self, impact: Impact) {
-        *[&mut self.minor, &mut self.moderate, &mut self.serious, &mut self.critical][impact as usize] += 1;
+        self.add_many(impact, 1);
+    }
+
+    pub(crate) fn add_many(&mut self, impact: Impact, count: usize) {
+        *[&mut self.minor, &mut self.moderate, &mut self.serious, &mut self.critical][impact as usize] += count;
     }
 }
 
@@ -103,6 +107,11 @@ pub struct Skipped {
 }
 
 impl Summary {
+    /// That of the a11yfarm that scanned.
+    pub(crate) fn release(&self) -> &str {
+        self.versions.as_ref().map_or(env!("CARGO_PKG_VERSION"), |versions| &versions.a11yfarm)
+    }
+
     /// Such as "3 of 4 pages scanned, 1 failed, 7 findings."
     pub(crate) fn sentence(&self) -> String {
         let (pages, findings) = (counted(self.pages, "page"), counted(self.findings, "finding"));

@@ -1,15 +1,18 @@
-//! A scan for a terminal: by rule, worst first, each fault once with the pages it is on.
+//! A scan for a terminal: by rule, worst first, each component once with the pages it is on.
 
 use std::io::{self, Write};
 
+use a11yfarm_proto::Locale;
+
 use crate::{
     Finding, Report,
-    report::{Group, Standing},
+    report::{Component, Group, Standing},
     terminal::{self, BOLD, DIM, GREEN, RED, YELLOW},
-    words::plain,
+    words::{counted, plain},
 };
 
 const MAX_PAGES: usize = 20;
+const MAX_REPEATS: usize = 3;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let summary = &report.summary;
@@ -45,12 +48,24 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for warning in report.warnings() {
         terminal::note(out, &warning)?;
     }
+    for (reason, count) in report.unchecked_by_reason() {
+        writeln!(
+            out,
+            "{YELLOW}Not checked:{YELLOW:#} {} of the baseline: {}.",
+            counted(count, "finding"),
+            reason.words(Locale::En)
+        )?;
+    }
     if let Some(changes) = &summary.baseline {
         let style = if changes.new > 0 { RED } else { GREEN };
         writeln!(out, "{style}{}{style:#}", changes.sentence())?;
     }
     if summary.findings == 0 && summary.scanned > 0 && summary.failed == 0 && !summary.partial {
-        terminal::no_findings(out, summary.with_gaps > 0, "")?;
+        terminal::no_findings(
+            out,
+            summary.with_gaps > 0 || report.pages.iter().any(|line| line.redirect.is_some()),
+            "",
+        )?;
     }
     writeln!(out, "{BOLD}{}{BOLD:#}", summary.sentence())
 }
@@ -69,27 +84,61 @@ fn faults(report: &Report, out: &mut dyn Write, standing: Standing, group: &Grou
     if is_to_do {
         terminal::aside(out, "  ", &group.rule.help_url)?;
     }
-    let faults: Vec<_> = group.widest_first().into_iter().map(|place| &group.faults[place]).collect();
-    for together in faults.chunk_by(|a, b| a.pages == b.pages) {
-        pages(report, out, &together[0].pages)?;
-        let mut findings = together.iter().map(|fault| (fault, report.spool.get::<Finding>(fault.sample))).peekable();
-        while let Some((fault, finding)) = findings.next() {
-            let finding = finding?;
+    let components: Vec<_> = group.components().into_iter().map(|component| (component.pages(), component)).collect();
+    for together in components.chunk_by(|a, b| a.0 == b.0) {
+        pages(report, out, &together[0].0)?;
+        let sample = |(_, component): &(_, Component)| report.spool.get::<Finding>(component.first().sample);
+        let findings = together.iter().map(sample).collect::<io::Result<Vec<_>>>()?;
+        for (place, ((on_pages, component), finding)) in together.iter().zip(&findings).enumerate() {
+            let fault = component.first();
             if is_to_do {
-                let next = findings.peek().and_then(|(_, next)| next.as_deref().ok());
-                terminal::element(out, "    ", &finding, next)?;
+                let next = findings.get(place + 1).filter(|_| component.faults.len() == 1);
+                terminal::element(out, "    ", finding, next.map(|next| &next.issue))?;
                 if let [_, others @ ..] = &fault.written_in[..]
                     && !others.is_empty()
                 {
                     terminal::aside(out, "      ", &format!("also in {}", others.join(", ")))?;
                 }
             } else {
-                terminal::selector(out, "    ", &finding)?;
+                terminal::selector(out, "    ", finding)?;
                 finding.waiver.iter().try_for_each(|reason| terminal::aside(out, "      ", reason))?;
             }
+            if fault.pages != *on_pages {
+                terminal::aside(
+                    out,
+                    "      ",
+                    &format!("as on {}", report.short_label(&report.pages[fault.pages[0] as usize])),
+                )?;
+            }
+            repeats(report, out, component, on_pages.len() > 1)?;
         }
     }
     writeln!(out)
+}
+
+/// Names the first few of a component's other elements.
+fn repeats(report: &Report, out: &mut dyn Write, component: &Component, names_page: bool) -> io::Result<()> {
+    let others = &component.faults[1..];
+    if others.is_empty() {
+        return Ok(());
+    }
+    writeln!(
+        out,
+        "      and {} more like it{}",
+        others.len(),
+        if others.len() > MAX_REPEATS { ", such as:" } else { ":" }
+    )?;
+    for (_, fault) in others.iter().take(MAX_REPEATS) {
+        terminal::selector(out, "        ", &report.spool.get::<Finding>(fault.sample)?.issue)?;
+        if names_page {
+            terminal::aside(
+                out,
+                "          ",
+                &format!("on {}", report.short_label(&report.pages[fault.pages[0] as usize])),
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn gaps(report: &Report, out: &mut dyn Write) -> io::Result<()> {

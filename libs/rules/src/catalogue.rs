@@ -100,6 +100,8 @@ pub enum Stage {
     Portrait,
     Narrow,
     Explore,
+    /// Once a scan has all its pages: `libs/report` decides it.
+    Site,
 }
 
 impl Stage {

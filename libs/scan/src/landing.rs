@@ -12,7 +12,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-use crate::scene::Bundle;
+use crate::scene::{Bundle, Frame};
 
 /// How long an application has to fill its shell, once the page seems ready.
 const SHELL_LIMIT: Duration = Duration::from_secs(10);
@@ -25,6 +25,16 @@ pub struct Landing {
     pub form: Form,
     /// Set if that form stands where another page was asked for.
     pub wall: Option<Wall>,
+    /// Read only in a crawl.
+    pub canonical: Option<Canonical>,
+}
+
+/// The address that a page says is its own.
+#[derive(Clone, Deserialize)]
+pub struct Canonical {
+    pub url: String,
+    /// Of the page that says so.
+    pub title: String,
 }
 
 #[derive(Deserialize)]
@@ -61,7 +71,12 @@ impl Landing {
         if wall == Some(Wall::InPlace) && !has_session && ask(page, "wasFormServed").await.unwrap_or(true) {
             wall = None;
         }
-        Self { document, form: form.unwrap_or_default(), wall }
+        Self { document, form: form.unwrap_or_default(), wall, canonical: None }
+    }
+
+    pub async fn with_canonical(self, page: &Page) -> Self {
+        let canonical = timeout(ANSWER_LIMIT, ask(page, "canonical")).await.ok().and_then(Result::ok).flatten();
+        Self { canonical, ..self }
     }
 }
 
@@ -124,8 +139,15 @@ pub async fn blank(page: &Page) -> Error {
     FailureCode::BlankPage.because(format!("The page stayed blank, so there is nothing to scan. {cause}")).into()
 }
 
-pub async fn links(page: &Page) -> Result<Vec<Link>> {
+/// Those of the top document, of `inner` frames on its origin, and of their shadow roots.
+pub async fn links(page: &Page, inner: &[Frame]) -> Result<Vec<Link>> {
     let mut links: Vec<Link> = ask(page, "links").await?;
+    for frame in inner {
+        // One that has gone since it was scanned leads nowhere.
+        let found =
+            timeout(ANSWER_LIMIT, frame.world.call::<Vec<Link>>(Bundle::Landing.script(), "links", vec![])).await;
+        links.extend(found.ok().and_then(Result::ok).unwrap_or_default());
+    }
     let confirming = format!("{}.default", Bundle::ConfirmedLinks.script().expression());
     let confirmed: Vec<String> = page.evaluate_in_console(&confirming).await?.unwrap_or_default();
     for link in links.iter_mut().filter(|link| confirmed.contains(&link.url)) {

@@ -2,6 +2,7 @@
 //! tests, each under its own time limit. It knows nothing of queues.
 
 mod act;
+mod album;
 mod arrive;
 mod attached;
 mod axe;
@@ -20,12 +21,13 @@ mod rule_list;
 mod scanner;
 mod scene;
 mod stages;
+mod story;
 mod survey;
 mod visit;
 
 pub use arrive::prepare;
 pub use axe::AXE_CORE_VERSION;
-pub use landing::{Landing, Link};
+pub use landing::{Canonical, Landing, Link};
 pub use login::log_in;
 pub use redact::Redactor;
 pub use rehearsal::rehearse;

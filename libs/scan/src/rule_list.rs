@@ -68,6 +68,7 @@ pub async fn list_rules(page: &Page) -> Result<Vec<ListedRule>> {
             (rule.thorough, "thorough"),
             (rule.stages.contains(&Stage::Model), "a model"),
             (rule.stages == [Stage::Explore], "explore"),
+            (rule.stages == [Stage::Site], "several pages"),
         ];
         entry.needs.extend(needs.into_iter().filter_map(|(applies, need)| applies.then_some(need)));
         entry

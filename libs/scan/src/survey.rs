@@ -64,7 +64,8 @@ impl Surveyor<'_> {
     }
 
     pub fn placer<'c>(&'c self, scene: &'c Scene<'c>, extent: Extent) -> Placer<'c> {
-        Placer::new(scene, self.scanner.sources.as_deref(), self.within.admit.is_none() && extent == Extent::Page)
+        let (sources, is_alone) = (self.scanner.sources.as_deref(), self.within.admit.is_none());
+        Placer::new(scene, (self.request, &self.redactor), sources, extent == Extent::Page, is_alone)
     }
 
     /// Runs axe-core and the stages on `parts`, given in axe-core's form, of a page that has been entered.

@@ -21,6 +21,7 @@ mod scope;
 pub mod secret;
 pub mod sitemap;
 pub mod state;
+pub mod storybook;
 mod text;
 
 pub use address::is_web;

@@ -131,7 +131,10 @@ async fn answer(State(folder): State<Arc<Folder>>, request: Request) -> Response
     let (path, is_visit) = (request.uri().path(), header(header::ACCEPT).contains("text/html"));
     let named = folder.named_file(path);
     // One address for each page, so that it is scanned once and its relative links start from the right folder.
-    let clean = named.as_deref().filter(|file| is_visit && is_page(file)).map(|file| folder.address_of(file));
+    // A story keeps the address that a running Storybook gives it.
+    let is_story = path.ends_with("/iframe.html") && request.uri().query().is_some();
+    let clean =
+        named.as_deref().filter(|file| is_visit && is_page(file) && !is_story).map(|file| folder.address_of(file));
     if let Some(mut clean) = clean.filter(|clean| percent_decode_str(clean.path()).ne(percent_decode_str(path))) {
         clean.set_query(request.uri().query());
         return Redirect::temporary(clean.as_str()).into_response();

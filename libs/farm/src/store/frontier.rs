@@ -35,7 +35,9 @@ impl Frontier {
         let refusal = match &group {
             _ if self.seen.contains(&key) => return,
             Some((_, 0)) => Some("maxDepth"),
-            Some((name, cap)) if self.groups.get(name) >= Some(cap) => Some("similarPages"),
+            Some((name, cap)) if self.groups.get(name) >= Some(cap) => {
+                Some(if name.starts_with(Candidate::ROUTE) { "perRoute" } else { "similarPages" })
+            }
             _ => (self.room == Some(0) && !task.is_empty()).then_some("maxPages"),
         };
         if refusal.is_some() {

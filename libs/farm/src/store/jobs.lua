@@ -97,7 +97,7 @@ local function admit(id, org, list)
     if key ~= '' and call('SISMEMBER', job .. ':seen', key) == 1 then
       -- It has been taken already.
     elseif group ~= '' and tonumber(call('HGET', job .. ':groups', group) or 0) >= tonumber(cap) then
-      call('HSET', job, cap == '0' and 'maxDepth' or 'similarPages', 1)
+      call('HSET', job, cap == '0' and 'maxDepth' or group:sub(1, 6) == 'route:' and 'perRoute' or 'similarPages', 1)
     elseif room == 0 and task ~= '' then
       call('HSET', job, 'maxPages', 1)
     else

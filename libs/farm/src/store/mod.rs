@@ -38,6 +38,11 @@ pub struct Candidate {
     pub group: Option<(String, u32)>,
 }
 
+impl Candidate {
+    /// Starts the name of a group that is a route, whose cap has a name of its own.
+    pub const ROUTE: &str = "route:";
+}
+
 /// How long a note stays.
 #[derive(Clone, Copy)]
 pub enum Keep<'a> {

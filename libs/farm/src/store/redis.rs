@@ -209,9 +209,10 @@ impl Store for Redis {
             "skipped",
             "maxDepth",
             "maxPages",
+            "perRoute",
             "similarPages",
         ];
-        let caps = &FIELDS[FIELDS.len() - 3..];
+        let caps = &FIELDS[FIELDS.len() - 4..];
         let values: Vec<Option<String>> =
             self.query(redis::cmd("HMGET").arg(format!("{PREFIX}job:{id}")).arg(FIELDS)).await?;
         let fields: HashMap<_, _> =

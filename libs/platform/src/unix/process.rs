@@ -57,7 +57,7 @@ pub fn start_browser(mut command: Command) -> io::Result<StartedBrowser> {
         .process_group(0)
         .spawn()?;
     let id = child.id().unwrap_or(u32::MAX);
-    let process = BrowserProcess { id, undertaker: undertaker(id, folder.path())? };
+    let process = BrowserProcess { id, undertaker: undertaker(UNDERTAKER, id).arg(folder.path()).spawn()? };
     drop(folder.keep());
     let stderr = child.stderr.take();
     tokio::spawn(async move { child.wait().await });
@@ -84,17 +84,17 @@ impl BrowserProcess {
 const UNDERTAKER: &str =
     r#"trap '' HUP INT TERM; read -r _; kill -s KILL -- "-$1"; rm -rf -- "$2" || { sleep 1; rm -rf -- "$2"; }"#;
 
-/// A small process that kills a browser and removes its folder when we let go of it. Because it
-/// only waits for its input to close, it also does so after we are killed with SIGKILL.
-fn undertaker(group: u32, folder: &Path) -> io::Result<Child> {
-    Command::new("/bin/sh")
-        .args(["-c", UNDERTAKER, "a11yfarm-cleanup", &group.to_string()])
-        .arg(folder)
+/// A small process that runs `script` on a process group when we let go of it. Because the script
+/// only waits for its input to close, it also runs after we are killed with SIGKILL.
+pub(super) fn undertaker(script: &str, group: u32) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command
+        .args(["-c", script, "a11yfarm-cleanup", &group.to_string()])
         .env_clear()
         .env("PATH", "/usr/bin:/bin")
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()
+        .process_group(0);
+    command
 }

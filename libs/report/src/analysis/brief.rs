@@ -30,6 +30,9 @@ const FOLDINGS: [(Depth, usize); 8] = [
 pub fn within(mut response: AnalyzeResponse, characters: usize) -> Value {
     let fits = |answer: &Value| answer.to_string().chars().count() <= characters;
     drop_waived(&mut response);
+    let guided = response.guided_tests.values_mut().flat_map(|test| &mut test.issues);
+    // Only a baseline has a use for it.
+    guided.chain(&mut response.issues).for_each(|issue| issue.position = None);
     let named = |examples_per_rule| Some(Folding { depth: Depth::Bare, examples_per_rule });
     let whole = json!(Analysis::folded(&response, None, named(MAX_LISTED)));
     if fits(&whole) {
@@ -60,7 +63,7 @@ fn drop_waived(response: &mut AnalyzeResponse) {
     if waived > 0 {
         let guided = response.guided_tests.values_mut().map(|test| &mut test.issues);
         guided.chain([&mut response.issues]).for_each(|issues| issues.retain(|issue| issue.waiver.is_none()));
-        response.messages.push(format!("Waived in the settings file, and left out: {}.", counted(waived, "finding")));
+        response.messages.push(format!("Waived, and left out: {}.", counted(waived, "finding")));
     }
 }
 

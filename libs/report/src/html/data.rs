@@ -13,11 +13,12 @@ use serde_json::json;
 
 use super::{
     view::View,
-    wording::{ELEMENT, FINDING, PAGE, gap_name, impact_name},
+    wording::{ALIKE, ELEMENT, FINDING, KNOWN, NEW_FINDING, PAGE, gap_name, impact_name, why_no_picture},
 };
 use crate::{
     Finding, Page,
-    report::{Fault, GroupKey, Picture, Standing},
+    grouping::fault_key,
+    report::{Fault, Group, GroupKey, Picture, Standing},
     words::{clip, colour_rule, legible, one_line, path, place_and_component, plain, surroundings, web_link},
 };
 
@@ -35,6 +36,8 @@ type Spots = BTreeMap<(GroupKey, usize), Vec<Spot>>;
 #[derive(Serialize)]
 struct Element<'a> {
     selector: String,
+    /// The rank of its component in its group.
+    component: usize,
     pages: &'a [u32],
     #[serde(rename = "countedOn", skip_serializing_if = "BTreeMap::is_empty")]
     counted_on: &'a BTreeMap<u32, u32>,
@@ -57,6 +60,9 @@ struct Details {
     fix: Option<String>,
     waiver: Option<String>,
     spots: Vec<Spot>,
+    /// The reason to give where it has no spot. None for what is fixed.
+    #[serde(rename = "noPicture")]
+    no_picture: Option<&'static str>,
 }
 
 pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
@@ -68,6 +74,15 @@ pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
         "finding": FINDING.forms(locale),
         "element": ELEMENT.forms(locale),
         "page": PAGE.forms(locale),
+        "newFinding": report.summary.baseline.map(|_| NEW_FINDING.forms(locale)),
+        "known": KNOWN.forms(locale),
+        "alike": ALIKE.forms(locale),
+        "redirected": locale.pick("Redirigée", "Redirected"),
+        "noted": locale.pick("Voir la remarque", "See the note"),
+        "printed": locale.pick(
+            "Cette impression liste chaque élément retenu par les filtres, avec une capture pour les premiers de chaque règle\u{a0}:",
+            "This printout lists every element that the filters keep, with a picture for the first few of each rule:",
+        ),
         "on": locale.pick("sur", "on"),
         "onPage": locale.pick("Sur", "On"),
         "clean": locale.pick("Aucune anomalie", "No findings"),
@@ -76,26 +91,32 @@ pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
         "impacts": BTreeMap::from(Impact::WORST_FIRST.map(|impact| (impact.name(), impact_name(impact, locale)))),
     });
     write!(out, r#"<script type="application/json" id="data">{{"words":{words},"pages":"#)?;
-    let pages = report.pages.iter().map(|line| {
+    let mut notes = vec![Vec::new(); report.pages.len()];
+    for (note, places) in &report.notes {
+        places.iter().for_each(|place| notes[*place as usize].push(note));
+    }
+    let pages = report.pages.iter().zip(notes).map(|(line, notes)| {
         Ok(json!({
             "label": plain(&report.short_label(line)),
             "title": one_line(line.title.as_deref().unwrap_or_default(), 200),
             "url": web_link(&line.url),
             "scanned": line.error.is_none(),
-            "gaps": Vec::from_iter(line.gaps.iter().map(|(kind, message)| (gap_name(*kind, locale), plain(message)))),
+            "gaps": Vec::from_iter(line.gaps.iter().map(|(kind, message)| (gap_name(*kind, locale), view.message(message)))),
+            "notes": Vec::from_iter(notes.into_iter().map(|note| view.message(note))),
+            "isRedirected": line.redirect.is_some(),
         }))
     });
     write_list(out, pages)?;
     write!(out, r#","groups":["#)?;
     for (number, (standing, group)) in view.groups.iter().enumerate() {
         let key = GroupKey::new(*standing, &group.rule);
-        let elements = group.widest_first().into_iter().enumerate().map(|(rank, place)| {
+        let elements = in_order(group).map(|Listed { component, place, is_detailed }| {
             let fault = &group.faults[place];
             let issue: Finding = report.spool.get(fault.sample)?;
             let spots = spots.remove(&(key.clone(), place)).unwrap_or_default();
-            let details = (rank < MAX_DETAILED).then(|| details(view, *standing, fault, &issue, spots));
+            let details = is_detailed.then(|| details(view, *standing, fault, &issue, spots));
             let selector = one_line(&path(&issue.selector), MAX_CHARACTERS);
-            Ok(Element { selector, pages: &fault.pages, counted_on: &fault.counted_on, details })
+            Ok(Element { selector, component, pages: &fault.pages, counted_on: &fault.counted_on, details })
         });
         write!(out, "{}", if number == 0 { "" } else { "," })?;
         write_list(out, elements)?;
@@ -108,6 +129,38 @@ pub fn write(view: &View, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, r#"<script type="text/plain" id="shot-{page}" {size}>{jpeg}</script>"#)?;
     }
     Ok(())
+}
+
+struct Listed {
+    component: usize,
+    /// In its group.
+    place: usize,
+    is_detailed: bool,
+}
+
+/// Component by component. The first element of each has its details before any repeat does.
+fn in_order(group: &Group) -> impl Iterator<Item = Listed> {
+    let components = group.components();
+    let mut room = MAX_DETAILED.saturating_sub(components.len());
+    let ranked = components
+        .into_iter()
+        .enumerate()
+        .flat_map(|(component, it)| it.faults.into_iter().enumerate().map(move |fault| (component, fault)));
+    ranked.map(move |(component, (rank, (place, _)))| {
+        let is_detailed = if rank == 0 { component < MAX_DETAILED } else { room > 0 };
+        room -= usize::from(rank > 0 && is_detailed);
+        Listed { component, place, is_detailed }
+    })
+}
+
+fn no_picture(view: &View, issue: &Finding) -> &'static str {
+    let otherwise = match issue.rect {
+        Some(_) => view
+            .locale
+            .pick("le rapport ne garde pas de capture de cette page", "the report keeps no picture of this page"),
+        None => view.locale.pick("l’analyse n’en a pas pris", "the scan took none of it"),
+    };
+    why_no_picture(issue.no_picture(), view.locale).unwrap_or(otherwise)
 }
 
 fn write_list(out: &mut dyn Write, items: impl Iterator<Item = io::Result<impl Serialize>>) -> io::Result<()> {
@@ -140,6 +193,7 @@ fn details(view: &View, standing: Standing, fault: &Fault, issue: &Finding, spot
         fix: fix.flatten().map(|fix| legible(&fix.code_fix)),
         waiver: issue.waiver.as_deref().map(shown),
         spots,
+        no_picture: (standing != Standing::Fixed).then(|| no_picture(view, issue)),
     }
 }
 
@@ -149,8 +203,8 @@ fn choose_pictures(view: &View) -> BTreeMap<u32, Picture> {
     let picture = |page: u32| Some((page, report.pages[page as usize].picture?));
     let mut wanted = BTreeSet::new();
     for (number, (_, group)) in view.groups.iter().enumerate().filter(|(_, it)| it.0 != Standing::Fixed) {
-        for (rank, place) in group.widest_first().into_iter().take(MAX_DETAILED).enumerate() {
-            let page = group.faults[place].pages.iter().find(|page| picture(**page).is_some());
+        for (rank, component) in group.components().into_iter().take(MAX_DETAILED).enumerate() {
+            let page = component.first().pages.iter().find(|page| picture(**page).is_some());
             wanted.extend(page.map(|page| (rank, number, *page)));
         }
     }
@@ -173,7 +227,7 @@ fn find_spots(view: &View, pictures: &BTreeMap<u32, Picture>) -> io::Result<Spot
             let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(|it| it.round() as i64);
             let shows = |start: i64, length: i64, limit: u32| start < limit.into() && start.saturating_add(length) > 0;
             let key = GroupKey::new(Standing::of(issue), issue);
-            let place = report.groups.get(&key).and_then(|group| group.places.get(&Fault::key(issue)));
+            let place = report.groups.get(&key).and_then(|group| group.places.get(&fault_key(issue)));
             if let Some(&place) = place.filter(|_| shows(x, width, picture.width) && shows(y, height, picture.height)) {
                 spots.entry((key, place)).or_default().push([number.into(), x, y, width, height]);
             }

@@ -1,13 +1,11 @@
-//! The filters, the rules under their headings, and the templates that the script fills.
+//! The rules under their headings, and the list of pages.
 
-use std::collections::BTreeSet;
-
-use a11yfarm_proto::{Impact, Issue};
+use a11yfarm_proto::Issue;
 use a11yfarm_rules::{advice, success_criterion};
 use maud::{Markup, html};
 
 use super::{
-    view::{SECTIONS, View},
+    view::{SECTIONS, View, title_of},
     wording::{ELEMENT, PAGE, impact_name, number},
 };
 use crate::{
@@ -17,38 +15,6 @@ use crate::{
 };
 
 impl View<'_> {
-    pub fn filters(&self) -> Markup {
-        let locale = self.locale;
-        let rules: BTreeSet<_> = self.groups.iter().map(|(_, group)| plain(&group.rule.rule)).collect();
-        html! {
-            form #filters .card role="search" aria-labelledby="filters-title" autocomplete="off" hidden {
-                h2 #filters-title { (locale.pick("Filtrer", "Filter")) }
-                fieldset {
-                    legend { "Impact" }
-                    @for impact in Impact::WORST_FIRST {
-                        label class=(impact.name()) {
-                            input type="checkbox" name="impact" value=(impact.name()) checked;
-                            (impact_name(impact, locale))
-                        }
-                    }
-                }
-                label for="rule" { (locale.pick("Règle", "Rule")) }
-                select #rule {
-                    option value="" { (locale.pick("Toutes les règles", "All rules")) }
-                    @for rule in rules { option translate="no" { (rule) } }
-                }
-                label for="page" { "Page" }
-                input #page type="search" list="suggestions" spellcheck="false" aria-describedby="page-hint";
-                datalist #suggestions {}
-                p #page-hint .quiet {
-                    (locale.pick("Un chemin, ou une partie du chemin ou du titre", "A path, or part of a path or title"))
-                }
-                p #status role="status" {}
-                button type="reset" { (locale.pick("Effacer les filtres", "Clear the filters")) }
-            }
-        }
-    }
-
     fn sections(&self) -> impl Iterator<Item = (Standing, usize)> {
         let findings = |standing| {
             self.groups.iter().filter(|(it, _)| *it == standing).map(|(_, group)| group.findings).sum::<usize>()
@@ -75,8 +41,8 @@ impl View<'_> {
         let locale = self.locale;
         match standing {
             Standing::Open => locale.pick(
-                "Les plus graves d’abord. Un élément commun à plusieurs pages n’apparaît qu’une fois.",
-                "Worst first. An element that several pages share is shown once.",
+                "Les plus graves d’abord. Les répétitions d’un même composant sont regroupées.",
+                "Worst first. The repeats of one component are grouped.",
             ),
             Standing::Review => locale.pick(
                 "Les règles n’ont pas pu trancher\u{a0}: une personne doit vérifier. Ce ne sont pas des anomalies \
@@ -90,10 +56,7 @@ impl View<'_> {
                 "Présentes dans la référence, recherchées de nouveau et disparues.",
                 "In the baseline, looked for again and no longer found.",
             ),
-            Standing::Waived => locale.pick(
-                "Acceptées dans le fichier de réglages, chacune avec son motif.",
-                "Accepted in the settings file, each with its reason.",
-            ),
+            Standing::Waived => locale.pick("Acceptées, chacune avec son motif.", "Accepted, each with its reason."),
         }
     }
 
@@ -101,10 +64,12 @@ impl View<'_> {
         let locale = self.locale;
         let sections = self.sections().map(|(standing, findings)| (id(standing), self.heading(standing), findings));
         let pages = ("pages", "Pages", self.report.summary.scanned);
+        let unchecked = self.report.summary.baseline.filter(|changes| changes.unchecked > 0);
+        let unchecked = unchecked.map(|changes| ("unchecked", self.unchecked_title(), changes.unchecked));
         let lists = self.lists().into_iter().map(|list| (list.id, list.title, list.length));
         html! {
             nav aria-label=(locale.pick("Sommaire", "Contents")) { ul {
-                @for (id, title, count) in sections.chain([pages]).chain(lists) {
+                @for (id, title, count) in sections.chain(unchecked).chain([pages]).chain(lists) {
                     li { a href={ "#" (id) } { (title) " " span.tally data-tally=(id) { (number(count, locale)) } } }
                 }
             } }
@@ -119,12 +84,17 @@ impl View<'_> {
                  un navigateur.",
                 "Elements, screenshots and filters need JavaScript. Download this file and open it in a browser.",
             )) } }
+            p #printed .caution {}
             @for (standing, findings) in self.sections() {
                 section data-standing=(id(standing)) aria-labelledby=(id(standing)) {
                     h2 id=(id(standing)) tabindex="-1" { (self.heading(standing)) }
                     @if findings == 0 {
                         p.card.empty {
-                            (locale.pick("Aucune sur les pages analysées.", "None on the pages that were scanned."))
+                            @if self.is_whole() {
+                                (locale.pick("Aucune sur les pages analysées.", "None on the pages that were scanned."))
+                            } @else {
+                                (locale.pick("Aucune dans ce qui a pu être mesuré.", "None in what could be measured."))
+                            }
                         }
                     } @else {
                         p.quiet { (self.explanation(standing)) }
@@ -147,12 +117,11 @@ impl View<'_> {
             Standing::Fixed => ("fixed", locale.pick("Corrigée", "Fixed")),
             _ => (rule.level().name(), impact_name(rule.level(), locale)),
         };
-        let title = if rule.help_text.trim().is_empty() { &rule.rule } else { &rule.help_text };
         html! {
             details class={ "rule card " (tone) } data-rule=(plain(&rule.rule)) data-impact=(rule.level().name()) {
                 summary {
                     span.badge { (label) } " "
-                    h3 { (plain(title)) } " "
+                    h3 { (title_of(rule)) } " "
                     span.reach {
                         code translate="no" { (plain(&rule.rule)) } " "
                         span.extent {
@@ -218,55 +187,6 @@ impl View<'_> {
                         (locale.pick("Afficher plus de pages", "Show more pages"))
                     }
                 }
-            }
-        }
-    }
-
-    pub fn templates(&self) -> Markup {
-        let locale = self.locale;
-        html! {
-            template #element { li.element tabindex="-1" {
-                .about {
-                    h4 { code.selector translate="no" {} }
-                    p.where {}
-                    details.shared { summary {} ul {} }
-                    p.written { strong { (locale.pick("Fichier\u{a0}: ", "File: ")) } code translate="no" {} }
-                    p.state { strong { (locale.pick("État\u{a0}: ", "State: ")) } span {} }
-                    p.around { strong { (locale.pick("Contexte\u{a0}: ", "Context: ")) } span {} }
-                    p.colour { strong { (locale.pick("Couleur\u{a0}: ", "Colour: ")) } code translate="no" {} }
-                    p.reason { strong { (locale.pick("Motif\u{a0}: ", "Reason: ")) } span {} }
-                    .source { h5 { (locale.pick("Code", "Markup")) } pre { code translate="no" {} } }
-                    .fix { h5 { (locale.pick("Correction proposée", "Suggested fix")) } pre { code translate="no" {} } }
-                    details.steps {
-                        summary { (locale.pick("Étapes qui mènent à cet état", "Steps that reach this state")) }
-                        pre { code translate="no" {} }
-                    }
-                    details.wrong { summary { (locale.pick("Résultat des contrôles", "What the checks found")) } div {} }
-                    p.bare.quiet {
-                        (locale.pick(
-                            "Le rapport JSON donne le détail de cet élément.",
-                            "The JSON report has the details of this element.",
-                        ))
-                    }
-                    p.fingerprint.quiet { (locale.pick("Empreinte ", "Fingerprint ")) code translate="no" {} }
-                }
-                button.shot type="button" aria-haspopup="dialog" {
-                    canvas aria-hidden="true" {}
-                    span { (locale.pick("Voir dans la page", "See it on the page")) }
-                }
-            } }
-            template #page-row { li tabindex="-1" {
-                div { button type="button" translate="no" {} p.quiet {} ul.gaps {} }
-                p.counts {}
-            } }
-            dialog #viewer aria-labelledby="viewer-title" {
-                .top {
-                    h2 #viewer-title translate="no" { "Page" } button type="button" { (locale.pick("Fermer", "Close")) }
-                }
-                .scroller tabindex="0" role="img" aria-label=(locale.pick(
-                    "Capture de la page, avec l’élément encadré",
-                    "Screenshot of the page, with the element outlined",
-                )) { canvas {} }
             }
         }
     }

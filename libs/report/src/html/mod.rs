@@ -3,8 +3,12 @@
 
 mod appendix;
 mod data;
+mod filters;
 mod findings;
+mod fixes;
+mod french;
 mod overview;
+mod templates;
 mod view;
 mod wording;
 
@@ -18,6 +22,14 @@ use crate::{
 };
 use view::View;
 
+/// Each runs alone, in this order, and they speak through the document.
+const SCRIPTS: &str = concat!(
+    include_str!("pictures.js"),
+    include_str!("copy.js"),
+    include_str!("report.js"),
+    include_str!("address.js")
+);
+
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let view = View::new(report);
     let locale = view.locale;
@@ -28,13 +40,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         skip_to: ("open", locale.pick("Aller aux anomalies", "Skip to the findings")),
         footer: view.footer(),
         style: include_str!("report.css"),
-        script: Some(include_str!("report.js")),
+        script: Some(SCRIPTS),
     };
     let main = html! {
         (view.overview())
+        (view.first_fixes())
         .columns {
             .side { (view.filters()) (view.contents()) }
-            .results { (view.findings()) (view.pages()) (view.appendix()) }
+            .results { (view.findings()) (view.unchecked()) (view.pages()) (view.appendix()) }
         }
     };
     writeln!(out, "{}{}", shell.start(main), view.templates().0)?;

@@ -7,9 +7,9 @@ use maud::{Markup, html};
 
 use super::{
     view::View,
-    wording::{ELEMENT, FINDING, PAGE, RULE, impact_name, number},
+    wording::{ELEMENT, FINDING, NEW_FINDING, PAGE, RULE, impact_name, number},
 };
-use crate::{Changes, report::Standing, words::plain};
+use crate::{Changes, Counts, report::Standing, words::plain};
 
 impl View<'_> {
     pub fn facts(&self) -> Markup {
@@ -26,16 +26,18 @@ impl View<'_> {
 
     pub fn overview(&self) -> Markup {
         let (locale, summary) = (self.locale, &self.report.summary);
-        let total = summary.by_impact.total();
-        let groups = || self.groups.iter().filter(|(standing, _)| *standing <= Standing::Known).map(|(_, it)| it);
-        let rules = groups().map(|group| &group.rule.rule).collect::<BTreeSet<_>>().len();
-        let elements = groups().map(|group| group.faults.len()).sum();
-        let pages = self.report.pages.iter().filter(|line| line.counts.total() > 0).count();
+        // With a baseline, what is known has a figure of its own.
+        let (mut counts, groups) = (Counts::default(), Vec::from_iter(self.report.groups(Standing::Open)));
+        groups.iter().for_each(|group| counts.add_many(group.rule.level(), group.findings));
+        let (total, noun) = (counts.total(), if summary.baseline.is_some() { NEW_FINDING } else { FINDING });
+        let rules = groups.iter().map(|group| &group.rule.rule).collect::<BTreeSet<_>>().len();
+        let elements = groups.iter().map(|group| group.faults.len()).sum();
+        let pages = self.report.pages.iter().filter(|line| line.open.total() > 0).count();
         html! {
             section.overview.card aria-labelledby="overview" {
                 h2 #overview .unseen { (locale.pick("Synthèse", "Summary")) }
                 .headline {
-                    p.total { strong { (number(total, locale)) } " " (FINDING.agreed(total, locale)) }
+                    p.total { strong { (number(total, locale)) } " " (noun.agreed(total, locale)) }
                     @if total > 0 {
                         p.quiet {
                             (RULE.counted(rules, locale)) ", " (ELEMENT.counted(elements, locale))
@@ -47,28 +49,15 @@ impl View<'_> {
                     ul.impacts {
                         @for impact in Impact::WORST_FIRST {
                             li class=(impact.name()) {
-                                strong { (number(summary.by_impact.of(impact), locale)) } " "
+                                strong { (number(counts.of(impact), locale)) } " "
                                 span { (impact_name(impact, locale)) }
                             }
                         }
                     }
-                    (self.bar())
+                    (bar(counts))
                 }
                 @if let Some(changes) = summary.baseline { (self.changes(changes)) }
                 (self.cautions())
-            }
-        }
-    }
-
-    fn bar(&self) -> Markup {
-        let counts = self.report.summary.by_impact;
-        let share = |count: usize| format!("{:.2}%", 100.0 * count as f64 / counts.total().max(1) as f64);
-        html! {
-            svg.bar aria-hidden="true" {
-                @for (place, impact) in Impact::WORST_FIRST.into_iter().enumerate() {
-                    @let before = Impact::WORST_FIRST[..place].iter().map(|worse| counts.of(*worse)).sum::<usize>();
-                    rect class=(impact.name()) x=(share(before)) width=(share(counts.of(impact))) height="100%" {}
-                }
             }
         }
     }
@@ -82,15 +71,16 @@ impl View<'_> {
             .changes {
                 h3 { (locale.pick("Depuis la référence", "Since the baseline")) }
                 ul {
-                    @for (count, class, english, french) in [
-                        (changes.new, "critical", "new", "nouvelle"),
-                        (changes.fixed, "fixed", "fixed", "corrigée"),
-                        (changes.known, "minor", "known", "connue"),
-                        (changes.unchecked, "moderate", "not checked", "non vérifiée"),
+                    @for (count, id, class, english, french) in [
+                        (changes.new, "open", "critical", "new", "nouvelle"),
+                        (changes.fixed, "fixed", "fixed", "fixed", "corrigée"),
+                        (changes.known, "known", "minor", "known", "connue"),
+                        (changes.unchecked, "unchecked", "moderate", "not checked", "non vérifiée"),
                     ] {
                         @if count > 0 || english != "not checked" {
                             li class={ "badge " (if count > 0 { class } else { "minor" }) } {
-                                (number(count, locale)) " " (agreed(count, english, french))
+                                @let text = format!("{} {}", number(count, locale), agreed(count, english, french));
+                                @if count > 0 { a href={ "#" (id) } { (text) } } @else { (text) }
                             }
                         }
                     }
@@ -103,7 +93,7 @@ impl View<'_> {
     fn cautions(&self) -> Markup {
         let (locale, summary) = (self.locale, &self.report.summary);
         html! {
-            @if summary.partial || summary.failed + summary.with_gaps + summary.omitted > 0 {
+            @if !self.is_whole() || summary.omitted > 0 {
                 ul.caution {
                     @if summary.partial {
                         li { (locale.pick(
@@ -121,6 +111,12 @@ impl View<'_> {
                         li { a href="#gaps" {
                             (locale.pick("Analyse partielle\u{a0}: ", "Partly scanned: "))
                             (PAGE.counted(summary.with_gaps, locale))
+                        } }
+                    }
+                    @if self.redirected() > 0 {
+                        li { a href="#redirected" {
+                            (locale.pick("Redirection vers une autre page\u{a0}: ", "Redirected to another page: "))
+                            (PAGE.counted(self.redirected(), locale))
                         } }
                     }
                     @if summary.omitted > 0 {
@@ -149,6 +145,18 @@ impl View<'_> {
                     "a11yfarm " (plain(&versions.a11yfarm)) " · axe-core " (plain(&versions.axe_core))
                     " · " (plain(&versions.browser))
                 }
+            }
+        }
+    }
+}
+
+fn bar(counts: Counts) -> Markup {
+    let share = |count: usize| format!("{:.2}%", 100.0 * count as f64 / counts.total().max(1) as f64);
+    html! {
+        svg.bar aria-hidden="true" {
+            @for (place, impact) in Impact::WORST_FIRST.into_iter().enumerate() {
+                @let before = Impact::WORST_FIRST[..place].iter().map(|worse| counts.of(*worse)).sum::<usize>();
+                rect class=(impact.name()) x=(share(before)) width=(share(counts.of(impact))) height="100%" {}
             }
         }
     }

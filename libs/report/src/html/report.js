@@ -3,12 +3,16 @@
   "use strict";
 
   /** @typedef {[page: number, x: number, y: number, width: number, height: number]} Spot */
-  /** @typedef {[kind: string, message: string]} Gap */
-  /** @typedef {{label: string, title: string, url: string | null, scanned: boolean, gaps: Gap[]}} Page */
+  /** @typedef {{text: string, lang: string}} Message */
+  /**
+   * @typedef {{label: string, title: string, url: string | null, scanned: boolean, isRedirected: boolean,
+   *   gaps: [kind: string, message: Message][], notes: Message[]}} Page
+   */
   /** @typedef {[singular: string, plural: string]} Noun */
   /**
    * @typedef {object} Fault
    * @property {string} selector
+   * @property {number} component
    * @property {number[]} pages
    * @property {Record<number, number>} [countedOn] For a page that repeats it under other conditions, the first.
    * @property {string} [fingerprint]
@@ -22,10 +26,12 @@
    * @property {string | null} [fix]
    * @property {string | null} [waiver]
    * @property {Spot[]} [spots]
+   * @property {string | null} [noPicture]
    */
   /**
-   * @typedef {Record<"finding" | "element" | "page", Noun> &
-   *   Record<"on" | "onPage" | "clean" | "partly" | "noPage", string> & {impacts: Record<string, string>}} Words
+   * @typedef {Record<"finding" | "element" | "page" | "known" | "alike", Noun> &
+   *   Record<"on" | "onPage" | "clean" | "partly" | "redirected" | "noted" | "noPage" | "printed", string> &
+   *   {newFinding: Noun | null, impacts: Record<string, string>}} Words
    */
 
   const IMPACTS = ["critical", "serious", "moderate", "minor"];
@@ -33,7 +39,7 @@
   const FIRST_PAGES = 10;
   const MORE = 25;
   const MAX_LISTED_PAGES = 1000;
-  const THUMBNAIL = [720, 450];
+  const CHANGES = ["open", "fixed"];
 
   /** @type {(selector: string, within?: ParentNode) => HTMLElement} */
   const one = (selector, within = document) => /** @type {HTMLElement} */ (within.querySelector(selector));
@@ -57,9 +63,10 @@
   const form = /** @type {HTMLFormElement} */ (one("#filters"));
   const ruleField = /** @type {HTMLSelectElement} */ (one("#rule"));
   const pageField = /** @type {HTMLInputElement} */ (one("#page"));
-  const viewer = /** @type {HTMLDialogElement} */ (one("#viewer"));
   /** Whether each page passes the filter. */
   let chosen = pages.map(() => true);
+  /** Every list is then drawn whole, and only its first elements in full. */
+  let isPrinting = false;
 
   /**
    * A list that is drawn a few items at a time.
@@ -67,15 +74,16 @@
    * @param {HTMLElement} list
    * @param {HTMLElement} button
    * @param {number} first
-   * @param {(item: T) => HTMLElement} draw
+   * @param {(item: T, place: number) => HTMLElement} draw
    */
   function lazyList(list, button, first, draw) {
     /** @type {T[]} */
     let items = [];
     /** @param {number} count */
     const extend = (count) => {
-      const rows = items.slice(list.childElementCount, list.childElementCount + count).map(draw);
-      list.append(...rows);
+      const from = list.childElementCount;
+      const rows = items.slice(from, from + count).map((item, place) => draw(item, from + place));
+      for (const row of rows) list.append(row);
       button.hidden = list.childElementCount >= items.length;
       return rows[0];
     };
@@ -86,64 +94,8 @@
         items = next;
         list.replaceChildren();
       },
-      start: () => void (list.childElementCount || extend(first)),
+      start: () => void (list.childElementCount || extend(isPrinting ? Infinity : first)),
     };
-  }
-
-  /** @type {Map<number, Promise<HTMLImageElement>>} */
-  const images = new Map();
-
-  /** The page's screenshot, and its size in the page's own pixels. @param {number} page */
-  function screenshot(page) {
-    const { textContent, dataset } = one(`#shot-${page}`);
-    const load = () => {
-      const image = Object.assign(new Image(), { src: `data:image/jpeg;base64,${textContent}` });
-      return new Promise((loaded) => image.addEventListener("load", () => loaded(image)));
-    };
-    const image = images.get(page) ?? load();
-    images.set(page, image);
-    return { image, width: Number(dataset.width), height: Number(dataset.height) };
-  }
-
-  /**
-   * Draws the page's screenshot with the element outlined: all of it, or only the element's surroundings.
-   * @param {HTMLElement} parent
-   * @param {Spot} spot
-   * @param {boolean} whole
-   */
-  async function drawShot(parent, [page, x, y, width, height], whole) {
-    const shot = screenshot(page);
-    const [left, top] = [Math.max(x - 6, 2), Math.max(y - 6, 2)];
-    const [right, bottom] = [Math.min(x + width + 6, shot.width - 2), Math.min(y + height + 6, shot.height - 2)];
-    const canvas = /** @type {HTMLCanvasElement} */ (one("canvas", parent));
-    [canvas.width, canvas.height] = whole ? [shot.width, shot.height] : THUMBNAIL;
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    let stroke = 3;
-    if (!whole) {
-      const across = Math.min(shot.width, Math.max(380, (right - left) * 1.15, (bottom - top) * 1.8));
-      const scale = canvas.width / across;
-      /** Centred on the element, or from its start if it does not fit. @type {(...numbers: number[]) => number} */
-      const origin = (from, to, span, limit) => Math.max(0, Math.min((from + to - span) / 2, from, limit - span));
-      pen.scale(scale, scale);
-      pen.translate(-origin(left, right, across, shot.width), -origin(top, bottom, canvas.height / scale, shot.height));
-      stroke = across / 120;
-    }
-    pen.drawImage(await shot.image, 0, 0, shot.width, shot.height);
-    // White around red shows on any background.
-    Object.assign(pen, { lineJoin: "round", strokeStyle: "#fff", lineWidth: 2 * stroke });
-    pen.strokeRect(left, top, right - left, bottom - top);
-    Object.assign(pen, { strokeStyle: "#e0124a", lineWidth: stroke });
-    pen.strokeRect(left, top, right - left, bottom - top);
-  }
-
-  /** @param {Spot} spot */
-  function view(spot) {
-    const [page, x, y] = spot;
-    one("h2", viewer).textContent = pages[page].label;
-    drawShot(viewer, spot, true);
-    viewer.showModal();
-    const scroller = one(".scroller", viewer);
-    scroller.scrollTo(x - scroller.clientWidth / 3, y - scroller.clientHeight / 3);
   }
 
   /** @param {number} page */
@@ -166,9 +118,35 @@
       return token.split(/\s+/).every((word) => source.includes(word)) ? token : make("mark", token);
     });
 
-  /** @param {Fault} fault */
-  function drawFault(fault) {
+  /** For paper: its selector and its pages. @param {Fault} fault */
+  function drawLine(fault) {
+    const item = make("li", "", { className: "line" });
+    const on = fault.pages.length > 1 ? counted(fault.pages.length, words.page) : pages[fault.pages[0]].label;
+    item.append(make("code", fault.selector), ` ${words.on} ${on}`);
+    return item;
+  }
+
+  /** Its first element in full, and the others behind a disclosure. @param {Fault[]} faults @param {number} place */
+  function drawComponent([first, ...others], place) {
+    const item = drawFault(first, !isPrinting || place < FIRST_ELEMENTS, others.length > 0);
+    if (others.length === 0) return item;
+    const alike = /** @type {HTMLDetailsElement} */ (one(".alike", item));
+    one("summary", alike).textContent = counted(others.length, words.alike);
+    /** @param {Fault} fault */
+    const draw = (fault) => (isPrinting ? drawLine(fault) : drawFault(fault, true, false));
+    const list = lazyList(one("ol", alike), one(".more", alike), FIRST_ELEMENTS, draw);
+    list.set(others);
+    alike.addEventListener("toggle", () => alike.open && list.start());
+    alike.open = isPrinting;
+    if (isPrinting) list.start();
+    return item;
+  }
+
+  /** @param {Fault} fault @param {boolean} hasPicture @param {boolean} hasRepeats */
+  function drawFault(fault, hasPicture, hasRepeats) {
     const item = copyOf("#element");
+    item.dataset.component = String(fault.component);
+    if (!hasRepeats) one(".alike", item).remove();
     /** @type {(part: string, slot: string, ...content: (Node | string | null | undefined)[]) => void} */
     const fill = (part, slot, ...content) => {
       const element = one(part, item);
@@ -209,17 +187,17 @@
 
     const spot = fault.spots?.find(([page]) => chosen[page]);
     const button = one(".shot", item);
-    if (spot) {
-      drawShot(button, spot, false);
+    fill(".no-shot", "span", spot ? null : fault.noPicture);
+    if (spot && hasPicture) {
+      document.dispatchEvent(new CustomEvent("picture", { detail: { button, spot, label: pages[spot[0]].label } }));
       button.append(make("span", ` (${fault.selector})`, { className: "unseen" }));
-      button.addEventListener("click", () => view(spot));
     } else {
       button.remove();
     }
     return item;
   }
 
-  /** @param {{page: Page, counts: number[]} | null} row Null stands for no page at all. */
+  /** @param {{page: Page, counts: number[], known: number} | null} row Null stands for no page at all. */
   function drawPage(row) {
     if (!row) return make("li", words.noPage);
     const item = copyOf("#page-row");
@@ -227,7 +205,7 @@
     button.textContent = row.page.label;
     button.addEventListener("click", () => {
       pageField.value = row.page.label;
-      filter();
+      form.dispatchEvent(new Event("input"));
       one("#open").focus();
     });
     one(".quiet", item).textContent = row.page.title;
@@ -235,12 +213,15 @@
       const text = `${words.impacts[impact]} ${numbers.format(row.counts[rank])}`;
       return row.counts[rank] ? [make("span", text, { className: `badge ${impact}` }), " "] : [];
     });
-    if (row.page.gaps.length) badges.push(make("span", words.partly, { className: "badge moderate" }));
-    else one(".gaps", item).remove();
-    for (const [kind, message] of row.page.gaps) {
-      const line = one(".gaps", item).appendChild(make("li", ""));
-      line.append(make("strong", kind), " ", make("span", message, { lang: "en" }));
-    }
+    if (row.known) badges.push(make("span", counted(row.known, words.known), { className: "badge" }), " ");
+    // A page that was not seen as it was meant is never called clean.
+    const { gaps, notes, isRedirected } = row.page;
+    const caveats = [gaps.length && words.partly, isRedirected ? words.redirected : notes.length && words.noted];
+    for (const caveat of caveats.filter(Boolean)) badges.push(make("span", `${caveat}`, { className: "badge moderate" }), " ");
+    const lines = one(".gaps", item);
+    for (const [kind, { text, lang }] of gaps) lines.appendChild(make("li", "")).append(make("strong", kind), " ", make("span", text, { lang }));
+    for (const { text, lang } of notes) lines.append(make("li", text, { lang }));
+    if (!lines.childElementCount) lines.remove();
     one(".counts", item).append(...(badges.length ? badges : [make("span", words.clean, { className: "badge" })]));
     return item;
   }
@@ -248,7 +229,7 @@
   const pageList = lazyList(one("#page-list"), one("#more-pages"), FIRST_PAGES, drawPage);
   const rules = all(".rule").map((element, place) => {
     const card = /** @type {HTMLDetailsElement} */ (element);
-    const list = lazyList(one(".elements", card), one(".more", card), FIRST_ELEMENTS, drawFault);
+    const list = lazyList(one(".elements", card), one(".more", card), FIRST_ELEMENTS, drawComponent);
     card.addEventListener("toggle", () => card.open && list.start());
     return { card, list, faults: groups[place], standing: card.parentElement?.dataset.standing ?? "" };
   });
@@ -261,53 +242,109 @@
     return pages.map(({ label, title }) => `${label}\n${title}`.toLowerCase().includes(wanted.toLowerCase()));
   }
 
+  /** Gives whether a fault of this rule has every word that is searched for. @param {HTMLElement} card */
+  function searchIn(card) {
+    const wanted = String(new FormData(form).get("search")).toLowerCase().split(/\s+/).filter(Boolean);
+    const ofRule = `${card.dataset.rule} ${one("h3", card).textContent}`;
+    return (/** @type {Fault} */ { selector, source, summary, places, around, colour, state, waiver, fingerprint }) => {
+      const texts = wanted.length ? [ofRule, selector, source, summary, places, around, colour, state, waiver, fingerprint] : [];
+      const text = texts.join("\n").toLowerCase();
+      return wanted.every((word) => text.includes(word));
+    };
+  }
+
+  /** @param {Fault[]} faults In the order of their components. */
+  function byComponent(faults) {
+    /** @type {Map<number, Fault[]>} */
+    const components = new Map();
+    for (const fault of faults) components.get(fault.component)?.push(fault) ?? components.set(fault.component, [fault]);
+    return [...components.values()];
+  }
+
   function filter() {
-    const impacts = new FormData(form).getAll("impact");
+    const choices = new FormData(form);
+    const impacts = choices.getAll("impact");
+    /** @param {string} standing */
+    const isInView = (standing) => !choices.has("changes") || CHANGES.includes(standing);
     chosen = choosePages();
-    const rows = pages.map((page) => ({ page, counts: [0, 0, 0, 0] }));
+    const rows = pages.map((page) => ({ page, counts: [0, 0, 0, 0], known: 0 }));
     /** @type {Record<string, number>} */
     const tallies = Object.fromEntries(all("[data-standing]").map((section) => [section.dataset.standing, 0]));
+    let elements = 0;
     for (const { card, list, faults, standing } of rules) {
       const { impact = "", rule } = card.dataset;
-      const wanted = impacts.includes(impact) && ["", rule].includes(ruleField.value);
-      const shown = wanted ? faults.filter((fault) => fault.pages.some((page) => chosen[page])) : [];
+      const wanted = isInView(standing) && impacts.includes(impact) && ["", rule].includes(ruleField.value);
+      const shown = wanted ? faults.filter((fault) => fault.pages.some((page) => chosen[page])).filter(searchIn(card)) : [];
       const findings = shown.flatMap((fault) => fault.pages.filter((page) => chosen[page]));
       const repeats = shown.flatMap(({ pages, countedOn }) => pages.filter((page) => chosen[page] && countedOn && chosen[countedOn[page]]));
       tallies[standing] += findings.length - repeats.length;
-      if (standing === "open" || standing === "known") {
-        for (const page of findings) rows[page].counts[IMPACTS.indexOf(impact)]++;
+      elements += shown.length;
+      for (const page of findings) {
+        if (standing === "open") rows[page].counts[IMPACTS.indexOf(impact)]++;
+        if (standing === "known") rows[page].known++;
       }
       card.hidden = shown.length === 0;
       const extent = [counted(shown.length, words.element), words.on, counted(new Set(findings).size, words.page)];
       one(".extent", card).textContent = extent.join(" ");
-      list.set(shown);
+      list.set(byComponent(shown));
       if (card.open) list.start();
     }
     for (const note of all(".unmatched")) note.hidden = tallies[note.parentElement?.dataset.standing ?? ""] > 0;
+    for (const section of all("[data-standing]")) section.hidden = !isInView(section.dataset.standing ?? "");
 
     // A page on which the chosen rules found nothing may have other findings, so it is left out, not called clean.
-    const everyRule = impacts.length === IMPACTS.length && !ruleField.value;
-    const listed = rows.filter(
-      (row, page) => chosen[page] && row.page.scanned && (everyRule || row.counts.some(Boolean)),
-    );
-    listed.sort((a, b) => b.counts.map((count, rank) => count - a.counts[rank]).find(Boolean) ?? 0);
+    const everyRule = impacts.length === IMPACTS.length && !ruleField.value && !choices.get("search") && !choices.has("changes");
+    const isAffected = (/** @type {typeof rows[0]} */ row) => row.known > 0 || row.counts.some(Boolean);
+    const listed = rows.filter((row, page) => chosen[page] && row.page.scanned && (everyRule || isAffected(row)));
+    listed.sort((a, b) => b.counts.map((count, rank) => count - a.counts[rank]).find(Boolean) ?? b.known - a.known);
     pageList.set(listed.length ? listed : [null]);
     pageList.start();
 
     for (const [id, count] of Object.entries({ ...tallies, pages: listed.length })) {
       one(`[data-tally=${id}]`).textContent = numbers.format(count);
     }
-    const affected = listed.filter((row) => row.counts.some(Boolean)).length;
-    const total = tallies.open + (tallies.known ?? 0);
-    one("#status").textContent = `${counted(total, words.finding)} ${words.on} ${counted(affected, words.page)}`;
+    const totals = [counted(tallies.open, words.newFinding ?? words.finding), tallies.known && counted(tallies.known, words.known)];
+    const status = `${totals.filter(Boolean).join(", ")} ${words.on} ${counted(listed.filter(isAffected).length, words.page)}`;
+    one("#status").textContent = status;
+    const inForce = [choices.get("search"), ruleField.value, pageField.value, impacts.length < IMPACTS.length && impacts.map((impact) => words.impacts[`${impact}`])];
+    const narrowing = inForce.flat().filter(Boolean).join(", ");
+    one("#printed").textContent = `${words.printed} ${counted(elements, words.element)}${narrowing && ` (${narrowing})`}.`;
+  }
+
+  /** Those that were closed before printing began. @type {HTMLDetailsElement[]} */
+  let unfolded = [];
+
+  /** @param {boolean} printing */
+  function setPrinting(printing) {
+    if (printing === isPrinting) return;
+    isPrinting = printing;
+    if (printing) unfolded = /** @type {HTMLDetailsElement[]} */ (all(".rule:not([open]), .earlier:not([open])"));
+    for (const details of unfolded) details.open = printing;
+    filter();
+  }
+
+  /** Leads from one of the first fixes to its element, whatever the filters were. @param {MouseEvent} event */
+  function showFix(event) {
+    const { group, component } = /** @type {HTMLElement} */ (event.currentTarget).dataset;
+    const { card } = rules[Number(group)];
+    event.preventDefault();
+    form.reset();
+    setTimeout(() => {
+      card.open = true;
+      filter();
+      one(`.element[data-component="${component}"]`, card).focus();
+    });
   }
 
   form.addEventListener("input", filter);
   form.addEventListener("submit", (event) => event.preventDefault());
   // The fields are reset only after the event.
   form.addEventListener("reset", () => setTimeout(filter));
-  one("button", viewer).addEventListener("click", () => viewer.close());
-  viewer.addEventListener("click", (event) => event.target === viewer && viewer.close());
+  for (const link of all("#first-fixes a")) link.addEventListener("click", showFix);
+  addEventListener("beforeprint", () => setPrinting(true));
+  addEventListener("afterprint", () => setPrinting(false));
+  // A program that makes a PDF may only change the medium.
+  matchMedia("print").addEventListener("change", ({ matches }) => setPrinting(matches));
 
   const time = /** @type {HTMLTimeElement} */ (one("time"));
   time.textContent = new Date(time.dateTime).toLocaleString(language, { dateStyle: "long", timeStyle: "short" });

@@ -1,12 +1,15 @@
 //! Numbers and names, in French and English.
 
-use a11yfarm_proto::{GapKind, Impact, Locale};
+use a11yfarm_proto::{GapKind, Impact, Locale, NoPicture};
 
 /// The singular and the plural, in French and then in English.
 #[derive(Clone, Copy)]
 pub struct Noun([&'static str; 2], [&'static str; 2]);
 
 pub const FINDING: Noun = Noun(["anomalie", "anomalies"], ["finding", "findings"]);
+pub const NEW_FINDING: Noun = Noun(["nouvelle anomalie", "nouvelles anomalies"], ["new finding", "new findings"]);
+pub const KNOWN: Noun = Noun(["connue", "connues"], ["known", "known"]);
+pub const ALIKE: Noun = Noun(["autre semblable", "autres semblables"], ["more like it", "more like it"]);
 pub const ELEMENT: Noun = Noun(["élément", "éléments"], ["element", "elements"]);
 pub const RULE: Noun = Noun(["règle", "règles"], ["rule", "rules"]);
 pub const PAGE: Noun = Noun(["page", "pages"], ["page", "pages"]);
@@ -54,4 +57,19 @@ pub fn gap_name(kind: GapKind, locale: Locale) -> &'static str {
         GapKind::BehindDialog => locale.pick("Page recouverte", "Covered page"),
         GapKind::Unspecified => locale.pick("Non mesuré", "Not measured"),
     }
+}
+
+/// None if the scan gave no reason.
+pub fn why_no_picture(reason: NoPicture, locale: Locale) -> Option<&'static str> {
+    Some(match reason {
+        NoPicture::WholePage => locale.pick("l’anomalie porte sur la page entière", "it is about the page as a whole"),
+        NoPicture::Unseen => locale.pick("l’élément est invisible à l’écran", "the element is not visible on screen"),
+        NoPicture::Gone => locale.pick("l’élément avait quitté la page", "the element had left the page"),
+        NoPicture::Covered => locale.pick("un autre élément le recouvre", "something else is drawn over it"),
+        NoPicture::OutOfView => locale.pick(
+            "l’élément est hors de la partie de la page qui a été capturée",
+            "the element lies outside the parts of the page that were pictured",
+        ),
+        NoPicture::Unspecified => return None,
+    })
 }

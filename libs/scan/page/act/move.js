@@ -2,7 +2,8 @@
 
 import { active } from "../dom/tree.js";
 import { exposedPoint, surfaceOf } from "../dom/visibility.js";
-import { elementAt } from "../elements.js";
+import { elementAt, namedAs } from "../elements.js";
+import { bringNearTop } from "./scroll.js";
 import { finishAnimations, pause } from "./time.js";
 
 /** Scrolls only if it must. @param {Element} element */
@@ -16,6 +17,12 @@ export const expose = (element) => {
 export function aim(id) {
   const surface = elementAt(id).isConnected ? surfaceOf(elementAt(id)) : null;
   return surface && expose(surface);
+}
+
+/** For its picture, which is to show what follows it too. @param {string[]} path */
+export function bringIntoView(path) {
+  const element = namedAs(path);
+  if (element) bringNearTop(surfaceOf(element) ?? element);
 }
 
 /** @param {number} id */

@@ -121,11 +121,12 @@ export function focus(target, toType) {
 }
 
 /**
- * Whether it is a field whose typed form depends on the browser's language.
+ * Whether it is a list, or a field whose typed form depends on the browser's language.
  * @param {Element} target
  */
 export const isPicker = (target) => {
   const element = control(target);
+  if (element instanceof HTMLSelectElement) return true;
   return (
     element instanceof HTMLInputElement && /^(date|time|datetime-local|month|week|color|range)$/.test(element.type)
   );
@@ -133,6 +134,7 @@ export const isPicker = (target) => {
 
 /** @param {Element} target @param {string} value */
 export function pick(target, value) {
+  if (control(target) instanceof HTMLSelectElement) return select(target, value);
   const field = /** @type {HTMLInputElement} */ (control(target));
   const waiting = obstacle(field, true);
   if (waiting) return waiting;

@@ -149,6 +149,15 @@ const guardOf = (link) => {
 
 export const title = () => document.title.slice(0, 500).toWellFormed();
 
+export const heading = () => clipped(matching(document, "h1, [role=heading][aria-level='1']").find(isRendered)?.textContent);
+
+/** The address that the page says is its own, if it names one only. */
+export function canonical() {
+  const named = /** @type {NodeListOf<HTMLLinkElement>} */ (document.querySelectorAll('head link[rel~="canonical" i]'));
+  const addresses = new Set([...named].map((link) => link.href));
+  return addresses.size === 1 ? { url: [...addresses][0], title: title() } : null;
+}
+
 export function content() {
   const { body, documentElement: root, head } = document;
   if (!body || showsContent(body)) return "shown";
@@ -215,8 +224,11 @@ export const takesSecret = (field) =>
   /password|one-time-code|cc-/i.test(field.getAttribute("autocomplete") ?? "") ||
   /pass|pwd|mdp|secret|token|otp|cv[vc]|(^|[^a-z])pin([^a-z]|$)/i.test(`${field.id} ${field.getAttribute("name")}`);
 
+/** Another site's frame must not steer a crawl, and its handlers cannot be read. @param {Window} view @returns {boolean} */
+const isOfTopOrigin = (view) => view === top || (view.frameElement !== null && isOfTopOrigin(view.parent));
+
 export const links = () =>
-  matching(document, "a[href], area[href], frame[src]")
+  (isOfTopOrigin(window) ? matching(document, "a[href], area[href], frame[src]") : [])
     .slice(0, MAX_LINKS)
     .map((link) => ({
       url: URL.parse(link.getAttribute("href") ?? link.getAttribute("src") ?? "", link.baseURI)?.href ?? "",

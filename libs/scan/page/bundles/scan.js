@@ -1,7 +1,7 @@
 // What a scan calls in each frame, once axe-core is there.
 
 export { endHold, leave } from "../act/leave.js";
-export { aim, landTab, moveFocus, steerTab } from "../act/move.js";
+export { aim, bringIntoView, landTab, moveFocus, steerTab } from "../act/move.js";
 export { undoRepaint } from "../act/repaint.js";
 export { holdStill, letGo, putBack, rememberPlace } from "../act/stay.js";
 export { freeze, hearTimers, rest, thaw } from "../act/time.js";
@@ -17,7 +17,7 @@ export * from "../explore/keys.js";
 export * from "../explore/scope.js";
 export * from "../explore/trial.js";
 export { countClosed, isStill, listWidgets } from "../explore/widgets.js";
-export { areasOf, extent, frameArea, viewport } from "../geometry.js";
+export { extent, frameArea, sightsOf, viewport } from "../geometry.js";
 export { takeInventory } from "../inventory/take.js";
 export * from "../stages/contrast.js";
 export * from "../stages/focus.js";

@@ -26,7 +26,7 @@ export const overflowBoxOf = remembered((element) => {
 });
 
 /** @param {Element} box */
-function outerOverflowBox(box) {
+export function outerOverflowBox(box) {
   const container = containerOf(box);
   return container && overflowBoxOf(container);
 }

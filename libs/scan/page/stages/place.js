@@ -1,9 +1,10 @@
 // Where the elements of findings are: on the page, and in the file that it was served from.
 
 import { inOneLook } from "../dom/look.js";
+import { positionOf, singleTexts } from "../dom/position.js";
 import { pairWith } from "../dom/served.js";
 import { headings, landmarkOf, quoting } from "../dom/surroundings.js";
-import { pathOf } from "../dom/tree.js";
+import { pathOf, within } from "../dom/tree.js";
 import { isExcluded, namedAs } from "../elements.js";
 
 /** The address that the document came from, whatever a router has made of it since. */
@@ -16,16 +17,43 @@ export const missingFiles = () =>
     .map(({ name }) => new URL(name).pathname)
     .filter((path) => /\.(css|m?js)$/.test(path));
 
-/** @param {string[][]} selectors */
-export function contextsOf(selectors) {
+/** @param {string} css */
+function isCss(css) {
+  try {
+    return document.createDocumentFragment().querySelector(css) === null;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * @param {string[][]} selectors
+ * @param {string[]} components CSS, of which each element is told those that it lies in.
+ * @param {boolean} wantsTexts
+ */
+export function placesOf(selectors, components, wantsTexts) {
   return inOneLook(() => {
     const { textOf, textNear } = quoting(isExcluded);
-    return selectors.map(namedAs).map((element) => {
+    /** @param {Element} element */
+    const contextOf = (element) => {
       // A finding on the page as a whole has nothing around it.
-      if (!element || element.matches("html, body, head *")) return {};
+      if (element.matches("html, body, head *")) return {};
       const heading = headings().get(element);
       return { landmark: landmarkOf(element), heading: heading && textOf(heading), text: textNear(element) };
-    });
+    };
+    const valid = components.filter(isCss);
+    /** @param {Element | null} element */
+    const placeOf = (element) =>
+      element && {
+        context: contextOf(element),
+        position: element.isConnected ? positionOf(element) : null,
+        components: valid.filter((css) => within(element, css)),
+      };
+    return {
+      places: selectors.map(namedAs).map(placeOf),
+      texts: wantsTexts ? singleTexts() : [],
+      notCss: components.filter((css) => !valid.includes(css)),
+    };
   });
 }
 

@@ -82,6 +82,7 @@ calls! {
     put_back = "putBack"() -> ();
     remember_place = "rememberPlace"() -> ();
     aim = "aim"(id: usize) -> Option<Point>;
+    bring_into_view = "bringIntoView"(path: &[String]) -> ();
     move_focus = "moveFocus"(id: usize) -> ();
     steer_tab = "steerTab"(id: Option<usize>) -> ();
     land_tab = "landTab"() -> ();
@@ -184,6 +185,14 @@ impl Scene<'_> {
             self.page.next_frame().await?;
         }
         Ok(point.map(|Point { x, y }| Point { x: x + window.x, y: y + window.y }))
+    }
+
+    /// Scrolls the window and its panes to the element of a finding.
+    pub async fn bring_into_view(&self, selector: &[String]) -> Result<()> {
+        self.stay().await?;
+        let (at, path) = self.frame_of(selector);
+        self.frames[at].bring_into_view(path).await?;
+        self.frames[at].rest(Patience::Scroll).await
     }
 
     /// Puts focus and scrolling back as `hold` found them, in the frames that are still there.

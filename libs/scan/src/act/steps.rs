@@ -7,10 +7,12 @@ use a11yfarm_proto::{Action, FailureCode, Result, Step, keys::Chord};
 use ring::digest::{SHA256, digest};
 use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
-use url::Url;
+use url::{Position, Url};
 
 use super::element::{self, Input};
 use crate::scene::Bundle;
+
+const ADDRESS_POLL: Duration = Duration::from_millis(25);
 
 /// The time that the steps may take together.
 pub fn allowance(steps: &[Step], each: Duration) -> Duration {
@@ -35,6 +37,12 @@ pub async fn run(page: &Page, index: usize, step: &Step, limit: Duration) -> Res
         let went = went.map_err(|_| failed(&format!("the page did not load in {} ms.", limit.as_millis())))?;
         return went.map_err(failure).map_err(|failure| failure.code().because(explain(&failure.message)));
     }
+    if let Some(action @ (Action::WaitForUrl | Action::WaitToLeave)) = step.kind() {
+        let waited = timeout(limit, wait_for_address(page, step.url(), action == Action::WaitForUrl)).await;
+        let waited =
+            waited.map_err(|_| failed(&format!("the page is at {} after {} ms.", page.url(), limit.as_millis())));
+        return waited?.map_err(|error| error.or_named(FailureCode::StepFailed));
+    }
     let action = input(step).ok_or_else(|| failed("this worker does not know the action. Upgrade it."))?;
 
     let mut obstacle = "the page did not respond".to_owned();
@@ -58,7 +66,7 @@ pub fn digests(steps: &[Step]) -> Vec<String> {
 
 /// Where a `navigate` step leads from the page as it is now.
 pub fn destination(page: &Page, step: &Step) -> Option<Url> {
-    Url::parse(&page.url()).ok()?.join(step.url.as_ref()?).ok().filter(a11yfarm_site::is_web)
+    Url::parse(&page.url()).ok()?.join(step.url.as_ref().filter(|_| step.acts())?).ok().filter(a11yfarm_site::is_web)
 }
 
 async fn navigate(page: &Page, step: &Step, limit: Duration) -> Result<(), Error> {
@@ -66,6 +74,24 @@ async fn navigate(page: &Page, step: &Step, limit: Duration) -> Result<(), Error
     page.ready(Instant::now() + limit / 2).await?;
     let url = destination(page, step).ok_or_else(|| Error::Refused("give a whole http or https address.".into()))?;
     page.navigate(url.as_str()).await?;
+    page.parsed().await.map(drop)
+}
+
+/// `part` is a whole address, or one part of it: `//host`, `/path` or `#fragment`.
+fn is_at(url: &Url, part: &str) -> bool {
+    match (part.strip_prefix("//"), part.strip_prefix('#')) {
+        (Some(host), _) => url[Position::BeforeHost..Position::AfterPort].eq_ignore_ascii_case(host),
+        (_, Some(fragment)) => url.fragment().unwrap_or_default() == fragment,
+        _ if part.starts_with('/') => url.join(part).is_ok_and(|wanted| wanted.path() == url.path()),
+        _ => url.join(part).is_ok_and(|wanted| wanted == *url),
+    }
+}
+
+async fn wait_for_address(page: &Page, part: &str, should_be_there: bool) -> Result<(), Error> {
+    page.expect_requests();
+    while Url::parse(&page.url()).is_ok_and(|url| is_at(&url, part)) != should_be_there {
+        sleep(ADDRESS_POLL).await;
+    }
     page.parsed().await.map(drop)
 }
 
@@ -88,6 +114,6 @@ fn input(step: &Step) -> Option<Input<'_>> {
         Action::Check => Input::Check(step.checked.unwrap_or(true)),
         Action::Press => Input::Press(Chord::parse(step.key())?),
         Action::WaitFor => Input::WaitFor(step.awaited_state()),
-        Action::Wait | Action::Navigate => return None,
+        Action::Wait | Action::Navigate | Action::WaitForUrl | Action::WaitToLeave => return None,
     })
 }

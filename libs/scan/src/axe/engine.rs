@@ -9,6 +9,18 @@ include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 pub const AXE_CORE_VERSION: &str = BUNDLED_VERSION;
 
+/// What the bundled version's own French leaves in English.
+const MISSING_FRENCH: &str = include_str!("../../data/axe-fr.json");
+
+fn complete(theirs: &mut Value, ours: Value) {
+    match (theirs, ours) {
+        (Value::Object(theirs), Value::Object(ours)) => {
+            ours.into_iter().for_each(|(key, ours)| complete(theirs.entry(key).or_insert(Value::Null), ours));
+        }
+        (theirs, ours) => *theirs = ours,
+    }
+}
+
 pub struct Engine {
     pub version: String,
     /// An unpacked axe-core package; the embedded one if unset.
@@ -49,9 +61,15 @@ impl Engine {
         let exact = format!("{language}_{}", region.to_uppercase());
         let same_language = || known.iter().find(|name| name.split('_').next() == Some(&language));
         let name = known.iter().find(|name| **name == exact).or_else(same_language);
-        name.and_then(|name| serde_json::from_str(&self.file(&format!("locales/{name}.json"))?).ok()).ok_or_else(|| {
+        let read = name.and_then(|name| serde_json::from_str(&self.file(&format!("locales/{name}.json"))?).ok());
+        let mut locale = read.ok_or_else(|| {
             Failure::invalid("locale", format!("axe-core has no such translation; use en, {}", known.join(", ")))
-        })
+        })?;
+        // axe-core refuses a translation that names a rule or a check which its version lacks.
+        if language == "fr" && self.folder.is_none() {
+            complete(&mut locale, serde_json::from_str(MISSING_FRENCH).expect("valid JSON"));
+        }
+        Ok(locale)
     }
 
     fn file(&self, name: &str) -> Option<Cow<'static, str>> {

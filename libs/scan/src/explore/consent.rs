@@ -148,7 +148,7 @@ impl<'a> Explorer<'a> {
 
     async fn scan_behind(&mut self, scene: &Scene<'_>) -> Result<()> {
         if self.surveyor.within.wants_links {
-            self.links.extend(landing::links(scene.page).await?);
+            self.links.extend(landing::links(scene.page, &[]).await?);
         }
         let parts = axe::context(scene.page, self.surveyor.request).await?;
         let mut whole = self.surveyor.scan(scene, parts, Extent::Page).await?;

@@ -19,7 +19,7 @@ pub async fn add(page: &Page, job: &Job, effect: &Effect, is_in_question: bool, 
     if change.has_links && change.route.is_none() {
         let known: HashSet<_> = links.iter().map(|link| link.url.clone()).collect();
         let guard = (may_act || change.is_question).then_some(Guard::Script);
-        let new = landing::links(page).await?.into_iter().filter(|link| !known.contains(&link.url));
+        let new = landing::links(page, &[]).await?.into_iter().filter(|link| !known.contains(&link.url));
         links.extend(new.map(|link| Link { guard: link.guard.or(guard), ..link }));
     }
     for (url, may_act) in [(&change.route, may_act || has_written), (&change.destination, true)] {

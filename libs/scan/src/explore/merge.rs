@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use a11yfarm_browser::Result;
 use a11yfarm_proto::{AnalyzeResponse, FrameInventory, Gap, GapKind, Issue, Item, Observation, State};
 
-use super::album::{Album, Placed, Shot};
 use crate::{
+    album::{Album, Placed, Shot},
     issues::{self, add_gap},
     scene::{Scene, calls},
     stages::picture,
@@ -71,6 +71,7 @@ impl Found {
         }
         self.response.issues.append(&mut more.issues);
         self.response.gaps.append(&mut more.gaps);
+        self.response.texts.append(&mut more.texts);
         self.response.omitted_issues += more.omitted_issues;
         Ok(())
     }
@@ -125,8 +126,12 @@ impl Found {
         let in_state = |issue: Issue| {
             // What has no place there, such as a dialog that has been closed since, still has the state's picture.
             let rect = placed.as_ref().map(|placed| placed.moved(issue.rect).unwrap_or_else(|| placed.whole()));
-            Issue { rect, state: state.cloned(), ..issue }
+            let no_picture = issue.no_picture.filter(|_| rect.is_none());
+            Issue { rect, no_picture, state: state.cloned(), ..issue }
         };
+        if page.texts.is_empty() {
+            page.texts = self.response.texts;
+        }
         for issue in self.response.issues {
             issues::add(page, in_state(issue), limit);
         }

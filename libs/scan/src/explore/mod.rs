@@ -4,7 +4,6 @@
 //! page is then no longer fit, exploring goes on in a new tab. Every press goes through `act`, which holds requests
 //! back. Trouble here costs a gap, never the page.
 
-mod album;
 mod behaviour;
 mod consent;
 mod hand;
@@ -25,6 +24,7 @@ use serde_json::json;
 use tokio::time::{Instant, timeout_at};
 
 use crate::{
+    album::{Album, Shot},
     axe,
     issues::add_gap,
     landing::Link,
@@ -32,7 +32,6 @@ use crate::{
     stages::{Extent, reason},
     survey::Surveyor,
 };
-use album::{Album, Shot};
 pub use consent::Consent;
 use merge::Found;
 use plan::{Job, Obstacle, Plan};

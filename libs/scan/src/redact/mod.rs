@@ -55,7 +55,7 @@ impl Redactor {
 
     pub fn response(&self, response: &mut AnalyzeResponse) {
         self.address(&mut response.page_url);
-        self.all(Place::Text, response.messages.iter_mut().chain([&mut response.title]));
+        self.all(Place::Text, response.messages.iter_mut().chain([&mut response.title, &mut response.heading]));
         self.all(Place::Text, &mut response.script_errors);
         response.skipped.iter_mut().for_each(|skipped| self.address(&mut skipped.url));
         for frame in &mut response.unscanned_frames {
@@ -102,6 +102,7 @@ impl Redactor {
         self.one(Place::Markup, &mut issue.source);
         self.one(Place::Prose, &mut issue.summary);
         self.facts(&mut issue.facts);
+        self.all(Place::Own, issue.position.iter_mut().flat_map(|position| &mut position.lineage));
         if let Some(Context { landmark, heading, text }) = &mut issue.context {
             self.all(Place::Text, [landmark, heading, text].into_iter().flatten());
         }

@@ -3,13 +3,14 @@
 use std::{io, path::Path, process::Command};
 
 pub const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page");
-pub const ENTRIES: [&str; 9] = [
+pub const ENTRIES: [&str; 10] = [
     "bundles/scan.js",
     "bundles/landing.js",
     "bundles/confirmed.js",
     "bundles/delegated.js",
     "bundles/origins.js",
     "bundles/live.js",
+    "bundles/story.js",
     "act/steps.js",
     "act/hold.js",
     "act/timers.js",

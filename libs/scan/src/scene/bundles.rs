@@ -17,6 +17,7 @@ pub enum Bundle {
     Delegated,
     Origins,
     Live,
+    Story,
     Steps,
     Hold,
     Timers,

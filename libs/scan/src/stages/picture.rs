@@ -1,49 +1,127 @@
 //! One picture of a page, and where its findings are on it.
 
 use a11yfarm_browser::{Area, Result};
-use a11yfarm_proto::{Issue, Rect, Screenshot};
+use a11yfarm_proto::{AnalyzeResponse, Issue, NoPicture, Rect, Screenshot};
+use tokio::time::Instant;
 
 use super::context::{Context, Outcome};
-use crate::scene::{Scene, calls};
+use crate::{
+    album::{Album, Shot},
+    scene::{Scene, calls},
+};
 
 const MAX_WIDTH: f64 = 2560.0;
 const MAX_HEIGHT: f64 = 12_000.0;
+/// Of the window, for what the page's own picture does not show.
+const MAX_FURTHER_SHOTS: usize = 8;
 pub const QUALITY: i64 = 55;
 
 calls! {
     extent = "extent"() -> Area;
-    areas_of = "areasOf"(paths: Vec<&[String]>) -> Vec<Option<Area>>;
+    sights_of = "sightsOf"(paths: Vec<&[String]>) -> Vec<std::result::Result<Area, String>>;
 }
 
 pub fn is_wanted(cx: &Context) -> bool {
     cx.policy.pictures && (!cx.response.issues.is_empty() || cx.policy.audit_type.is_some())
 }
 
+/// An audit crops its own items from the page's picture.
+pub fn wants_the_rest(cx: &Context) -> bool {
+    cx.policy.pictures && cx.policy.audit_type.is_none()
+}
+
+pub fn has_late_findings(cx: &Context) -> bool {
+    wants_the_rest(cx) && cx.response.issues.iter().any(|issue| issue.rect.is_none() && issue.no_picture.is_none())
+}
+
 pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     let scene = cx.scene;
-    locate(scene, &mut cx.response.issues).await?;
     let extent = scene.top().extent().await?;
     let (width, height) = (extent.width.min(MAX_WIDTH), extent.height.min(MAX_HEIGHT));
+    let mut issues: Vec<_> = cx.response.issues.iter_mut().collect();
+    locate_within(scene, &mut issues, Area { width, height, ..Area::default() }).await?;
     let data = scene.page.picture(Area { width, height, ..extent }, QUALITY).await?;
     let (mime_type, width, height) = ("image/jpeg".into(), width as u32, height as u32);
     cx.response.screenshot = Some(Screenshot { mime_type, data, saved_to: None, width, height });
     Ok(Outcome::default())
 }
 
+/// Scrolls to the elements that the page's picture lacks, and to those that later stages found.
+pub async fn take_the_rest(cx: &mut Context<'_>) -> Result<Outcome> {
+    let (scene, AnalyzeResponse { issues, guided_tests, screenshot, .. }) = (cx.scene, &mut *cx.response);
+    let may_show = |issue: &&mut Issue| {
+        let is_elsewhere =
+            matches!(issue.no_picture(), NoPicture::Unspecified | NoPicture::OutOfView | NoPicture::Covered);
+        issue.rect.is_none() && is_elsewhere
+    };
+    let guided = guided_tests.values_mut().flat_map(|test| &mut test.issues);
+    let mut wanted: Vec<_> = issues.iter_mut().chain(guided).filter(may_show).collect();
+    // Only to learn which can be seen at all.
+    locate_within(scene, &mut wanted, Area::default()).await?;
+    wanted.retain(may_show);
+    if wanted.is_empty() {
+        return Ok(Outcome::default());
+    }
+    let mut album = Album::default();
+    for _ in 0..MAX_FURTHER_SHOTS {
+        let Some(first) = wanted.first().filter(|_| Instant::now() < cx.soft_end) else { break };
+        scene.bring_into_view(&first.selector).await?;
+        let shot = Shot::take(scene).await?;
+        locate_within(scene, &mut wanted, shot.window).await?;
+        let placed = wanted.iter().any(|issue| issue.rect.is_some()).then(|| album.add(shot, screenshot.as_ref()));
+        for issue in wanted.iter_mut().filter(|issue| issue.rect.is_some()) {
+            issue.rect = placed.as_ref().and_then(|placed| placed.as_ref()?.moved(issue.rect));
+            issue.no_picture = issue.rect.is_none().then_some(NoPicture::OutOfView.into());
+        }
+        wanted.remove(0);
+        wanted.retain(may_show);
+    }
+    scene.put_back().await?;
+    album.join(screenshot).await.map(|()| Outcome::default())
+}
+
+/// For a picture of the window as it is now.
 pub async fn locate(scene: &Scene<'_>, issues: &mut [Issue]) -> Result<()> {
-    let viewport = scene.top().viewport().await?;
+    locate_within(scene, &mut Vec::from_iter(issues), scene.top().viewport().await?).await
+}
+
+/// Gives each issue its place in the document if a picture of `pictured` would show it now, or else the reason.
+async fn locate_within(scene: &Scene<'_>, issues: &mut [&mut Issue], pictured: Area) -> Result<()> {
+    let viewport = if issues.is_empty() { return Ok(()) } else { scene.top().viewport().await? };
     for (at, frame) in scene.frames.iter().enumerate() {
         let mut own: Vec<_> = issues.iter_mut().filter(|issue| scene.frame_of(&issue.selector).0 == at).collect();
+        if own.is_empty() {
+            continue;
+        }
         let paths: Vec<_> = own.iter().map(|issue| scene.frame_of(&issue.selector).1).collect();
-        let areas = frame.areas_of(paths).await?;
-        let window = scene.window(at).await?;
-        for (issue, area) in own.iter_mut().zip(areas) {
-            let area = area.filter(|area| at == 0 || (area.y < window.height && area.x < window.width));
-            let area = area.map(|area| area.moved(window.x + viewport.x, window.y + viewport.y));
-            let area = area.filter(|area| area.right() > 0.0 && area.bottom() > 0.0 && area.y < MAX_HEIGHT);
-            issue.rect =
-                area.map(Area::in_whole_pixels).map(|Area { x, y, width, height }| Rect { x, y, width, height });
+        let sights = frame.sights_of(paths).await?;
+        let origin = scene.window(at).await?.moved(viewport.x, viewport.y);
+        let in_sight = match at {
+            0 => pictured,
+            _ => frame_in_sight(scene, at).await?.moved(viewport.x, viewport.y).shared(pictured),
+        };
+        for (issue, sight) in own.iter_mut().zip(sights) {
+            let shown = sight.map_err(|why| NoPicture::from_name(&why).unwrap_or_default()).and_then(|area| {
+                let shown = area.moved(origin.x, origin.y).shared(in_sight);
+                let is_enough = |shown: f64, whole: f64| shown >= (whole / 2.0).min(24.0);
+                let is_shown = is_enough(shown.width, area.width) && is_enough(shown.height, area.height);
+                if is_shown { Ok(shown.in_whole_pixels()) } else { Err(NoPicture::OutOfView) }
+            });
+            issue.rect = shown.ok().map(|Area { x, y, width, height }| Rect { x, y, width, height });
+            issue.no_picture = shown.err().map(Into::into);
         }
     }
     Ok(())
+}
+
+/// The part of the top viewport's plane where an inner frame shows. It is empty if a pane hides the frame.
+async fn frame_in_sight(scene: &Scene<'_>, mut at: usize) -> Result<Area> {
+    let mut shown = scene.window(at).await?;
+    while let Some((parent, _)) = scene.frames[at].parent {
+        let (outer, origin) = (&scene.frames[parent], scene.window(parent).await?);
+        let sight = outer.sights_of(vec![&scene.frames[at].selector[outer.selector.len()..]]).await?.pop();
+        let area = sight.and_then(|sight| sight.ok()).unwrap_or_default();
+        (shown, at) = (shown.shared(area.moved(origin.x, origin.y)), parent);
+    }
+    Ok(shown)
 }

@@ -12,7 +12,7 @@ use crate::{
     arrive,
     issues::add_gap,
     landing::{self, Content, Landing},
-    reading,
+    reading, story,
 };
 
 /// The page once its steps have run.
@@ -35,7 +35,9 @@ impl Visit<'_> {
         let mut ready = arrive::open(self.page, self.request, self.policy, self.within.login, deadline).await?;
         let (windows_opened, mut content) = (self.page.windows_opened(), Content::Shown);
         // A step that waits says by itself how long the page may take.
-        if before.first().is_none_or(|step| step.acts() && !step.selector.is_empty()) {
+        if self.request.story() {
+            ready = story::await_rendered(self.page, ready, deadline).await?;
+        } else if before.first().is_none_or(|step| step.acts() && !step.selector.is_empty()) {
             (ready, content) = landing::await_content(self.page, ready, deadline).await?;
         }
         let mut first = self.landing().await;
@@ -86,7 +88,13 @@ impl Visit<'_> {
     async fn landing(&self) -> Landing {
         let has_token = self.request.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
         let has_session = has_token || !self.request.cookies.is_empty() || self.within.login.is_some();
-        Landing::read(self.page, self.meant_url(), has_session).await
+        let landing = Landing::read(self.page, self.meant_url(), has_session).await;
+        match (self.request.story(), self.within.wants_links) {
+            // A story of a login form is what was asked for.
+            (true, _) => Landing { wall: None, ..landing },
+            (_, true) => landing.with_canonical(self.page).await,
+            _ => landing,
+        }
     }
 
     fn meant_url(&self) -> &str {

@@ -282,10 +282,14 @@ impl<'a> Visit<'a> {
             let context = axe::context(self.page, self.request).await?;
             self.step = "axe".to_owned();
             self.response.title = landing::ask(self.page, "title").await?;
-            if self.within.wants_links {
-                self.links = landing::links(self.page).await?;
+            if self.within.admit.is_some() {
+                self.response.heading = landing::ask(self.page, "heading").await?;
             }
-            axe.run(self.page, top, context, deadline).await
+            let (report, frames) = axe.run(self.page, top, context, deadline).await?;
+            if self.within.wants_links {
+                self.links = landing::links(self.page, &frames.scanned[1..]).await?;
+            }
+            Ok((report, frames))
         };
         timeout_at(deadline, measure).await.map_err(too_slow)?
     }

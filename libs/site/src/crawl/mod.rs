@@ -1,13 +1,14 @@
 //! Which links a crawl follows.
 
 mod action;
+pub mod canonical;
 mod shape;
 mod skip;
 
 use std::collections::HashMap;
 
 use serde::Deserialize;
-pub use shape::{Shape, shape};
+pub use shape::{Shape, route, shape};
 pub use skip::Skip;
 use url::{Origin, Url};
 

@@ -1,4 +1,4 @@
-//! Families of addresses that may have no end, such as the months of a calendar.
+//! Families of addresses that may have no end, such as the months of a calendar or the orders of a shop.
 
 use url::Url;
 
@@ -21,10 +21,11 @@ pub struct Shape {
     pub cap: Option<usize>,
 }
 
-/// Slugs stay in the template, and so do identifiers wherever there is a cap: no article counts against another.
-pub fn shape(url: &Url) -> Shape {
-    let key = page_key(url);
-    let key = Url::parse(&key).unwrap_or_else(|_| url.clone());
+/// A segment of the path or a parameter: what stands before it, its text and its role.
+type Piece = (String, String, Role);
+
+fn pieces(url: &Url) -> Vec<Piece> {
+    let key = Url::parse(&page_key(url)).unwrap_or_else(|_| url.clone());
     let route = hash_route(&key).map(|route| route.split_once('?').unwrap_or((route, "")));
     let path = route.map_or(key.path().to_owned(), |(route, _)| format!("{}#{route}", key.path()));
     let is_calendar = path.split('/').any(|segment| names_calendar(&words(&decoded(segment))));
@@ -36,10 +37,15 @@ pub fn shape(url: &Url) -> Shape {
         let before = format!("&{name}=");
         pieces.push((before, value, parameter(&words(&decoded(name)), &decoded(value), is_calendar)));
     }
+    pieces.into_iter().map(|(before, text, role)| (before, text.to_owned(), role)).collect()
+}
 
+/// Slugs stay in the template, and so do identifiers wherever there is a cap: no article counts against another.
+pub fn shape(url: &Url) -> Shape {
+    let mut pieces = pieces(url);
     let has = |wanted| pieces.iter().any(|(.., role)| *role == wanted);
     let cap = has(Role::Date).then_some(DATES).or(has(Role::Variation).then_some(VARIATIONS));
-    let mut template = key.origin().ascii_serialization();
+    let mut template = url.origin().ascii_serialization();
     // Filters come in any combination, so their names are no part of it.
     pieces.retain(|(before, _, role)| *role != Role::Variation || !before.starts_with('&'));
     for (before, text, role) in &pieces {
@@ -52,6 +58,46 @@ pub fn shape(url: &Url) -> Shape {
         });
     }
     Shape { template, cap }
+}
+
+/// Such as `/orders/ID`, if the address names one record among others that the same code shows.
+///
+/// Words never make a route, since `/docs/install` and `/docs/upgrade` are written by hand. Nor does a parameter of
+/// the root or of `index.php`, by which some sites name every page.
+pub fn route(url: &Url) -> Option<String> {
+    let mut pieces = pieces(url);
+    let has_variation = pieces.iter().any(|(before, _, role)| *role == Role::Variation && before.starts_with('&'));
+    pieces.retain(|(before, text, role)| if before == "/" { !text.is_empty() } else { *role != Role::Variation });
+    let (mut route, mut has_id, mut follows_id) = (String::new(), false, false);
+    for (before, text, role) in &pieces {
+        let is_parameter = before != "/";
+        let names_any_page = is_parameter && regex!(r"(?i)^(/(index|default|spip)\.\w+)?([?&].*)?$").is_match(&route);
+        let is_id = *role == Role::Identity && !names_any_page && is_identifier(&decoded(text));
+        // As in /questions/123/how-to-begin.
+        let is_slug = follows_id && !is_parameter && text.matches('-').count() >= 2;
+        route += &if is_parameter && !route.contains('?') { before.replacen('&', "?", 1) } else { before.clone() };
+        route += match role {
+            Role::Date => return None,
+            Role::Variation => "N",
+            _ if is_id => "ID",
+            _ if is_slug => "SLUG",
+            _ => text,
+        };
+        (has_id, follows_id) = (has_id || is_id, is_id);
+    }
+    has_id.then(|| route + if has_variation { " with parameters" } else { "" })
+}
+
+/// A number, a UUID, a code such as `ORD-1001` or `a3f9c2e1`, or words around a long number.
+fn is_identifier(text: &str) -> bool {
+    let stem = regex!(r"(?i)\.(html?|php|aspx?)$").replace(text, "");
+    let is_code = |part: &str| {
+        let digits = part.bytes().filter(u8::is_ascii_digit).count();
+        let is_year = regex!("^(19|20)[0-9]{2}$").is_match(part);
+        let turns = regex!("[0-9]+").find_iter(part).count();
+        part.is_ascii() && ((digits >= 4 && !is_year) || (part.len() >= 6 && turns >= 2))
+    };
+    is_number(&stem) || regex!("^[A-Z]{1,5}[-_]?[0-9]+$").is_match(&stem) || stem.split(['-', '_', '.']).any(is_code)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -50,7 +50,9 @@ impl Builder {
             return Err(Error(format!("{place} {NOT_UTF8}")));
         }
         let name = name.map(|name| regex!(r"[\s\p{Cc}]+").replace_all(name, " ").trim().to_owned());
-        self.add(place, url.to_string(), Entry::Page { url, name: name.filter(|name| !name.is_empty()) });
+        let name = name.filter(|name| !name.is_empty());
+        let identity = name.iter().fold(url.to_string(), |url, name| format!("{url} {name}"));
+        self.add(place, identity, Entry::Page { url, name });
         Ok(())
     }
 

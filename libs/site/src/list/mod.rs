@@ -11,9 +11,11 @@ use self::builder::Builder;
 pub use self::builder::{Entry, List};
 use crate::Error;
 
-/// An address without a scheme is taken as http. One that is listed twice is kept once.
+/// An address without a scheme is taken as http. One that is listed twice under one name is kept once.
 pub fn parse(bytes: &[u8]) -> Result<List, Error> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // Excel's plain CSV is in Windows-1252. A byte-order mark outranks either choice.
+    let encoding = if str::from_utf8(bytes).is_ok() { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
+    let (text, encoding, _) = encoding.decode(bytes);
     if let Some(kind) = binary_kind(bytes, &text) {
         return Err(Error(format!("this is {kind}; save the list as CSV (UTF-8), or as text with one address a line")));
     }
@@ -21,6 +23,9 @@ pub fn parse(bytes: &[u8]) -> Result<List, Error> {
     // A byte-order mark in mid-file comes from files joined end to end; a code fence, from a README.
     let text = regex!(r"(?m)[\u{feff}\u{200b}]|^```\w*$").replace_all(&text, "");
     let mut list = Builder::default();
+    if encoding == encoding_rs::WINDOWS_1252 {
+        list.notice("it is not UTF-8, and is read as Windows-1252".into());
+    }
     if regex!(r#"^(\s*//.*\n)*\s*(\{|\[\s*["'{\[\]])"#).is_match(&text) {
         json::read(&text, &mut list)?;
     } else if regex!(r"(?i)^\s*<(\?xml|!doctype|html|urlset|sitemapindex)").is_match(&text) {

@@ -1,4 +1,5 @@
-//! The pictures of a page's states. They go below the page's own, so that one picture shows every finding.
+//! The pictures of a page's states and scrolled panes. They go below the page's own, so that one picture shows every
+//! finding.
 
 use std::io::Cursor;
 
@@ -20,7 +21,7 @@ const GUTTER_COLOUR: Rgb<u8> = Rgb([64, 64, 64]);
 pub struct Shot {
     png: Vec<u8>,
     /// In the document.
-    window: Area,
+    pub window: Area,
 }
 
 impl Shot {
