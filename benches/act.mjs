@@ -44,14 +44,19 @@ async function readLines(path) {
   return (await readFile(path, "utf8")).split("\n").filter((line) => line && !line.startsWith("#"));
 }
 
-/** The chosen cases, each with an `id` such as `674b10/4b0aaf07`, which starts its path under `testcases/`. */
-async function readCases() {
+async function readList() {
   // The W3C's own list, or an array of some of its entries.
   const path = ["testcases.json", "cases.json"].map((name) => join(FOLDER, name)).find(existsSync);
   if (!path) throw new Error(`${FOLDER} has no testcases.json; see docs/accuracy.md`);
   const list = JSON.parse(await readFile(path, "utf8"));
+  return { path, listed: list.testcases ?? list };
+}
+
+/** The chosen cases, each with an `id` such as `674b10/4b0aaf07`, which starts its path under `testcases/`. */
+async function readCases() {
+  const { path, listed } = await readList();
   const idOf = ({ ruleId, relativePath }) => `${ruleId}/${posix.basename(relativePath).slice(0, 8)}`;
-  const byId = new Map((list.testcases ?? list).map((testCase) => [idOf(testCase), testCase]));
+  const byId = new Map(listed.map((testCase) => [idOf(testCase), testCase]));
 
   const ids = (await readLines(CHOSEN)).flatMap((line) => {
     const [ruleId, ...starts] = line.split(" ");
@@ -115,6 +120,26 @@ export async function score(ruleIds = [], settings = SETTINGS) {
   }
 }
 
+/** Scans the cases into one EARL report, which names them by the W3C's addresses. Resolves with how many it has. */
+export async function writeEarl(file, ruleIds = []) {
+  const cases = (await readList()).listed.filter(({ ruleId }) => ruleIds.length === 0 || ruleIds.includes(ruleId));
+  if (cases.length === 0) throw new Error(`No case is for ${ruleIds.join(", ")}`);
+  const harness = new Harness();
+  try {
+    const [site, folder] = await Promise.all([listen(serveCase), harness.folder()]);
+    harness.defer(site.close);
+    const [list, settings] = [join(folder, "cases.txt"), join(folder, "settings.json")];
+    await writeFile(list, cases.map(({ relativePath }) => site.origin + BASE + relativePath).join("\n"));
+    await writeFile(settings, JSON.stringify({ ...SETTINGS, needsReview: true, disableRules: ["advanced/title-repeated"] }));
+    const { code, stdout, stderr } = await harness.command(["scan", "--urls", list, "--args", settings, "--format", "earl"]);
+    if (code === 2 || !stdout) throw new Error(stderr);
+    await writeFile(file, stdout.replaceAll(site.origin, "https://www.w3.org"));
+    return cases.length;
+  } finally {
+    await harness.close();
+  }
+}
+
 /** What is wrong with how a case was judged, if anything. */
 function shortfall({ expected, flaggedBy, error }) {
   if (error) return "not-scanned";
@@ -165,10 +190,14 @@ function table({ cases, ...total }, { misses }) {
 
 if (resolve(process.argv[1] ?? "") === import.meta.filename) {
   try {
-    const options = { update: { type: "boolean" }, defaults: { type: "boolean" } };
+    const options = { update: { type: "boolean" }, defaults: { type: "boolean" }, earl: { type: "string" } };
     const { values, positionals: ruleIds } = parseArgs({ options, allowPositionals: true });
     if (values.update && values.defaults) throw new Error("What is expected is for the widest settings: leave out --defaults");
     if (absence) throw new Error(absence);
+    if (values.earl) {
+      console.log(`${values.earl} has ${await writeEarl(values.earl, ruleIds)} cases.`);
+      process.exit();
+    }
     const result = await score(ruleIds, values.defaults ? {} : SETTINGS);
     const changed = values.defaults ? [] : await changes(result);
     console.log([table(result, { misses: ruleIds.length > 0 }), ...changed].join("\n"));

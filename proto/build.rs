@@ -50,9 +50,9 @@ const FIELDS: &[(&str, &str)] = &[
         #[schemars(with = "Option<String>")]"#),
     ("AnalyzeRequest.waivers", r#"#[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]"#),
     ("AnalyzeRequest.read AnalyzeRequest.story", "#[serde(skip)]"),
-    ("Issue.position Position.item Position.text_before Position.text_inside Position.text_after Finding.baseline \
+    ("Issue.position Position.item Position.text_inside Finding.baseline \
       Waiver.rule Waiver.element Waiver.component Waiver.page Waiver.until", OMITTED),
-    ("Issue.components", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
+    ("Issue.components Position.texts_before Position.texts_after", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
     ("Issue.no_picture", r#"#[serde(default, skip_serializing_if = "Option::is_none", with = "crate::json::why_no_picture")]
         #[schemars(with = "Option<String>")]"#),
     ("AnalyzeRequest.reduced_motion AnalyzeRequest.forced_colors Conditions.reduced_motion Conditions.forced_colors",

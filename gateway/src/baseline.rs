@@ -18,6 +18,8 @@ use crate::{
 
 /// Starts what stands in a job for a report that came with the call.
 const KEPT: &str = "kept:";
+/// Starts one that a caller on its own machine reads, wherever its job runs.
+const FILE: &str = "file:";
 
 pub enum Reference {
     Job(String),
@@ -34,6 +36,10 @@ impl Reference {
     pub fn of_result(result: &PageResult) -> Option<Self> {
         Self::of(result.analysis.as_ref()?.applied.as_ref()?.options.as_ref()?)
     }
+}
+
+fn no_files() -> Failure {
+    Failure::invalid("baseline", "a gateway has no files: give the report's content")
 }
 
 async fn read_report(report: impl std::io::Read + Send + 'static) -> Result<Baseline> {
@@ -56,10 +62,15 @@ impl Caller {
         Ok(job)
     }
 
-    /// Keeps a report that came whole for as long as its job may last, and leaves its name in the options.
+    /// Leaves a name for the report in the options. One that came whole is kept for as long as its job may last.
     pub(crate) async fn keep_baseline(&self, options: &mut AnalyzeRequest) -> Result<()> {
-        let is_whole = |given: &&mut String| given.trim_start_matches('\u{feff}').trim_start().starts_with('{');
-        let Some(given) = options.baseline.as_mut().filter(is_whole) else { return Ok(()) };
+        let is_new = |given: &&mut String| !given.starts_with(KEPT) && !given.starts_with(FILE);
+        let Some(given) = options.baseline.as_mut().filter(is_new) else { return Ok(()) };
+        if !given.trim_start_matches('\u{feff}').trim_start().starts_with('{') {
+            self.local.as_ref().ok_or_else(no_files)?;
+            given.insert_str(0, FILE);
+            return Ok(());
+        }
         let (service, report) = (&self.ara.service, std::mem::take(given).into_bytes());
         read_report(std::io::Cursor::new(report.clone())).await?;
         // A pipeline sends the same one each time, which is then kept once.
@@ -83,8 +94,7 @@ impl Caller {
                 read_report(std::io::Cursor::new(report)).await
             }
             Reference::Report(given) => {
-                let no_files = || Failure::invalid("baseline", "a gateway has no files: give the report's content");
-                let path = self.local.as_ref().ok_or_else(no_files)?.path_of(given);
+                let path = self.local.as_ref().ok_or_else(no_files)?.path_of(given.trim_start_matches(FILE));
                 let missing = "names no file under the source root. export_scan writes one, with format json";
                 let file =
                     path.and_then(|path| File::open(path).ok()).ok_or_else(|| Failure::invalid("baseline", missing))?;

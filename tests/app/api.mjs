@@ -7,22 +7,25 @@ export const PASSWORD = "open-the-desk";
 const STATUSES = ["Open", "Paid", "Shipped"];
 const PRODUCTS = ["Desk lamp", "Notebook", "Office chair", "Paper tray", "Whiteboard"];
 
-const sampleOrders = () =>
-  Array.from({ length: 25 }, (_, index) => ({
-    id: 1001 + index,
-    customer: `Customer ${(index % 8) + 1}`,
-    product: PRODUCTS[index % PRODUCTS.length],
-    total: 20 + ((index * 37) % 180),
-    status: STATUSES[index % STATUSES.length],
+const CUSTOMERS = ["Harbour Books", "North Mill", "Old Forge", "Riverside Clinic"];
+
+/** Each `edition` after the first has other orders, customers and totals, and more rows. */
+const sampleOrders = (edition) =>
+  Array.from({ length: 25 + 3 * edition }, (_, index) => ({
+    id: 1001 + 4000 * edition + index,
+    customer: edition ? CUSTOMERS[index % CUSTOMERS.length] : `Customer ${(index % 8) + 1}`,
+    product: PRODUCTS[(index + edition) % PRODUCTS.length],
+    total: 20 + ((index * 37 + edition * 91) % 180),
+    status: STATUSES[(index + edition) % STATUSES.length],
   }));
 
 const ok = (body) => ({ status: 200, body });
 const refuse = (status, error) => ({ status, body: { error } });
 
 /** Returns a function from `{ method, path, token, body }` to `{ status, body }`. */
-export function createApi() {
+export function createApi(edition = 0) {
   const tokens = new Set();
-  const orders = sampleOrders();
+  const orders = sampleOrders(edition);
 
   function logIn(credentials) {
     if (credentials?.username !== USERNAME || credentials?.password !== PASSWORD) {

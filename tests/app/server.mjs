@@ -71,12 +71,12 @@ async function serveSources(build, folder, server) {
 }
 
 /** Resolves to `{ url, requests, close }`. `url` has no final slash; `requests` grows by a "METHOD PATH" a request. */
-export async function serveApp({ build, port = 0, development = false, folder = import.meta.dirname }) {
+export async function serveApp({ build, edition, port = 0, development = false, folder = import.meta.dirname }) {
   if (!BUILDS.includes(build)) throw new Error(`The build must be ${BUILDS.join(" or ")}, not ${build}.`);
   const server = createServer();
   const files = development ? await serveSources(build, folder, server) : serveBuilt(build);
 
-  const api = createApi();
+  const api = createApi(edition);
   const requests = [];
   server.on("request", async (request, response) => {
     try {

@@ -9,12 +9,13 @@ import { Harness, root } from "./harness.mjs";
 
 const patience = { timeout: 400_000 };
 const IN_HEADER = "advanced/css-focus-visible";
-const ORDERS = Array.from({ length: 25 }, (_, index) => `/orders/${1001 + index}`);
+const ON_EVERY_PAGE = [IN_HEADER, "advanced/title-repeated"];
+const ORDERS = ["/orders/1001", "/orders/1002", "/orders/1003"];
 
-async function open(test, build) {
+async function open(test, build, edition) {
   const harness = new Harness();
   test.after(() => harness.close());
-  const app = await serveApp({ build });
+  const app = await serveApp({ build, edition });
   harness.defer(app.close);
   const login = join(await harness.folder(), "login.json");
   const steps = [
@@ -27,7 +28,7 @@ async function open(test, build) {
     const { code, stdout, stderr } = await harness.command(["scan", "--crawl", app.url, "--format", "json", ...flags], settings);
     assert.ok(stdout, stderr);
     assert.ok(!stdout.includes(PASSWORD));
-    return { code, pages: JSON.parse(stdout).pages };
+    return { code, stdout, ...JSON.parse(stdout) };
   }
   return { harness, app, login, crawl };
 }
@@ -45,16 +46,26 @@ async function assertShutOut({ crawl, login }, flags, settings) {
 it("a crawl logs in once, finds the planted faults of every private page, and acts on nothing", patience, async (test) => {
   const setting = await open(test, "faulty");
   const { app, login, crawl } = setting;
-  const { code, pages } = await crawl(["--login", login], { PASSWORD });
+  const { code, pages, messages, stdout } = await crawl(["--login", login], { PASSWORD });
+  assert.ok(messages.some((text) => text.startsWith("The route /orders/ID was sampled: 3 of the 25")), messages.join());
   assert.deepEqual(Object.fromEntries(pages.map((page) => [pathOf(page), rulesOf(page)])), {
-    "/": [IN_HEADER, "color-contrast", "image-alt"],
-    "/orders": [IN_HEADER, "button-name"],
-    "/customers/new": [IN_HEADER, "label"],
-    ...Object.fromEntries(ORDERS.map((path) => [path, [IN_HEADER, "aria-progressbar-name"]])),
+    "/": [...ON_EVERY_PAGE, "color-contrast", "image-alt"],
+    "/orders": [...ON_EVERY_PAGE, "button-name"],
+    "/customers/new": [...ON_EVERY_PAGE, "label"],
+    ...Object.fromEntries(ORDERS.map((path) => [path, [...ON_EVERY_PAGE, "aria-progressbar-name"]])),
   });
   assert.equal(code, 1);
   assert.deepEqual(app.requests.filter((line) => !line.startsWith("GET") || line === "GET /bye"), ["POST /api/login"]);
   await assertShutOut(setting, [], {});
+
+  await test.test("and with other data, the application passes that baseline", async (test) => {
+    const later = await open(test, "faulty", 1);
+    const baseline = join(await later.harness.folder(), "baseline.json");
+    await writeFile(baseline, stdout);
+    const { code, pages, summary } = await later.crawl(["--login", later.login, "--baseline", baseline], { PASSWORD });
+    assert.ok(pages.some((page) => pathOf(page) === "/orders/5001"));
+    assert.deepEqual([code, summary.baseline.new, summary.baseline.fixed], [0, 0, 0]);
+  });
 });
 
 it("through a farm, the correct build passes with a login and exits 3 without", patience, async (test) => {
@@ -69,10 +80,9 @@ it("through a farm, the correct build passes with a login and exits 3 without", 
   await assertShutOut(setting, ["--no-local"], farm);
 });
 
-// Of the 25 orders, one will do.
-const EXPLORING = ["--explore", "--exclude-url", "re:/orders/10(0[2-9]|[12])"];
+const EXPLORING = ["--explore", "--per-route", "1"];
 
-it("exploring finds 22 of the planted faults with no step but the login, and sends nothing", patience, async (test) => {
+it("exploring finds 23 of the planted faults with no step but the login, and sends nothing", patience, async (test) => {
   const { app, login, crawl } = await open(test, "faulty");
   const { pages } = await crawl(["--login", login, ...EXPLORING, "--color-scheme", "light,dark"], { PASSWORD });
   const isFound = ({ route, state, rule }) => {
@@ -82,7 +92,7 @@ it("exploring finds 22 of the planted faults with no step but the login, and sen
   };
   const planted = JSON.parse(await readFile(join(root, "tests/app/faults.json"), "utf8"));
   const missed = planted.filter((fault) => !isFound(fault)).map(({ id }) => id);
-  assert.deepEqual([planted.length, missed], [26, ["one-title", "status-by-colour", "false-heading", "silent-status"]]);
+  assert.deepEqual([planted.length, missed], [26, ["status-by-colour", "false-heading", "silent-status"]]);
   assert.deepEqual(app.requests.filter((line) => !line.startsWith("GET") || line === "GET /bye"), ["POST /api/login"]);
 });
 

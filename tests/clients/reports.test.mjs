@@ -113,7 +113,7 @@ it("SARIF follows the schema of OASIS", () => {
   const [{ results, tool, invocations }] = JSON.parse(first.sarif).runs;
   assert.equal(results.filter(({ kind }) => kind === "fail").length, 12);
   for (const { ruleId, ruleIndex } of results) assert.equal(tool.driver.rules[ruleIndex].id, ruleId);
-  assert.equal(invocations[0].executionSuccessful, false);
+  assert.equal(invocations[0].executionSuccessful, true, "one failed page must not void the upload");
 });
 
 it("JUnit is read by junit2json, and by Chromium's strict XML parser", patience, async (test) => {

@@ -27,7 +27,8 @@ test("every rule has a case that fails, and one that passes the same guided test
         .filter(({ marks }) => marks.some((mark) => mark.rule === rule && verdicts.includes(mark.verdict)))
         .map(({ args }) => String(args.igtTools));
     const passing = testsOfPagesWith("passes");
-    return !isAuditOnly(rule) && !testsOfPagesWith("fails", "fails-thorough").some((tests) => passing.includes(tests));
+    // One page cannot fail a rule about the whole site: crawl.test.mjs has its cases.
+    return !isAuditOnly(rule) && rule !== "advanced/title-repeated" && !testsOfPagesWith("fails", "fails-thorough").some((tests) => passing.includes(tests));
   });
   assert.deepEqual(lacking, []);
 });

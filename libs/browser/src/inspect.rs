@@ -12,7 +12,7 @@ use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use crate::{Handle, Page, Result, World, events::MAX_POST_BYTES};
+use crate::{connection::Session, Handle, Page, Result, World, events::MAX_POST_BYTES};
 
 #[derive(Deserialize)]
 struct Listeners {
@@ -80,13 +80,7 @@ impl Page {
     /// Evaluates `expression` among the page's own scripts, with the console's `getEventListeners`. None if they
     /// made it throw, or give something else.
     pub async fn evaluate_in_console<T: DeserializeOwned>(&self, expression: &str) -> Result<Option<T>> {
-        let evaluate = EvaluateParams {
-            include_command_line_api: Some(true),
-            return_by_value: Some(true),
-            ..EvaluateParams::new(expression)
-        };
-        let answer: Value = self.session.call_as(evaluate).await?;
-        Ok(T::deserialize(&answer["result"]["value"]).ok())
+        self.session.in_console(None, expression).await
     }
 
     pub fn windows_opened(&self) -> u32 {
@@ -100,10 +94,31 @@ impl Page {
     }
 }
 
+impl Session {
+    async fn in_console<T: DeserializeOwned>(&self, context: Option<i64>, expression: &str) -> Result<Option<T>> {
+        let evaluate = EvaluateParams {
+            include_command_line_api: Some(true),
+            return_by_value: Some(true),
+            context_id: context.map(runtime::ExecutionContextId::new),
+            ..EvaluateParams::new(expression)
+        };
+        let answer: Value = self.call_as(evaluate).await?;
+        Ok(T::deserialize(&answer["result"]["value"]).ok())
+    }
+}
+
 /// A node, and the events that it listens for.
 type Listening = (Handle, Vec<String>);
 
 impl World {
+    /// As [`Page::evaluate_in_console`], in this world's frame. `node` is any node there.
+    pub async fn evaluate_in_console<T: DeserializeOwned>(&self, node: &Handle, expression: &str) -> Result<Option<T>> {
+        // V8 names an object ISOLATE.CONTEXT.NUMBER. Only the Runtime domain, which stays off, would tell the context.
+        let object = self.handle_as_page(node, "this").await?;
+        let Some(context) = object.0.split('.').nth(1).and_then(|id| id.parse().ok()) else { return Ok(None) };
+        self.session.in_console(Some(context), expression).await
+    }
+
     /// `target` is an expression of the page's own world, where `this` is `node`. Asked from our world, Chromium
     /// gives the same answer and then crashes the renderer at its next garbage collection.
     async fn listeners(&self, node: &Handle, target: &str) -> Result<Vec<Listener>> {

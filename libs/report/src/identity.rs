@@ -33,7 +33,10 @@ impl Address {
 
 /// Without its tokens, which change from one scan to the next.
 pub fn route_of(url: &str) -> String {
-    secret::redacted(&Address::of(url).route)
+    let route = Address::of(url).route;
+    // A story is the same wherever its Storybook is published.
+    let start = route.find("/iframe.html?id=").filter(|_| route.contains("viewMode=story")).unwrap_or(0);
+    secret::redacted(&route[start..])
 }
 
 /// Without scheme and host, so that staging compares with production.

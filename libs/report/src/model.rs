@@ -176,6 +176,8 @@ pub struct Earlier {
     #[serde(default)]
     pub source: String,
     #[serde(default)]
+    pub summary: String,
+    #[serde(default)]
     pub tags: Vec<String>,
     #[serde(default)]
     pub is_advanced: bool,
@@ -268,6 +270,7 @@ impl From<&Finding> for Earlier {
             help_text: issue.help_text.clone(),
             selector: issue.selector.clone(),
             source: issue.source.clone(),
+            summary: issue.summary.clone(),
             tags: issue.tags.clone(),
             is_advanced: issue.is_advanced,
             is_needs_review: issue.is_needs_review,
@@ -293,6 +296,7 @@ impl From<&Earlier> for Finding {
             help_text: earlier.help_text,
             selector: earlier.selector,
             source: earlier.source,
+            summary: earlier.summary,
             tags: earlier.tags,
             is_best_practice: earlier.is_best_practice,
             location: earlier.location,

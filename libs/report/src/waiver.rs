@@ -139,7 +139,7 @@ impl WaiverUse {
         let element = &self.waiver.element;
         let has_moved = element.is_some() && findings.iter().any(|finding| finding.known_as == *element);
         for finding in findings {
-            if self.covers(finding, if has_moved { finding.first_fingerprint() } else { &finding.fingerprint }) {
+            if self.covers(finding, if has_moved { finding.known_as.as_ref() } else { Some(&finding.fingerprint) }) {
                 self.matched += 1;
                 if !self.expired {
                     finding.issue.waiver.get_or_insert_with(|| self.waiver.reason.clone());
@@ -157,10 +157,12 @@ impl WaiverUse {
             .any(|form| glob.matches(form) || glob.matches(&percent_decode_str(form).decode_utf8_lossy()))
     }
 
-    fn covers(&self, finding: &Finding, fingerprint: &String) -> bool {
+    fn covers(&self, finding: &Finding, fingerprint: Option<&String>) -> bool {
         let Waiver { rule, element, component, .. } = &self.waiver;
         rule.as_ref().is_none_or(|rule| rule.eq_ignore_ascii_case(&finding.rule))
-            && element.as_ref().is_none_or(|element| element == fingerprint || *element == path(&finding.selector))
+            && element
+                .as_ref()
+                .is_none_or(|element| Some(element) == fingerprint || *element == path(&finding.selector))
             && component.as_ref().is_none_or(|css| finding.components.contains(css))
     }
 

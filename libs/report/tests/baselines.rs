@@ -70,9 +70,9 @@ fn a_gap_holds_back_only_the_findings_of_its_rules_and_its_place() {
 }
 
 #[test]
-fn a_fault_that_another_rule_now_reports_is_not_fixed() {
+fn a_fault_that_another_rule_now_reports_is_neither_fixed_nor_new() {
     let before = report([page("/", [issue("advanced/placeholder-label", "city")])]);
-    assert_eq!(changes(&since(&before, [page("/", [issue("label", "city")])])), [1, 0, 0, 0]);
+    assert_eq!(changes(&since(&before, [page("/", [issue("label", "city")])])), [0, 1, 0, 0]);
 }
 
 #[test]

@@ -47,13 +47,31 @@ fn a_shared_fault_is_shown_once_and_the_worst_rule_first() {
 }
 
 #[test]
-fn look_alikes_are_one_fault_only_if_their_ids_are_generated() {
-    let elements = |ids: [&str; 2]| {
-        let field = |id: &str| Issue { source: format!("<input id=\"{id}\">"), ..issue("label", "same") };
-        report(ids.map(|id| page(&format!("/{id}"), [field(id)]))).digest().top_rules[0].elements
+fn elements_of_two_pages_are_one_fault_only_if_all_that_is_shown_is_the_same() {
+    let elements =
+        |one: Issue, other: Issue| report([page("/1", [one]), page("/2", [other])]).digest().top_rules[0].elements;
+    let field = |id: &str| Issue { fingerprint: "same".into(), ..issue("label", id) };
+    assert_eq!(elements(field("address1"), field("address1")), 1);
+    assert_eq!(elements(field("address1"), field("address2")), 2);
+
+    let paragraph = |colour: &str, text: u32| Issue {
+        source: "<p>".into(),
+        summary: format!("foreground color: {colour}"),
+        position: Some(Position { text_inside: Some(text), ..Position::default() }),
+        ..issue("color-contrast", "intro")
     };
-    assert_eq!(elements(["city", "email"]), 2);
-    assert_eq!(elements(["field-8f3a", "field-07bc"]), 1);
+    assert_eq!(elements(paragraph("#999999", 1), paragraph("#aaaaaa", 1)), 2);
+    assert_eq!(elements(paragraph("#999999", 1), paragraph("#999999", 2)), 2);
+}
+
+#[test]
+fn text_and_markdown_show_the_repeats_of_a_component_once() {
+    let report = report([page("/orders", (1..=25).map(row_button).chain([toolbar_button()]))]);
+    for format in [Format::Text, Format::Markdown] {
+        let text = written(&report, format);
+        assert_eq!(text.matches("<button").count(), 2, "{text}");
+        assert!(text.contains("and 24 more like it") && text.contains(".toolbar > button"), "{text}");
+    }
 }
 
 #[test]

@@ -31,7 +31,8 @@ fn every_format_tells_a_gap_once_beside_its_page() {
     let report = report(site());
     for format in [Format::Text, Format::Markdown, Format::Junit, Format::Sarif, Format::Html] {
         let text = written(&report, format);
-        assert_eq!(text.matches(MESSAGE).count(), 1, "{format:?}");
+        // Some CI servers show a case's attribute, and others its text.
+        assert_eq!(text.matches(MESSAGE).count(), if format == Format::Junit { 2 } else { 1 }, "{format:?}");
         let before = text.split(MESSAGE).next().unwrap();
         assert!(before.rfind("/long") > before.rfind("/whole"), "{format:?}");
     }
@@ -50,7 +51,7 @@ fn html_names_gaps_in_its_language() {
         let options = Options { locale: Some(locale.into()), ..scan().options };
         let html = written(&report_with(Scan { options, ..scan() }, site()), Format::Html);
         assert!(html.contains(count), "{locale}");
-        assert_eq!(html_data(&html)["pages"][0]["gaps"], json!([[kind, MESSAGE]]));
+        assert_eq!(html_data(&html)["pages"][0]["gaps"], json!([[kind, { "text": MESSAGE, "lang": "en" }]]));
     }
 }
 

@@ -2,13 +2,15 @@
 
 mod baselines;
 mod escaping;
+mod forges;
 mod formats;
 mod gaps;
 mod html;
+mod matching;
 mod states;
 mod waivers;
 
-use a11yfarm_proto::{FailureCode, Gap, GapKind, Impact, Issue};
+use a11yfarm_proto::{FailureCode, Gap, GapKind, Impact, Issue, Position};
 use a11yfarm_report::{Baseline, Builder, Format, Options, Page, Report, Scan};
 use serde_json::Value;
 
@@ -33,6 +35,34 @@ fn image(id: &str) -> Issue {
 
 fn doubt(id: &str) -> Issue {
     Issue { is_needs_review: true, impact: None, potential_impact: Some(Impact::Serious.to_string()), ..image(id) }
+}
+
+/// `lineage` goes from the element outwards, each with its rank after a colon. An item is marked with `*`.
+fn placed(source: &str, lineage: &str) -> Issue {
+    let steps: Vec<_> = lineage.split(' ').map(|step| step.split_once(':').unwrap_or((step, "1"))).collect();
+    let position = Position {
+        lineage: steps.iter().map(|(name, _)| name.replace('*', "")).collect(),
+        ranks: steps.iter().map(|(_, rank)| rank.parse().unwrap()).collect(),
+        item: steps.iter().position(|(name, _)| name.contains('*')).map(|place| place as u32),
+        ..Position::default()
+    };
+    let selector = vec![Vec::from_iter(lineage.split(' ').rev()).join(" > ")];
+    Issue {
+        source: source.into(),
+        selector,
+        position: Some(position),
+        ..issue("button-name", &format!("{source} {lineage}"))
+    }
+}
+
+const ICON_BUTTON: &str = r#"<button class="icon" type="button">"#;
+
+fn row_button(row: u32) -> Issue {
+    placed(ICON_BUTTON, &format!("button.icon td:3 tr*:{row} tbody table main"))
+}
+
+fn toolbar_button() -> Issue {
+    placed(ICON_BUTTON, "button.icon div.toolbar main")
 }
 
 /// A path alone is on site.example.

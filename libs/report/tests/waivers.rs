@@ -41,9 +41,10 @@ fn a_waived_finding_fails_nothing_and_is_shown_with_its_reason() {
     let report = waived("page = '*'");
     assert!(!report.fails(Impact::Minor));
     assert_eq!((report.summary().findings, report.summary().by_impact.total()), (4, 0));
-    for format in Format::ALL {
+    for format in [Format::Text, Format::Json, Format::Junit, Format::Markdown, Format::Html] {
         assert!(written(&report, format).contains("Agreed"), "{format:?}");
     }
+    assert_eq!(parsed(&report, Format::Sarif)["runs"][0]["results"], serde_json::json!([]), "GitHub would open alerts");
 }
 
 #[test]
@@ -59,6 +60,20 @@ fn a_waiver_holds_through_its_last_day() {
 #[test]
 fn a_baseline_does_not_prolong_a_waiver() {
     assert_eq!(changes(&since(&waived("rule = 'label'"), site())), [1, 3, 0, 0]);
+}
+
+#[test]
+fn a_waiver_by_fingerprint_follows_its_element_and_not_a_twin_that_takes_its_number() {
+    let waivers = waivers("reason = 'Agreed'\nelement = 'first'").unwrap();
+    let named = |fingerprint: &str, issue: Issue| Issue { fingerprint: fingerprint.into(), ..issue };
+    let mut before = report_with(Scan { waivers: &waivers, ..scan() }, [page("/", [named("first", row_button(1))])]);
+    // The second time, the baseline is one that has followed it.
+    for _ in 0..2 {
+        let now = [page("/", [named("first", toolbar_button()), named("second", row_button(1))])];
+        before = report_with(Scan { waivers: &waivers, baseline: Some(&saved(&before)), ..scan() }, now);
+        let data = before.pages().next().unwrap().unwrap().data;
+        assert_eq!(Vec::from_iter(data.iter().map(|it| it.waiver.is_some())), [false, true]);
+    }
 }
 
 #[test]

@@ -139,19 +139,32 @@ pub async fn blank(page: &Page) -> Error {
     FailureCode::BlankPage.because(format!("The page stayed blank, so there is nothing to scan. {cause}")).into()
 }
 
+fn confirming() -> String {
+    format!("{}.default", Bundle::ConfirmedLinks.script().expression())
+}
+
 /// Those of the top document, of `inner` frames on its origin, and of their shadow roots.
 pub async fn links(page: &Page, inner: &[Frame]) -> Result<Vec<Link>> {
     let mut links: Vec<Link> = ask(page, "links").await?;
+    let mut confirmed: Vec<String> = page.evaluate_in_console(&confirming()).await?.unwrap_or_default();
     for frame in inner {
-        // One that has gone since it was scanned leads nowhere.
-        let found =
-            timeout(ANSWER_LIMIT, frame.world.call::<Vec<Link>>(Bundle::Landing.script(), "links", vec![])).await;
-        links.extend(found.ok().and_then(Result::ok).unwrap_or_default());
+        // Without its handlers, a frame's links cannot be told from actions.
+        if let Ok(Ok((found, Some(confirming)))) = timeout(ANSWER_LIMIT, links_in(frame)).await {
+            links.extend(found);
+            confirmed.extend(confirming);
+        }
     }
-    let confirming = format!("{}.default", Bundle::ConfirmedLinks.script().expression());
-    let confirmed: Vec<String> = page.evaluate_in_console(&confirming).await?.unwrap_or_default();
     for link in links.iter_mut().filter(|link| confirmed.contains(&link.url)) {
         link.guard.get_or_insert(Guard::Confirmation);
     }
     Ok(links)
+}
+
+/// With the addresses of those that ask for a confirmation.
+async fn links_in(frame: &Frame) -> Result<(Vec<Link>, Option<Vec<String>>)> {
+    let links: Vec<Link> = frame.world.call(Bundle::Landing.script(), "links", vec![]).await?;
+    if links.is_empty() {
+        return Ok((links, None));
+    }
+    Ok((links, frame.world.evaluate_in_console(&frame.document().await?, &confirming()).await?))
 }

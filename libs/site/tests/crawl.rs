@@ -97,6 +97,28 @@ fn endless_families_are_capped_and_articles_are_not() {
     assert_eq!(shape(&url("/shop?rye=1")), shape(&url("/shop?oat=1&sliced=1")));
 }
 
+#[test]
+fn a_route_is_made_by_identifiers_and_never_by_words() {
+    let route_of = |address: &str| a11yfarm_site::crawl::route(&url(address));
+    for (addresses, route) in [
+        (
+            "/orders/7 /orders/2001/ /orders/ORD-17 /orders/V1StGXR8_Z5jdHi6B /orders/550e8400-e29b-41d4-a716-446655440000",
+            "/orders/ID",
+        ),
+        ("/shop/48213-blue-lamp.html /shop/desk-p10482", "/shop/ID"),
+        ("/users/4/posts/19/edit", "/users/ID/posts/ID/edit"),
+        ("/questions/123/how-to-begin", "/questions/ID/SLUG"),
+        ("/order?id=12", "/order?id=ID"),
+        ("/orders/7?tab=notes", "/orders/ID with parameters"),
+        ("/#/orders/7", "/#/orders/ID"),
+    ] {
+        addresses.split(' ').for_each(|address| assert_eq!(route_of(address).as_deref(), Some(route), "{address}"));
+    }
+    let others = "/docs/install /docs/01-intro /api/v2 /blog/review-of-2024 /auth/oauth2 /list/page/3 /list?page=3 \
+                  /agenda/2026/03 /2026/03/14/first-post /?p=12 /index.php?id=12";
+    others.split(' ').for_each(|address| assert_eq!(route_of(address), None, "{address}"));
+}
+
 proptest! {
     #![proptest_config(seeded())]
 

@@ -98,7 +98,7 @@ fn refusals_name_the_line_and_the_cause() {
         (b"Name,URL\nHome,https://a.fr/\nContact,\n", "line 3 has no address"),
         (b"Name,URL\nHome,https://a.fr/x,y\n", "line 2 has more cells"),
         (b"URL,Name\nhttps://a.fr/,\"Home\nhttps://a.fr/b,B\n", "close its quote"),
-        (b"Nom;URL\nAccueil;https://a.fr/\xe9t\xe9\n", "line 2 is not UTF-8"),
+        (b"\xef\xbb\xbfNom;URL\nAccueil;https://a.fr/\xe9t\xe9\n", "line 2 is not UTF-8"),
         (b"PK\x03\x04\x14\0", ".xlsx"),
         (b"h\0t\0t\0p\0", "UTF-16"),
         (b"<?xml version=\"1.0\"?><urlset/>", "sitemap"),
@@ -110,6 +110,18 @@ fn refusals_name_the_line_and_the_cause() {
     ] {
         assert_says(parse(bytes).unwrap_err(), cause);
     }
+}
+
+#[test]
+fn excel_s_plain_export_is_read_and_two_names_of_one_address_are_two_pages() {
+    let list =
+        parse(b"Nom;URL\r\n\xc9t\xe9;https://a.fr/\r\nC\x9cur;https://a.fr/\r\nC\x9cur;https://a.fr/\r\n").unwrap();
+    assert_eq!(
+        list.entries,
+        ["Été", "Cœur"].map(|name| Entry::Page { url: url("https://a.fr/"), name: Some(name.into()) })
+    );
+    assert_says(&list.notices[0], "Windows-1252");
+    assert_says(&list.notices[1], "line 4 repeats line 3");
 }
 
 #[test]

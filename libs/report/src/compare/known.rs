@@ -5,13 +5,7 @@ use std::io;
 use super::{Comparison, Pairing};
 use crate::{
     Change, Page,
-    matching::{
-        Traits, further_rows,
-        markup::colours,
-        pair,
-        shared::Family,
-        traits::{hash, stem},
-    },
+    matching::{Traits, further_rows, pair, shared::Family},
     states::is_among,
     titles,
 };
@@ -36,8 +30,7 @@ impl Comparison<'_> {
             }
             // A waiver for one row says nothing of the next.
             let counts: Vec<_> = (0..now.len()).map(|place| is_known[place] && !is_excused(place)).collect();
-            let colours: Vec<_> = page.data.iter().map(|finding| hash(colours(&finding.summary))).collect();
-            for place in further_rows(&traits, &counts, &colours) {
+            for place in further_rows(&traits, &counts) {
                 is_known[place] |= olds[place].is_none();
             }
         }
@@ -81,6 +74,5 @@ impl Comparison<'_> {
 
 /// Whether one template is likely to have made both, where they may as well have been written by hand.
 fn is_same_code(old: &Traits, new: &Traits) -> bool {
-    let stems = |traits: &Traits| traits.position().map(|it| Vec::from_iter(it.lineage.iter().map(|name| stem(name))));
-    new.markup.has_class() && stems(old).is_some() && stems(old) == stems(new)
+    new.markup.has_class() && old.position().is_some() && old.stems() == new.stems()
 }

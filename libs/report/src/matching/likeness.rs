@@ -1,6 +1,9 @@
 //! Whether a finding and an earlier one can be the same fault of the same element, and how alike they are.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 use a11yfarm_proto::Position;
 
@@ -25,29 +28,37 @@ impl Texts {
         Self(digests.iter().copied().zip(0..).collect())
     }
 
-    fn place(&self, text: Option<u32>) -> Option<usize> {
-        self.0.get(&text?).copied()
+    fn place(&self, text: &u32) -> Option<usize> {
+        self.0.get(text).copied()
     }
 
-    /// Whether any of the texts in or around an element has left the page.
+    /// Whether any of the texts in or next to an element has left the page.
     pub fn lacks_any(&self, old: &Position) -> bool {
-        [old.text_before, old.text_inside, old.text_after].iter().flatten().any(|text| !self.0.contains_key(text))
+        let nearest = [old.texts_before.first(), old.text_inside.as_ref(), old.texts_after.first()];
+        nearest.into_iter().flatten().any(|text| !self.0.contains_key(text))
+    }
+
+    /// The places of the texts that an element holds. None if its neighbours are not among the page's.
+    fn span(&self, position: &Position) -> Option<Range<usize>> {
+        let start = position.texts_before.first().map_or(Some(0), |text| Some(self.place(text)? + 1))?;
+        Some(start..position.texts_after.first().map_or(Some(usize::MAX), |text| self.place(text))?)
     }
 
     fn neighbours(&self, old: &Position, new: &Position) -> Neighbours {
-        let start = if new.text_before.is_some() { self.place(new.text_before).map(|at| at + 1) } else { Some(0) };
-        let end = if new.text_after.is_some() { self.place(new.text_after) } else { Some(usize::MAX) };
-        let span = start.zip(end);
-        if let Some(((start, end), inside)) = span.zip(self.place(old.text_inside)) {
-            return if (start..end).contains(&inside) { Neighbours::Same } else { Neighbours::Elsewhere };
+        let span = self.span(new);
+        if let Some((span, inside)) = span.as_ref().zip(old.text_inside.and_then(|text| self.place(&text))) {
+            return if span.contains(&inside) { Neighbours::Same } else { Neighbours::Elsewhere };
         }
-        if is_shared(old.text_before, new.text_before) || is_shared(old.text_after, new.text_after) {
+        if is_shared(old.texts_before.first(), new.texts_before.first())
+            || is_shared(old.texts_after.first(), new.texts_after.first())
+        {
             return Neighbours::Same;
         }
-        let (before, after) = (self.place(old.text_before), self.place(old.text_after));
+        let [before, after] =
+            [&old.texts_before, &old.texts_after].map(|texts| texts.iter().find_map(|it| self.place(it)));
         let have_swapped = before.zip(after).is_some_and(|(before, after)| before > after);
         let is_outside =
-            span.is_some_and(|(start, end)| before.is_some_and(|it| it >= end) || after.is_some_and(|it| it < start));
+            span.is_some_and(|span| before.is_some_and(|it| it >= span.end) || after.is_some_and(|it| it < span.start));
         // Texts may also have moved around an element that has not.
         let has_stayed = (&old.lineage, &old.ranks) == (&new.lineage, &new.ranks);
         if is_outside && !have_swapped && !has_stayed { Neighbours::Elsewhere } else { Neighbours::Unknown }
@@ -73,35 +84,35 @@ fn surplus(one: &[&str], other: &[&str]) -> Option<usize> {
 
 pub fn may_be_same(old: &Traits, new: &Traits, texts: &Texts) -> bool {
     let (Some(was), Some(is)) = (old.position(), new.position()) else { return is_alike_without_place(old, new) };
-    let has_same_text = !old.markup.text.is_empty() && old.markup.text == new.markup.text;
+    let neighbours = texts.neighbours(was, is);
+    let has_same_text = (!old.markup.text.is_empty() && old.markup.text == new.markup.text)
+        || is_shared(was.text_inside, is.text_inside);
     // The data decides which rows of a list have a fault, and what they show.
-    let follows_data =
-        old.kind.is_some() && new.kind.is_some() && (old.is_in_table() || old.likes > 1 || has_same_text);
-    let neighbours = match texts.neighbours(was, is) {
-        Neighbours::Elsewhere if !follows_data => return false,
-        neighbours => neighbours,
-    };
-    // A fix to another fault may turn a div into a button, or an h4 into an h3.
-    let is_same_kind = old.markup.tag == new.markup.tag
-        || has_same_text
-        || is_shared(was.text_inside, is.text_inside)
-        || (old.names.agree(&new.names) && neighbours == Neighbours::Same);
-    let is_other_field = old.names.field.is_some() && new.names.field.is_some() && old.names.field != new.names.field;
-    // An image that has taken another's place has its fault too. One beside it has its own.
-    let has_same_rank = was.ranks.iter().take(2).eq(is.ranks.iter().take(2));
-    let is_a_neighbour = old.names.conflict(&new.names)
-        && !has_same_rank
-        && !follows_data
-        && !is_shared(was.text_inside, is.text_inside);
-    let is_other_code = files(old, new).is_some_and(|(old, new)| old != new) && neighbours != Neighbours::Same;
-    if !is_same_kind || (is_other_field && !old.is_in_table()) || is_a_neighbour || is_other_code {
+    let is_listed = old.kind.is_some() && new.kind.is_some() && old.colours == new.colours;
+    let follows_data = is_listed && (old.is_in_table() || old.likes > 1 || has_same_text);
+    if neighbours == Neighbours::Elsewhere && !(follows_data && is_in_same_list(old, new)) {
         return false;
     }
+
+    // A fix to another fault may turn a div into a button, or an h4 into an h3.
+    let is_named_there = old.names.agree(&new.names) && neighbours == Neighbours::Same;
+    let is_other_tag = old.markup.tag != new.markup.tag && !has_same_text && !is_named_there;
+    let is_other_field = old.names.field.is_some() && new.names.field.is_some() && old.names.field != new.names.field;
+    let is_other_code = files(old, new).is_some_and(|(old, new)| old != new) && neighbours != Neighbours::Same;
+    // An image that has taken another's place has its fault too. One beside it has its own.
+    let has_taken_its_place = was.ranks.iter().take(2).eq(is.ranks.iter().take(2));
+    let is_renamed = old.names.conflict(&new.names) && !follows_data && !is_shared(was.text_inside, is.text_inside);
+    let is_restyled = old.markup.shares_no_class_with(&new.markup) && !has_same_text && !is_named_there;
+    let is_a_neighbour = (is_renamed && !has_taken_its_place) || (is_restyled && was.ranks != is.ranks);
+    if is_other_tag || (is_other_field && !old.is_in_table()) || is_other_code || is_a_neighbour {
+        return false;
+    }
+
     match surplus(&old.skeleton, &new.skeleton) {
         Some(0) => {
             let is_in_like_list =
                 was.item.is_some() == is.item.is_some() || overlap(&old.outer_words, &new.outer_words) > 0.7;
-            neighbours == Neighbours::Same || is_in_like_list
+            neighbours == Neighbours::Same || was.ranks == is.ranks || (is_in_like_list && (has_same_text || new.has_parent_of(old)))
         }
         // A fix may also put a landmark or a list around it, but a twin may lie just beside it.
         Some(1..=2) => {
@@ -111,6 +122,11 @@ pub fn may_be_same(old: &Traits, new: &Traits, texts: &Texts) -> bool {
         }
         _ => false,
     }
+}
+
+fn is_in_same_list(old: &Traits, new: &Traits) -> bool {
+    let ranks = |traits: &Traits| traits.position().and_then(|it| Some(it.ranks.get(it.item? as usize + 1..)?.to_vec()));
+    ranks(old) == ranks(new) || (old.heading() == new.heading() && old.stems() == new.stems())
 }
 
 /// Where their components are written, if that is known of both.
@@ -126,7 +142,7 @@ fn is_alike_without_place(old: &Traits, new: &Traits) -> bool {
     }
     let has_same_selector = old.finding.selector == new.finding.selector;
     let is_listed = new.kind.is_some() && old.markup.shape() == new.markup.shape();
-    let has_same_content = old.markup.text == new.markup.text && old.markup.shape() == new.markup.shape();
+    let has_same_content = old.markup.text == new.markup.text && !old.markup.shares_no_class_with(&new.markup);
     let is_named_alike =
         !old.names.conflict(&new.names) || (is_listed && new.likes > 1 && old.names.field == new.names.field);
     old.markup.tag == new.markup.tag && is_named_alike && (has_same_selector || has_same_content || is_listed)
@@ -135,24 +151,25 @@ fn is_alike_without_place(old: &Traits, new: &Traits) -> bool {
 /// Only the order of these matters.
 pub fn score(old: &Traits, new: &Traits) -> f64 {
     let (was, is) = (old.finding, new.finding);
-    let heading = |traits: &Traits| traits.finding.context.as_ref().and_then(|context| context.heading.clone());
     let mut signs = vec![
         (4.0, component_of(&was.state) == component_of(&is.state)),
-        (3.0, was.source == is.source),
+        (1.5, was.source == is.source),
+        (6.0, old.colours == new.colours),
         (3.0, old.names.agree(&new.names)),
         (3.0, is_shared(old.text_near(), new.text_near())),
         (3.0, files(old, new).is_some() && was.location == is.location),
         (2.0, old.landmark() == new.landmark()),
         (2.0, was.selector == is.selector),
-        (1.0, heading(old) == heading(new)),
+        (1.0, old.heading() == new.heading()),
         (0.5, was.fingerprint == is.fingerprint),
     ];
     let mut score = 4.0 * overlap(&old.words, &new.words) + 4.0 * overlap(&old.outer_words, &new.outer_words);
     if let Some((was, is)) = old.position().zip(new.position()) {
         signs.extend([
             (6.0, is_shared(was.text_inside, is.text_inside)),
-            (3.0, was.text_before == is.text_before),
-            (3.0, was.text_after == is.text_after),
+            (3.0, was.texts_before.first() == is.texts_before.first()),
+            (3.0, was.texts_after.first() == is.texts_after.first()),
+            (2.0, was.ranks == is.ranks),
         ]);
         let same_ranks = was.ranks.iter().zip(&is.ranks).filter(|(was, is)| was == is).count();
         score += 3.0 * same_ranks as f64 / was.ranks.len().max(1) as f64;

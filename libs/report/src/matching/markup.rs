@@ -60,6 +60,17 @@ impl Markup {
         !self.attribute("class").trim().is_empty()
     }
 
+    /// Those that a person wrote.
+    fn classes(&self) -> impl Iterator<Item = &str> {
+        self.attribute("class").split_whitespace().filter(|name| is_written(name))
+    }
+
+    /// False if it has none to go by.
+    pub fn shares_no_class_with(&self, other: &Self) -> bool {
+        let has_any = self.classes().any(is_written_class);
+        has_any && !self.classes().any(|name| other.classes().any(|it| it == name))
+    }
+
     pub fn names(&self) -> Names {
         let written = |name| self.attributes.get(name).filter(|value| is_written(value)).cloned();
         let address = |name| self.attributes.get(name).map(|value| steady_address(value));
@@ -68,9 +79,9 @@ impl Markup {
         Names { field, others: [id, kind, test_id, address("src"), address("href"), self.icon.clone()] }
     }
 
-    /// What the copies of one piece of code have in common, within one build.
+    /// What the copies of one piece of code have in common.
     pub fn shape(&self) -> String {
-        let first_class = self.attribute("class").split_whitespace().next().unwrap_or_default();
+        let first_class = self.classes().next().unwrap_or_default();
         let [role, kind] = ["role", "type"].map(|name| self.attribute(name));
         without_digits(&format!("{} .{first_class} [{role}] {kind}", self.tag))
     }
@@ -119,6 +130,13 @@ pub fn is_written(name: &str) -> bool {
     static WORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([A-Z]?[a-z]{2,}|[a-z]\b|[-_])+$"));
     static HASHED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(css|sc|jsx|svelte|radix)-|^_|[b-df-hj-np-tv-xz]{5}"));
     WORDS.is_match(name) && !HASHED.is_match(name)
+}
+
+/// A class in lower case, which may have a size in it, as `col-md-8` does. A generated one may look like words, but
+/// is seldom all in lower case.
+pub fn is_written_class(name: &str) -> bool {
+    static SIZE: LazyLock<Regex> = LazyLock::new(|| pattern(r"-[0-9]{1,3}[a-z]?\b"));
+    !name.contains(char::is_uppercase) && is_written(&SIZE.replace_all(name, "-"))
 }
 
 /// The words of its path, without the host, the query, numbers and a build's hash.

@@ -64,10 +64,9 @@ fn by_rule<'a>(findings: &[Traits<'a>], is_free: impl Fn(usize) -> bool) -> BTre
     places
 }
 
-/// Places in `new` of the findings that only repeat a known one in further rows of its list. `colours` tell apart
-/// findings that look the same but for those.
-pub fn further_rows(new: &[Traits], is_known: &[bool], colours: &[u64]) -> Vec<usize> {
-    let kind_of = |place: usize| Some((new[place].kind?, colours[place]));
+/// Places in `new` of the findings that only repeat a known one in further rows of its list.
+pub fn further_rows(new: &[Traits], is_known: &[bool]) -> Vec<usize> {
+    let kind_of = |place: usize| new[place].kind;
     // By kind, and by row: how many are known there.
     let mut known = HashMap::<_, HashMap<_, usize>>::new();
     for (place, kind) in (0..new.len()).filter(|place| is_known[*place]).filter_map(|it| Some((it, kind_of(it)?))) {

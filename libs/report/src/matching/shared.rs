@@ -46,11 +46,14 @@ fn keys(traits: &Traits, setting: &Setting) -> Vec<u64> {
     let Some(position) = traits.position() else { return vec![key_without_place(traits, setting)] };
     let element =
         hash((setting, &finding.rule, &traits.markup.tag, &traits.markup.text, &traits.names, &traits.skeleton));
-    let is_of_whole_page = ["html", "body", "meta", "title"].contains(&traits.markup.tag.as_str());
+    let is_of_whole_page = ["html", "body", "meta"].contains(&traits.markup.tag.as_str());
     if traits.is_around_content() || is_of_whole_page {
         return vec![hash((element, traits.landmark_role()))];
     }
-    let sides = [position.text_before.map(|text| (text, "before")), position.text_after.map(|text| (text, "after"))];
+    let sides = [
+        position.texts_before.first().map(|text| (text, "before")),
+        position.texts_after.first().map(|text| (text, "after")),
+    ];
     sides.iter().flatten().map(|side| hash((element, side))).collect()
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use a11yfarm_proto::Position;
 
-use super::markup::{Markup, Names, is_written, without_digits};
+use super::markup::{Markup, Names, colours, is_written, is_written_class};
 use crate::{Earlier, states::component_of};
 
 /// What lies around a page's own content, and so shows on every page.
@@ -24,6 +24,8 @@ pub struct Traits<'a> {
     pub markup: Markup,
     pub names: Names,
     pub words: BTreeSet<u64>,
+    /// Of a finding about contrast.
+    pub colours: Vec<&'a str>,
     /// The ancestors that give it a purpose, from the nearest. Wrappers come and go.
     pub skeleton: Vec<&'a str>,
     /// The tags, ids and classes of its ancestors.
@@ -61,7 +63,8 @@ fn purpose_of(name: &str) -> Option<&'static str> {
 
 /// Its tag and first class, which the same code gives every copy.
 pub fn stem(name: &str) -> String {
-    without_digits(&format!("{}.{}", role_or_tag(name), name.split('.').nth(1).unwrap_or_default()))
+    let class = name.split('.').skip(1).find(|class| is_written(class));
+    format!("{}.{}", role_or_tag(name), class.unwrap_or_default())
 }
 
 impl<'a> Traits<'a> {
@@ -80,6 +83,7 @@ impl<'a> Traits<'a> {
         let mut traits = Self {
             finding,
             names: markup.names(),
+            colours: colours(&finding.summary),
             words: markup.words().map(hash).collect(),
             skeleton: outer.filter_map(|name| purpose_of(name)).collect(),
             outer_words: outer_words.map(hash).collect(),
@@ -101,7 +105,7 @@ impl<'a> Traits<'a> {
         let within_item: Vec<_> = position.lineage.get(1..=item)?.iter().map(|name| role_or_tag(name)).collect();
         let list = (position.lineage.get(item + 1..)?, position.ranks.get(item + 1..)?);
         let line = location.as_ref().filter(|it| it.component.is_some()).map(|it| (&it.file, it.line));
-        Some(hash((rule, component_of(state), self.markup.purpose(), within_item, list, line)))
+        Some(hash((rule, component_of(state), self.markup.purpose(), &self.colours, within_item, list, line)))
     }
 
     pub fn position(&self) -> Option<&'a Position> {
@@ -111,6 +115,23 @@ impl<'a> Traits<'a> {
     /// Which row, item or card it is in.
     pub fn item(&self) -> Option<u32> {
         self.position().and_then(|position| position.ranks.get(position.item? as usize).copied())
+    }
+
+    /// Its tag and first class, and those of its ancestors.
+    pub fn stems(&self) -> Vec<String> {
+        self.position().iter().flat_map(|position| &position.lineage).map(|name| stem(name)).collect()
+    }
+
+    /// Whether one of its nearest ancestors has a class of the parent of `old`, if that had any.
+    pub fn has_parent_of(&self, old: &Self) -> bool {
+        let classes = |name: &'a String| name.split('.').skip(1).filter(|class| is_written_class(class));
+        let wanted: Vec<_> = old.position().iter().flat_map(|it| it.lineage.get(1)).flat_map(classes).collect();
+        let mut own = self.position().into_iter().flat_map(|it| it.lineage.iter().skip(1).take(3)).flat_map(classes);
+        wanted.is_empty() || own.any(|class| wanted.contains(&class))
+    }
+
+    pub fn heading(&self) -> Option<&'a str> {
+        self.finding.context.as_ref()?.heading.as_deref()
     }
 
     pub fn is_in_table(&self) -> bool {

@@ -45,13 +45,10 @@ const asks = (link) =>
   ) ||
   (link.parentNode !== null && selectorsAt(link.parentNode).some((css) => matches(link, css)));
 
-/** Also in the frames of its origin, where `instanceof` does not hold. @param {Document} root @returns {HTMLAnchorElement[]} */
-const linksIn = (root) =>
-  below(root).flatMap((/** @type {any} */ one) => (one.contentDocument ? linksIn(one.contentDocument) : one.localName === "a" ? [one] : []));
-
 // A link with a method shares its address with the plain link that shows the same thing.
-const links = linksIn(document)
-  .filter((link) => typeof link.href === "string" && link.href && !link.matches("[data-method], [data-turbo-method]"));
+const links = below(document)
+  .filter((one) => one instanceof HTMLAnchorElement)
+  .filter((link) => link.href && !link.matches("[data-method], [data-turbo-method]"));
 export default links
   .slice(0, 5000)
   .filter(asks)

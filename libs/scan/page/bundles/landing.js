@@ -224,7 +224,7 @@ export const takesSecret = (field) =>
   /password|one-time-code|cc-/i.test(field.getAttribute("autocomplete") ?? "") ||
   /pass|pwd|mdp|secret|token|otp|cv[vc]|(^|[^a-z])pin([^a-z]|$)/i.test(`${field.id} ${field.getAttribute("name")}`);
 
-/** Another site's frame must not steer a crawl, and its handlers cannot be read. @param {Window} view @returns {boolean} */
+/** Another site's frame must not steer a crawl. @param {Window} view @returns {boolean} */
 const isOfTopOrigin = (view) => view === top || (view.frameElement !== null && isOfTopOrigin(view.parent));
 
 export const links = () =>

@@ -10,6 +10,8 @@ const MAX_CLASSES = 3;
 const MAX_NAME = 40;
 const MAX_TEXTS = 3000;
 const MAX_TEXT = 200;
+/** Of the texts on one side of an element, those that are looked at and those that are kept. */
+const [REACH, MAX_MARKS] = [40, 3];
 /** A shorter text, such as a figure or a unit, comes and goes with the data. */
 const HAS_WORD = /\p{L}{3}|[\p{sc=Han}\p{sc=Hangul}]{2}/u;
 const ITEM = "tr, li, article, [role=row], [role=listitem], [role=option], [role=article], [role=treeitem]";
@@ -85,6 +87,9 @@ const reading = once(() => {
 
 export const singleTexts = () => reading().single.slice(0, MAX_TEXTS);
 
+/** The nearest, and in case that is reworded a few more, without figures. @param {string[]} texts From the nearest. */
+const marks = (texts) => texts.filter((text, place) => place === 0 || !/\d/.test(text)).slice(0, MAX_MARKS);
+
 /** @param {Element} element */
 export function positionOf(element) {
   const isAround = (/** @type {Element} */ one) => one === element || !one.matches("html, body, slot");
@@ -96,8 +101,8 @@ export function positionOf(element) {
     lineage: line.map(nameOf),
     ranks: line.map(rankOf),
     item: item < 0 ? null : item,
-    textBefore: single[start - 1],
+    textsBefore: start === undefined ? [] : marks(single.slice(Math.max(start - REACH, 0), start).reverse()),
     textInside: start < end ? single[start] : undefined,
-    textAfter: single[end],
+    textsAfter: end === undefined ? [] : marks(single.slice(end, end + REACH)),
   };
 }

@@ -12,9 +12,9 @@ pub struct Measured {
     lineage: Vec<String>,
     ranks: Vec<u32>,
     item: Option<u32>,
-    text_before: Option<String>,
+    texts_before: Vec<String>,
     text_inside: Option<String>,
-    text_after: Option<String>,
+    texts_after: Vec<String>,
 }
 
 /// Secrets go first, so that none can be guessed from its digest.
@@ -30,8 +30,14 @@ impl Measured {
             self.lineage.push("iframe".into());
             self.ranks.push(1);
         }
-        let texts = [self.text_before, self.text_inside, self.text_after];
-        let [text_before, text_inside, text_after] = texts.map(|text| Some(digest(text?, redactor)));
-        Position { lineage: self.lineage, ranks: self.ranks, item: self.item, text_before, text_inside, text_after }
+        let digests = |texts: Vec<String>| texts.into_iter().map(|text| digest(text, redactor)).collect();
+        Position {
+            lineage: self.lineage,
+            ranks: self.ranks,
+            item: self.item,
+            texts_before: digests(self.texts_before),
+            text_inside: self.text_inside.map(|text| digest(text, redactor)),
+            texts_after: digests(self.texts_after),
+        }
     }
 }
