@@ -135,7 +135,7 @@ async fn the_command_line_outlasts_a_restart_of_its_gateway() {
     let _again =
         cluster.app.spawn(&["gateway", "--allow-anonymous", "--listen", gateway.url.trim_start_matches("http://")]);
     assert_eq!(client.exit_code().await, Some(1));
-    assert_eq!(client.log().matches("1 findings").count(), 2);
+    assert_eq!(client.log().matches("1 finding").count(), 2);
 }
 
 #[tokio::test]

@@ -178,7 +178,7 @@ async fn an_interrupted_crawl_still_writes_what_it_found() {
     let (_, _never) = site.held("/held");
     let start = site.page("/", &(links(&["/held"]) + FAULT));
     let mut run = app.spawn(&["scan", "--crawl", &start, "--format", "json", "--output", "out/report.json"]);
-    run.logged("1 findings").await;
+    run.logged("1 finding").await;
     run.signal(Signal::INT);
     assert_eq!(run.exit_code().await, Some(3));
     let report: Value = serde_json::from_slice(&std::fs::read(app.path("out/report.json")).unwrap()).unwrap();

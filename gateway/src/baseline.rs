@@ -1,9 +1,8 @@
 //! What a job's findings are judged against: an earlier job (`since`), a report (`baseline`) and waivers. Results are
 //! stored whole, and compared when they are read.
 
-use std::fs::File;
+use std::{fs::File, io::Cursor};
 
-use a11yfarm_farm::{hash, store::Keep, timing::LIFETIME};
 use a11yfarm_proto::{AnalyzeRequest, Failure, FailureCode, Job, JobKind, PageResult, Result};
 use a11yfarm_report::{
     Baseline, Waiver,
@@ -13,12 +12,11 @@ use a11yfarm_report::{
 use crate::{
     Caller,
     export::{aside, each_page, gather, unwritable},
+    kept::KEPT,
     validate::ensure,
 };
 
-/// Starts what stands in a job for a report that came with the call.
-const KEPT: &str = "kept:";
-/// Starts one that a caller on its own machine reads, wherever its job runs.
+/// Starts what stands in a job for a report that a caller on its own machine reads, wherever its job runs.
 const FILE: &str = "file:";
 
 pub enum Reference {
@@ -71,13 +69,9 @@ impl Caller {
             given.insert_str(0, FILE);
             return Ok(());
         }
-        let (service, report) = (&self.ara.service, std::mem::take(given).into_bytes());
-        read_report(std::io::Cursor::new(report.clone())).await?;
-        // A pipeline sends the same one each time, which is then kept once.
-        *given = format!("{KEPT}{}", hash(&report));
-        let mut note = service.farm.note(&self.ara.organisation, given);
-        note.read().await?;
-        note.write(report, Keep::For(LIFETIME + service.retention())).await.map(drop)
+        read_report(Cursor::new(given.clone())).await?;
+        *given = self.keep(std::mem::take(given).into_bytes()).await?;
+        Ok(())
     }
 
     pub async fn baseline(&self, reference: &Reference) -> Result<Baseline> {
@@ -88,10 +82,8 @@ impl Caller {
                 aside(move || gathering.finish(&[job], None, &waivers)?.as_baseline()).await?.map_err(unwritable)
             }
             Reference::Report(name) if name.starts_with(KEPT) => {
-                let report = self.ara.service.farm.note(&self.ara.organisation, name).read().await?;
-                let report =
-                    report.ok_or_else(|| Failure::invalid("baseline", "is no longer kept: scan again with it"))?;
-                read_report(std::io::Cursor::new(report)).await
+                let gone = || Failure::invalid("baseline", "is no longer kept: scan again with it");
+                read_report(self.kept(name).await?.ok_or_else(gone)?).await
             }
             Reference::Report(given) => {
                 let path = self.local.as_ref().ok_or_else(no_files)?.path_of(given.trim_start_matches(FILE));

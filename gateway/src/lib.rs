@@ -13,6 +13,7 @@ mod caller;
 mod export;
 mod findings;
 mod grpc;
+mod kept;
 mod limits;
 mod listener;
 mod local;

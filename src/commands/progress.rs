@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use a11yfarm_proto::{Job, PageResult};
-use a11yfarm_report::words::plain;
+use a11yfarm_report::words::{counted, plain};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 pub struct Progress(ProgressBar);
@@ -31,7 +31,7 @@ impl Progress {
         let outcome = match (&page.error, &page.skipped) {
             (Some(error), _) => error.code().name(),
             (None, Some(reason)) => reason.clone(),
-            (None, None) => format!("{} findings", page.findings),
+            (None, None) => counted(page.findings as usize, "finding"),
         };
         self.line(&format!("[{count}/{}] {}: {outcome}", self.0.length().unwrap_or_default(), page.url));
     }

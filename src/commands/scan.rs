@@ -12,7 +12,10 @@ use a11yfarm_gateway::{Reference, destination, page_url, write_report};
 use a11yfarm_proto::{
     FailureCode, Job, Page, PageResult, ScanRequest, Site, SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
-use a11yfarm_report::{Baseline, Format, Gathering, Report, words::plain};
+use a11yfarm_report::{
+    Baseline, Format, Gathering, Report,
+    words::{counted, plain},
+};
 use anstream::eprintln;
 use anyhow::{Context, Result, ensure};
 use futures::{StreamExt, stream::select_all};
@@ -202,7 +205,8 @@ impl Run<'_> {
             let job_id = api
                 .submit(SubmitJobRequest { work: Some(Work::Scan(Box::new(scan))), ..Default::default() }, false)
                 .await?;
-            progress.line(&format!("job {job_id}: {} pages listed", listed.len()));
+            let more = if finds_pages { ", and more to find" } else { "" };
+            progress.line(&format!("job {job_id}: {} listed{more}", counted(listed.len(), "page")));
             let listed =
                 listed.into_iter().take(if finds_pages { 0 } else { site.max_pages.unwrap_or(u32::MAX) as usize });
             let tasks =

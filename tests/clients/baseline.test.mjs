@@ -57,9 +57,7 @@ for (let seed = 1; seed <= Math.max(SEEDS, 1); seed++) {
       wrong.push(...found.filter((it) => !expected.includes(it)).map((it) => `${about} wrongly new: ${it}`));
       wrong.push(...expected.filter((it) => !found.includes(it)).map((it) => `${about} not named: ${it}`));
       test.diagnostic(`${about}: ${JSON.stringify(JSON.parse(stdout).summary.baseline)}`);
-      if (process.env.KEEP) await writeFile(`${process.env.KEEP}/${seed}-${version.harmless}.json`, stdout); // DEBUG
     }
-    if (process.env.KEEP) await writeFile(`${process.env.KEEP}/${seed}-0.json`, first.stdout); // DEBUG
     assert.deepEqual(wrong, []);
   });
 }

@@ -199,8 +199,9 @@ it("the HTML report works by keyboard alone", patience, async (test) => {
   await use(page.getByRole("link", { name: "Skip to the findings" }));
   assert.ok(await hasFocus(page.getByRole("heading", { name: "Findings" })));
 
-  await use(page.getByRole("button", { name: "Show more elements" }));
-  assert.ok(await hasFocus(page.locator("[data-rule=label] .element").nth(5)));
+  await use(page.getByText("6 more like it"));
+  await use(page.getByRole("button", { name: "Show more repeats" }));
+  assert.ok(await hasFocus(page.locator("[data-rule=label] .element").nth(6)));
 
   const logo = page.locator("[data-rule=image-alt]");
   await use(logo.locator("summary").first());

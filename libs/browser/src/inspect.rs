@@ -12,7 +12,7 @@ use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use crate::{connection::Session, Handle, Page, Result, World, events::MAX_POST_BYTES};
+use crate::{Handle, Page, Result, World, connection::Session, events::MAX_POST_BYTES};
 
 #[derive(Deserialize)]
 struct Listeners {

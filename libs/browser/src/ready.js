@@ -1,7 +1,10 @@
 // What a page still has pending, as far as its DOM shows.
 (() => {
-  /** Globals of our isolated world, which last from one call to the next. */
-  const kept = /** @type {{ lastChange?: number, changes?: MutationObserver }} */ (globalThis);
+  /**
+   * What lasts from one call to the next. Under a plain name, an element with that id would be found in its place.
+   * @type {{ lastChange?: number, changes?: MutationObserver, startedFrames?: WeakSet<Element> }}
+   */
+  const kept = (/** @type {any} */ (globalThis)[Symbol.for("a11yfarm ready")] ??= {});
 
   /**
    * The document with its open shadow roots and the frames that it can see into.
@@ -26,8 +29,7 @@
     return distance / Math.abs(animation.playbackRate);
   };
 
-  /** @type {WeakSet<Element>} */
-  const started = (/** @type {{ startedFrames?: WeakSet<Element> }} */ (globalThis).startedFrames ??= new WeakSet());
+  const started = (kept.startedFrames ??= new WeakSet());
 
   /**
    * Lazy frames would wait for a scroll that never comes. The attribute is put back as it was.

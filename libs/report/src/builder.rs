@@ -162,7 +162,7 @@ impl<K: Ord> Builder<K> {
         if let Some(comparison) = comparison {
             // A page of maintenance answers like any other, and links to nothing.
             is_troubled |= comparison.lacks_most_pages();
-            report.messages.extend(comparison.messages(report.summary.versions.as_ref()));
+            report.messages.extend(comparison.messages(&report.summary));
             for page in comparison.left_out() {
                 let mut page = page?;
                 let name = PageName {
@@ -271,6 +271,7 @@ impl Report {
             group.faults.push(Fault {
                 sample: self.spool.put(issue)?,
                 component: component_key(issue),
+                is_pictured: false,
                 pages: Vec::new(),
                 counted_on: Default::default(),
                 written_in: Vec::new(),

@@ -145,7 +145,7 @@ impl Group {
     pub fn components(&self) -> Vec<Component<'_>> {
         let (mut components, mut places) = (Vec::<Component>::new(), HashMap::new());
         let mut faults = Vec::from_iter(self.faults.iter().enumerate());
-        faults.sort_by_key(|(_, fault)| Reverse(fault.pages.len()));
+        faults.sort_by_key(|(_, fault)| Reverse((fault.is_pictured, fault.pages.len())));
         for (place, fault) in faults {
             let at = *places.entry(fault.component).or_insert(components.len());
             if at == components.len() {
@@ -162,7 +162,7 @@ impl Group {
 /// Faults that one change is likely to mend.
 #[derive(Default)]
 pub(crate) struct Component<'a> {
-    /// Each with its place in its group, the one on most pages first. It is never empty.
+    /// Each with its place in its group, those with a picture and on most pages first. It is never empty.
     pub faults: Vec<(usize, &'a Fault)>,
     pub findings: usize,
 }
@@ -183,6 +183,7 @@ pub(crate) struct Fault {
     /// The issue as the first of these pages has it.
     pub sample: Slot,
     pub component: u64,
+    pub is_pictured: bool,
     pub pages: Vec<u32>,
     /// For those of them that repeat it under other conditions, the page where it counts.
     pub counted_on: BTreeMap<u32, u32>,
@@ -195,6 +196,7 @@ impl Fault {
 
     pub fn add(&mut self, page: u32, issue: &Finding) {
         self.pages.push(page);
+        self.is_pictured |= issue.rect.is_some();
         let written = issue.location.as_ref().map(place).filter(|place| !self.written_in.contains(place));
         self.written_in.extend(written.filter(|_| self.written_in.len() < Self::MAX_PLACES));
     }

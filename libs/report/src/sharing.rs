@@ -8,7 +8,7 @@ use crate::{
     Earlier, Finding, Page,
     grouping::fault_key,
     matching::{
-        markup::{Markup, without_digits},
+        markup::{Markup, is_written},
         traits::hash,
     },
     report::Standing,
@@ -37,8 +37,8 @@ impl Sharing {
             let place = component_of(&finding.state).is_none().then_some((&page.url, &page.name));
             // With other colours, weak contrast is another fault.
             let fault = (&finding.fingerprint, &finding.waiver, &finding.summary, Standing::of(&finding) as u8);
-            // A fingerprint ignores ids, and those with a digit may be generated.
-            let id = without_digits(Markup::of(&finding.source).attribute("id"));
+            // A fingerprint ignores ids, of which only those that a person wrote are the same at each load.
+            let id = Some(Markup::of(&finding.source).attribute("id").to_owned()).filter(|id| is_written(id));
             let (first, conditions, fault) = self
                 .first
                 .entry(hash((place, fault, id, finding.level() as u8)))

@@ -6,7 +6,7 @@ use a11yfarm_proto::Locale;
 
 use crate::{
     Finding, Report,
-    report::{Component, Group, Standing},
+    report::{Component, Fault, Group, Standing},
     terminal::{self, BOLD, DIM, GREEN, RED, YELLOW},
     words::{counted, plain},
 };
@@ -84,36 +84,38 @@ fn faults(report: &Report, out: &mut dyn Write, standing: Standing, group: &Grou
     if is_to_do {
         terminal::aside(out, "  ", &group.rule.help_url)?;
     }
-    let components: Vec<_> = group.components().into_iter().map(|component| (component.pages(), component)).collect();
-    for together in components.chunk_by(|a, b| a.0 == b.0) {
-        pages(report, out, &together[0].0)?;
-        let sample = |(_, component): &(_, Component)| report.spool.get::<Finding>(component.first().sample);
-        let findings = together.iter().map(sample).collect::<io::Result<Vec<_>>>()?;
-        for (place, ((on_pages, component), finding)) in together.iter().zip(&findings).enumerate() {
-            let fault = component.first();
-            if is_to_do {
-                let next = findings.get(place + 1).filter(|_| component.faults.len() == 1);
-                terminal::element(out, "    ", finding, next.map(|next| &next.issue))?;
-                if let [_, others @ ..] = &fault.written_in[..]
-                    && !others.is_empty()
-                {
-                    terminal::aside(out, "      ", &format!("also in {}", others.join(", ")))?;
-                }
-            } else {
-                terminal::selector(out, "    ", finding)?;
-                finding.waiver.iter().try_for_each(|reason| terminal::aside(out, "      ", reason))?;
-            }
-            if fault.pages != *on_pages {
-                terminal::aside(
-                    out,
-                    "      ",
-                    &format!("as on {}", report.short_label(&report.pages[fault.pages[0] as usize])),
-                )?;
-            }
-            repeats(report, out, component, on_pages.len() > 1)?;
+    let components = group.components();
+    let samples = components.iter().map(|component| report.spool.get::<Finding>(component.first().sample));
+    let (mut samples, mut last_pages) = (samples.peekable(), Vec::new());
+    for component in &components {
+        let (Some(finding), fault) = (samples.next().transpose()?, component.first()) else { break };
+        let on_pages = component.pages();
+        if on_pages != last_pages {
+            pages(report, out, &on_pages)?;
         }
+        if is_to_do {
+            let next = samples.peek().and_then(|next| next.as_deref().ok());
+            terminal::element(out, "    ", &finding, next)?;
+            if let [_, others @ ..] = &fault.written_in[..]
+                && !others.is_empty()
+            {
+                terminal::aside(out, "      ", &format!("also in {}", others.join(", ")))?;
+            }
+        } else {
+            terminal::selector(out, "    ", &finding)?;
+            finding.waiver.iter().try_for_each(|reason| terminal::aside(out, "      ", reason))?;
+        }
+        if fault.pages != on_pages {
+            terminal::aside(out, "      ", &format!("as on {}", first_page(report, fault)))?;
+        }
+        repeats(report, out, component, on_pages.len() > 1)?;
+        last_pages = on_pages;
     }
     writeln!(out)
+}
+
+fn first_page(report: &Report, fault: &Fault) -> String {
+    report.short_label(&report.pages[fault.pages[0] as usize])
 }
 
 /// Names the first few of a component's other elements.
@@ -131,11 +133,7 @@ fn repeats(report: &Report, out: &mut dyn Write, component: &Component, names_pa
     for (_, fault) in others.iter().take(MAX_REPEATS) {
         terminal::selector(out, "        ", &report.spool.get::<Finding>(fault.sample)?.issue)?;
         if names_page {
-            terminal::aside(
-                out,
-                "          ",
-                &format!("on {}", report.short_label(&report.pages[fault.pages[0] as usize])),
-            )?;
+            terminal::aside(out, "          ", &format!("on {}", first_page(report, fault)))?;
         }
     }
     Ok(())

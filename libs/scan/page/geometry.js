@@ -3,8 +3,9 @@
 import { outerOverflowBox } from "./dom/clipping.js";
 import { opaqueCoverOf } from "./dom/cover.js";
 import { inOneLook } from "./dom/look.js";
-import { boxOf, styleOf, textBoxOf } from "./dom/style.js";
-import { surfaceOf } from "./dom/visibility.js";
+import { boxOf, floats, styleOf, textBoxOf } from "./dom/style.js";
+import { parentOf } from "./dom/tree.js";
+import { isPainted, isSeen, surfaceOf } from "./dom/visibility.js";
 import { frameAt, namedAs } from "./elements.js";
 
 /** Where a frame's viewport is in this one. @param {number} index */
@@ -42,12 +43,18 @@ function unclipped(element) {
   return isShown ? { x: left, y: top, width: Math.max(width, 2), height: Math.max(height, 2) } : null;
 }
 
+/** Such as a link whose icon did not load: it shows nothing, but has a place. @param {Element} element */
+function isEmptyInLine(element) {
+  const parent = parentOf(element);
+  return !element.textContent?.trim() && isPainted(element) && !floats(element) && parent !== null && isSeen(parent);
+}
+
 /** In the viewport's coordinates, or why a picture taken now would not show it. @param {string[]} path */
 function sightOf(path) {
   const element = namedAs(path);
   if (!element?.isConnected) return { Err: "gone" };
   if (element.matches("html, body, head *")) return { Err: "whole_page" };
-  const surface = element.matches("area") ? null : surfaceOf(element);
+  const surface = element.matches("area") ? null : (surfaceOf(element) ?? (isEmptyInLine(element) ? element : null));
   if (!surface) return { Err: "unseen" };
   const area = unclipped(surface);
   if (!area) return { Err: "out_of_view" };

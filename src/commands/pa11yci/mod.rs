@@ -10,6 +10,7 @@ use a11yfarm_proto::{
     Conditions, Cookie, Device, Login, Page, ScanRequest, SelectorPath, Standard, Step, Waiver,
     contract::MAX_TOTAL_WAIT_MS, json::from_arguments,
 };
+use a11yfarm_site::secret::redacted;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value};
 
@@ -49,11 +50,12 @@ impl Reader<'_> {
         others.keys().for_each(|key| self.left_out(key, "pa11y-ci reads only urls and defaults"));
         self.options(&shared)?;
         let (defaults, first) = (Value::from(defaults), self.scan.pages.len());
-        for (index, entry) in urls.into_iter().enumerate() {
-            let (url, own) = match entry {
-                Entry::Url(url) => (url, Map::new()),
-                Entry::Configured { url, own } => (url, own),
-            };
+        let entries = urls.into_iter().map(|entry| match entry {
+            Entry::Url(url) => (url, Map::new()),
+            Entry::Configured { url, own } => (url, own),
+        });
+        let (addresses, owns): (Vec<_>, Vec<_>) = entries.unzip();
+        for (index, (url, own)) in addresses.iter().cloned().zip(owns).enumerate() {
             let at = format!("urls[{index}]");
             for key in
                 NOT_FOR_ONE_PAGE.iter().filter(|key| own.get(**key).is_some_and(|value| *value != defaults[**key]))
@@ -64,10 +66,16 @@ impl Reader<'_> {
             complete(&mut own, &defaults);
             let keys: Keys = from_arguments(own).map_err(|failure| failure.within(&at))?;
             let mut page = self.page(&at, &url, &keys)?;
-            // A baseline tells the states of one address by their names.
-            let earlier = self.scan.pages.iter().filter(|other| other.url == page.url).count();
-            page.name = if earlier > 0 { format!("entry {}", earlier + 1) } else { String::new() };
-            self.waive(&page, keys.ignore.iter().filter(|id| !shared.ignore.contains(id)));
+            let ignored: Vec<_> = keys.ignore.iter().filter(|id| !shared.ignore.contains(id)).collect();
+            // A baseline and a waiver tell the states of one address by their names.
+            let is_same = |other: &&String| **other == url;
+            let (earlier, in_all) =
+                (addresses[..index].iter().filter(is_same).count(), addresses.iter().filter(is_same).count());
+            if earlier > 0 || (in_all > 1 && !ignored.is_empty()) {
+                let path = url.rsplit("://").next().and_then(|rest| rest.split_once('/')).map_or("", |(_, path)| path);
+                page.name = format!("entry {} for /{:.100}", earlier + 1, redacted(path));
+            }
+            self.waive(&page, ignored.into_iter());
             self.scan.pages.push(page);
         }
         if shared.use_incognito_browser_context != Some(true) {
@@ -183,8 +191,9 @@ impl Reader<'_> {
     fn waive<'k>(&mut self, page: &Page, ignored: impl Iterator<Item = &'k String>) {
         // A file gets its address only once it is served.
         let name = Path::new(&page.url).file_stem().map(|stem| stem.to_string_lossy().replace("index", ""));
-        let pattern =
+        let address =
             if page.url.contains("://") { page.url.clone() } else { format!("/{}", name.unwrap_or_default()) };
+        let pattern = if page.name.is_empty() { address } else { page.name.clone() };
         for rule in self.rules(ignored) {
             let (page, reason) = (Some(pattern.clone()), Some("Ignored in .pa11yci".into()));
             self.scan.options.get_or_insert_default().waivers.push(Waiver {
@@ -233,6 +242,7 @@ impl Reader<'_> {
         }
         let options = self.scan.options.get_or_insert_default();
         options.exclude.extend(page.exclude);
+        options.device = options.device.take().or(page.conditions.and_then(|conditions| conditions.device));
         if options.selector.is_empty() {
             options.selector = page.selector;
         }

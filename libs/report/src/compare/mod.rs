@@ -10,10 +10,8 @@ use std::{
     io,
 };
 
-use a11yfarm_proto::Versions;
-
 use crate::{
-    Baseline, Earlier, EarlierPage, Options, Page, Unchecked,
+    Baseline, Earlier, EarlierPage, Options, Page, Summary, Unchecked,
     baseline::Entry,
     coverage::Coverage,
     identity::{Address, Identity, Setting},
@@ -152,9 +150,9 @@ impl<'a> Comparison<'a> {
         self.coverage.looked_for(old)
     }
 
-    pub fn messages(&self, versions: Option<&Versions>) -> Vec<String> {
+    pub fn messages(&self, summary: &Summary) -> Vec<String> {
         let mut messages = Vec::new();
-        if self.compared.is_empty() {
+        if self.compared.is_empty() && summary.baseline.is_none_or(|changes| changes.known == 0) {
             messages.push("No page of this scan is in the baseline, so every finding is new. Pages are matched by address, viewport and conditions.".into());
         }
         messages
@@ -169,7 +167,7 @@ impl<'a> Comparison<'a> {
                 names.join(", ")
             ));
         }
-        if let Some((before, now)) = self.baseline.versions.as_ref().zip(versions)
+        if let Some((before, now)) = self.baseline.versions.as_ref().zip(summary.versions.as_ref())
             && before.axe_core != now.axe_core
         {
             messages.push(format!(

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{
     view::{View, title_of},
-    wording::{FINDING, PAGE, impact_name},
+    wording::{self, FINDING, PAGE, impact_name},
 };
 use crate::{
     Finding,
@@ -40,7 +40,7 @@ impl View<'_> {
                             "Chacune est sans doute une seule modification. Ensemble, elles retirent ",
                             "Each is likely to be one change. Together they remove ",
                         ))
-                        (FINDING.counted(removed, locale)) (locale.pick(" sur ", " of ")) (total) "."
+                        (FINDING.counted(removed, locale)) (locale.pick(" sur ", " of ")) (wording::number(total, locale)) "."
                     }
                     ol.card.rows { @for (at, group, component) in &fixes { (self.fix(*at, group, component)) } }
                 }

@@ -112,7 +112,9 @@ pub fn may_be_same(old: &Traits, new: &Traits, texts: &Texts) -> bool {
         Some(0) => {
             let is_in_like_list =
                 was.item.is_some() == is.item.is_some() || overlap(&old.outer_words, &new.outer_words) > 0.7;
-            neighbours == Neighbours::Same || was.ranks == is.ranks || (is_in_like_list && (has_same_text || new.has_parent_of(old)))
+            neighbours == Neighbours::Same
+                || was.ranks == is.ranks
+                || (is_in_like_list && (has_same_text || new.has_parent_of(old)))
         }
         // A fix may also put a landmark or a list around it, but a twin may lie just beside it.
         Some(1..=2) => {
@@ -125,7 +127,8 @@ pub fn may_be_same(old: &Traits, new: &Traits, texts: &Texts) -> bool {
 }
 
 fn is_in_same_list(old: &Traits, new: &Traits) -> bool {
-    let ranks = |traits: &Traits| traits.position().and_then(|it| Some(it.ranks.get(it.item? as usize + 1..)?.to_vec()));
+    let ranks =
+        |traits: &Traits| traits.position().and_then(|it| Some(it.ranks.get(it.item? as usize + 1..)?.to_vec()));
     ranks(old) == ranks(new) || (old.heading() == new.heading() && old.stems() == new.stems())
 }
 

@@ -15,7 +15,9 @@ const MAX_HOLDERS = 200;
 const MAX_NAMES_TOLD = 12;
 
 /** Globals of our isolated world, which last from one call to the next. */
-const kept = /** @type {{ byRole?: Map<string, Element[]> }} */ (globalThis);
+const kept = /** @type {{ byRole?: Map<string, Element[]> }} */ (
+  /** @type {any} */ (globalThis)[Symbol.for("a11yfarm find")] ??= {}
+);
 
 /**
  * @param {Root} root

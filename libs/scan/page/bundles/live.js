@@ -4,7 +4,9 @@ import { hearTimers, rest } from "../act/time.js";
 import { watchLiveRegions } from "../dom/live.js";
 
 /** Globals of our isolated world, which last from one call to the next. */
-const kept = /** @type {{ endLiveWatch?: ReturnType<typeof watchLiveRegions>, rest?: typeof rest }} */ (globalThis);
+const kept = /** @type {{ endLiveWatch?: ReturnType<typeof watchLiveRegions>, rest?: typeof rest }} */ (
+  /** @type {any} */ (globalThis)[Symbol.for("a11yfarm live")] ??= {}
+);
 
 export const ownDocument = () => document;
 

@@ -73,8 +73,9 @@ pub async fn take_the_rest(cx: &mut Context<'_>) -> Result<Outcome> {
             issue.rect = placed.as_ref().and_then(|placed| placed.as_ref()?.moved(issue.rect));
             issue.no_picture = issue.rect.is_none().then_some(NoPicture::OutOfView.into());
         }
-        wanted.remove(0);
-        wanted.retain(may_show);
+        // What scrolling does not uncover lies over the whole page.
+        let stays_covered = wanted.remove(0).no_picture() == NoPicture::Covered;
+        wanted.retain(|issue| may_show(issue) && !(stays_covered && issue.no_picture() == NoPicture::Covered));
     }
     scene.put_back().await?;
     album.join(screenshot).await.map(|()| Outcome::default())
