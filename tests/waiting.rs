@@ -28,6 +28,14 @@ async fn an_open_event_stream_and_endless_polling_hold_nothing_up() {
 }
 
 #[tokio::test]
+async fn ids_that_name_what_our_scripts_keep_stop_nothing() {
+    let (gateway, site) = (Gateway::embedded().await, Site::new().await);
+    let named = ["changes", "lastChange", "startedFrames", "byRole"].map(|id| format!(r#"<p id="{id}">Text</p>"#));
+    let reply = gateway.scan(&site.page("/", &(named.concat() + FAULT))).await;
+    assert_eq!((reply.rules(), &reply.json["settled"]), (vec!["button-name"], &json!(true)));
+}
+
+#[tokio::test]
 async fn a_page_whose_load_never_comes_is_scanned_and_marked() {
     let (gateway, site) = (Gateway::embedded().await, Site::new().await);
     let (never, _release) = site.held("/never");

@@ -28,13 +28,22 @@ async function scan(seed, version, flags = []) {
     const answer = await fetch(real.origin + request.url.replace(/\.[0-9a-f]{8}(?=\.\w+\?v=)/, ""));
     const body = Buffer.from(await answer.arrayBuffer());
     const choices = JSON.stringify({ ...version, seed: seed * 100 + paths.indexOf(request.url) });
-    const script = `<script>addEventListener("load", () =>
-      fetch("", { method: "POST", body: JSON.stringify((${edit})(${choices})) }))</script>`;
+    // After the page's own start-up, some of which jQuery runs later than the load event.
+    const script = `<script>addEventListener("load", () => (window.jQuery ?? setTimeout)(() =>
+      fetch("", { method: "POST", body: JSON.stringify((${edit})(${choices})) })))</script>`;
     const headers = ["content-type", "content-security-policy"].map((name) => [name, answer.headers.get(name) ?? ""]);
-    response.writeHead(answer.status, Object.fromEntries(headers)).end(paths.includes(request.url) ? body + script : body);
+    response
+      .writeHead(answer.status, Object.fromEntries(headers))
+      .end(paths.includes(request.url) ? body + script : body);
   });
   harness.defer(site.close);
-  const { code, stdout, stderr } = await harness.command(["scan", ...paths.map((path) => site.origin + path), "--format", "json", ...flags]);
+  const { code, stdout, stderr } = await harness.command([
+    "scan",
+    ...paths.map((path) => site.origin + path),
+    "--format",
+    "json",
+    ...flags,
+  ]);
   assert.ok(code < 2, stderr);
   const pages = JSON.parse(stdout).pages.map(({ url, data }) => ({ path: new URL(url).pathname, data }));
   assert.equal(added.size, paths.length);
@@ -44,20 +53,26 @@ async function scan(seed, version, flags = []) {
 const line = (path, rule, ranks) => `${path} ${rule} ${ranks.slice(0, 16).join(".")}`;
 
 for (let seed = 1; seed <= Math.max(SEEDS, 1); seed++) {
-  it(`harmless edits make nothing new, and an added fault is the one named (seed ${seed})`, { timeout: 900_000 }, async (test) => {
-    const [baseline, first] = [join(await harness.folder(), "baseline.json"), await scan(seed, {})];
-    await writeFile(baseline, first.stdout);
-    const wrong = [];
-    for (const version of [{ harmless: 1 }, { harmless: 2, adds: true }, { harmless: 3, adds: true, fixes: true }]) {
-      const { pages, stdout } = await scan(seed, version, ["--baseline", baseline]);
-      const isNew = ({ baseline }) => baseline === "new";
-      const found = pages.flatMap(({ path, data }) => data.filter(isNew).map((it) => line(path, it.rule, it.position.ranks)));
-      const expected = pages.flatMap(({ path, added }) => (added ? [line(path, added.rule, added.ranks)] : []));
-      const about = JSON.stringify(version);
-      wrong.push(...found.filter((it) => !expected.includes(it)).map((it) => `${about} wrongly new: ${it}`));
-      wrong.push(...expected.filter((it) => !found.includes(it)).map((it) => `${about} not named: ${it}`));
-      test.diagnostic(`${about}: ${JSON.stringify(JSON.parse(stdout).summary.baseline)}`);
-    }
-    assert.deepEqual(wrong, []);
-  });
+  it(
+    `harmless edits make nothing new, and an added fault is the one named (seed ${seed})`,
+    { timeout: 900_000 },
+    async (test) => {
+      const [baseline, first] = [join(await harness.folder(), "baseline.json"), await scan(seed, {})];
+      await writeFile(baseline, first.stdout);
+      const wrong = [];
+      for (const version of [{ harmless: 1 }, { harmless: 2, adds: true }, { harmless: 3, adds: true, fixes: true }]) {
+        const { pages, stdout } = await scan(seed, version, ["--baseline", baseline]);
+        const isNew = ({ baseline }) => baseline === "new";
+        const found = pages.flatMap(({ path, data }) =>
+          data.filter(isNew).map((it) => line(path, it.rule, it.position.ranks)),
+        );
+        const expected = pages.flatMap(({ path, added }) => (added ? [line(path, added.rule, added.ranks)] : []));
+        const about = JSON.stringify(version);
+        wrong.push(...found.filter((it) => !expected.includes(it)).map((it) => `${about} wrongly new: ${it}`));
+        wrong.push(...expected.filter((it) => !found.includes(it)).map((it) => `${about} not named: ${it}`));
+        test.diagnostic(`${about}: ${JSON.stringify(JSON.parse(stdout).summary.baseline)}`);
+      }
+      assert.deepEqual(wrong, []);
+    },
+  );
 }

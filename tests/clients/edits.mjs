@@ -11,10 +11,15 @@ export function edit({ seed, harmless, adds, fixes }) {
   random();
   const pick = (list) => list[Math.floor(random() * list.length)];
   const some = (list, share) => list.filter(() => random() < share);
-  const hash = () => Math.floor(random() * 2 ** 32).toString(16).padStart(8, "7");
+  const hash = () =>
+    Math.floor(random() * 2 ** 32)
+      .toString(16)
+      .padStart(8, "7");
   const all = (css) => [...document.body.querySelectorAll(css)];
   const texts = () =>
-    all(":not(script, style, textarea, option, title)").flatMap((one) => [...one.childNodes].filter((node) => node instanceof Text && node.data.trim()));
+    all(":not(script, style, textarea, option, title)").flatMap((one) =>
+      [...one.childNodes].filter((node) => node instanceof Text && node.data.trim()),
+    );
 
   const [rule, markup, mend] = pick([
     ["button-name", `<button type="button" style="width: 40px; height: 40px"></button>`, ["aria-label", "Open"]],
@@ -30,8 +35,11 @@ export function edit({ seed, harmless, adds, fixes }) {
 
   // Only wording that stays between them tells a twin from the same element. In the same table, it is one more row.
   const worded = Map.groupBy(texts(), (node) => node.data.trim().replace(/\s+/g, " "));
-  const marks = [...worded].filter(([text, nodes]) => nodes.length === 1 && /\p{L}{3}/u.test(text) && !/\d/.test(text)).map(([, [node]]) => node);
-  const isBefore = (node, place) => Boolean(node.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING) || place.contains(node);
+  const marks = [...worded]
+    .filter(([text, nodes]) => nodes.length === 1 && /\p{L}{3}/u.test(text) && !/\d/.test(text))
+    .map(([, [node]]) => node);
+  const isBefore = (node, place) =>
+    Boolean(node.compareDocumentPosition(place) & Node.DOCUMENT_POSITION_FOLLOWING) || place.contains(node);
   const marksBefore = (place) => marks.filter((node) => isBefore(node, place)).length;
   const [own, ownTable] = [marksBefore(planted), planted.closest("table")];
   const elsewhere = pick(places.filter((place) => marksBefore(place) !== own && !ownTable?.contains(place)));
@@ -41,19 +49,28 @@ export function edit({ seed, harmless, adds, fixes }) {
     // Each keeps its length, since another layout could bring real faults.
     for (const node of texts()) node.data = node.data.replace(/\d/g, () => pick("0123456789"));
     const kept = fixes ? [marks[own - 1], marks[own]] : [];
-    for (const node of some(texts(), 0.4).filter((one) => !kept.includes(one))) node.data = node.data.replace(/[aeou]/g, () => pick("aeou"));
-    for (const image of all("img[src]:not([src^=data])")) image.src = image.src.replace(/\.\w+$/, `.${hash()}$&?v=${hash()}`);
+    for (const node of some(texts(), 0.4).filter((one) => !kept.includes(one)))
+      node.data = node.data.replace(/[aeou]/g, () => pick("aeou"));
+    for (const image of all("img[src]:not([src^=data])"))
+      image.src = image.src.replace(/\.\w+$/, `.${hash()}$&?v=${hash()}`);
     for (const link of all("a[href$='.html']")) link.href += `?session=${hash()}`;
     for (const one of some(all("*"), 0.4)) one.classList.add(`css-${hash()}`);
     for (const one of some(all(":not([id])"), 0.2)) one.id = `:r${hash()}:`;
     for (const one of some(all("*"), 0.3)) one.setAttribute(`data-v-${hash()}`, "");
-    for (const place of some(places, 0.1)) place.insertAdjacentHTML("afterbegin", `<p hidden>Notice ${hash()} was added</p>`);
-    for (const body of all("tbody").filter((one) => one.rows.length > 2 && !one.contains(planted) && !one.contains(elsewhere))) {
+    for (const place of some(places, 0.1))
+      place.insertAdjacentHTML("afterbegin", `<p hidden>Notice ${hash()} was added</p>`);
+    for (const body of all("tbody").filter(
+      (one) => one.rows.length > 2 && !one.contains(planted) && !one.contains(elsewhere),
+    )) {
       if (random() < 0.7) body.append(pick([...body.rows]).cloneNode(true));
       else pick([...body.rows]).remove();
     }
     // Fixes to other faults.
-    for (const one of some(all("a, button").filter((one) => one !== planted && !one.innerText.trim()), 0.2)) one.title = "More";
+    for (const one of some(
+      all("a, button").filter((one) => one !== planted && !one.innerText.trim()),
+      0.2,
+    ))
+      one.title = "More";
     if (random() < 0.5) document.documentElement.lang ||= "en";
   }
   if (fixes) planted.setAttribute(...mend);

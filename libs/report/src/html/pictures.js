@@ -65,7 +65,8 @@
   }
 
   document.addEventListener("picture", (event) => {
-    const { button, spot, label } = /** @type {CustomEvent<{button: HTMLElement, spot: Spot, label: string}>} */ (event).detail;
+    const { button, spot, label } = /** @type {CustomEvent<{button: HTMLElement, spot: Spot, label: string}>} */ (event)
+      .detail;
     drawShot(button, spot, false);
     button.addEventListener("click", () => view(spot, label));
   });

@@ -217,9 +217,11 @@
     // A page that was not seen as it was meant is never called clean.
     const { gaps, notes, isRedirected } = row.page;
     const caveats = [gaps.length && words.partly, isRedirected ? words.redirected : notes.length && words.noted];
-    for (const caveat of caveats.filter(Boolean)) badges.push(make("span", `${caveat}`, { className: "badge moderate" }), " ");
+    for (const caveat of caveats.filter(Boolean))
+      badges.push(make("span", `${caveat}`, { className: "badge moderate" }), " ");
     const lines = one(".gaps", item);
-    for (const [kind, { text, lang }] of gaps) lines.appendChild(make("li", "")).append(make("strong", kind), " ", make("span", text, { lang }));
+    for (const [kind, { text, lang }] of gaps)
+      lines.appendChild(make("li", "")).append(make("strong", kind), " ", make("span", text, { lang }));
     for (const { text, lang } of notes) lines.append(make("li", text, { lang }));
     if (!lines.childElementCount) lines.remove();
     one(".counts", item).append(...(badges.length ? badges : [make("span", words.clean, { className: "badge" })]));
@@ -247,7 +249,9 @@
     const wanted = String(new FormData(form).get("search")).toLowerCase().split(/\s+/).filter(Boolean);
     const ofRule = `${card.dataset.rule} ${one("h3", card).textContent}`;
     return (/** @type {Fault} */ { selector, source, summary, places, around, colour, state, waiver, fingerprint }) => {
-      const texts = wanted.length ? [ofRule, selector, source, summary, places, around, colour, state, waiver, fingerprint] : [];
+      const texts = wanted.length
+        ? [ofRule, selector, source, summary, places, around, colour, state, waiver, fingerprint]
+        : [];
       const text = texts.join("\n").toLowerCase();
       return wanted.every((word) => text.includes(word));
     };
@@ -257,7 +261,8 @@
   function byComponent(faults) {
     /** @type {Map<number, Fault[]>} */
     const components = new Map();
-    for (const fault of faults) components.get(fault.component)?.push(fault) ?? components.set(fault.component, [fault]);
+    for (const fault of faults)
+      components.get(fault.component)?.push(fault) ?? components.set(fault.component, [fault]);
     return [...components.values()];
   }
 
@@ -274,9 +279,13 @@
     for (const { card, list, faults, standing } of rules) {
       const { impact = "", rule } = card.dataset;
       const wanted = isInView(standing) && impacts.includes(impact) && ["", rule].includes(ruleField.value);
-      const shown = wanted ? faults.filter((fault) => fault.pages.some((page) => chosen[page])).filter(searchIn(card)) : [];
+      const shown = wanted
+        ? faults.filter((fault) => fault.pages.some((page) => chosen[page])).filter(searchIn(card))
+        : [];
       const findings = shown.flatMap((fault) => fault.pages.filter((page) => chosen[page]));
-      const repeats = shown.flatMap(({ pages, countedOn }) => pages.filter((page) => chosen[page] && countedOn && chosen[countedOn[page]]));
+      const repeats = shown.flatMap(({ pages, countedOn }) =>
+        pages.filter((page) => chosen[page] && countedOn && chosen[countedOn[page]]),
+      );
       tallies[standing] += findings.length - repeats.length;
       elements += shown.length;
       for (const page of findings) {
@@ -293,7 +302,8 @@
     for (const section of all("[data-standing]")) section.hidden = !isInView(section.dataset.standing ?? "");
 
     // A page on which the chosen rules found nothing may have other findings, so it is left out, not called clean.
-    const everyRule = impacts.length === IMPACTS.length && !ruleField.value && !choices.get("search") && !choices.has("changes");
+    const everyRule =
+      impacts.length === IMPACTS.length && !ruleField.value && !choices.get("search") && !choices.has("changes");
     const isAffected = (/** @type {typeof rows[0]} */ row) => row.known > 0 || row.counts.some(Boolean);
     const listed = rows.filter((row, page) => chosen[page] && row.page.scanned && (everyRule || isAffected(row)));
     listed.sort((a, b) => b.counts.map((count, rank) => count - a.counts[rank]).find(Boolean) ?? b.known - a.known);
@@ -303,12 +313,21 @@
     for (const [id, count] of Object.entries({ ...tallies, pages: listed.length })) {
       one(`[data-tally=${id}]`).textContent = numbers.format(count);
     }
-    const totals = [counted(tallies.open, words.newFinding ?? words.finding), tallies.known && counted(tallies.known, words.known)];
+    const totals = [
+      counted(tallies.open, words.newFinding ?? words.finding),
+      tallies.known && counted(tallies.known, words.known),
+    ];
     const status = `${totals.filter(Boolean).join(", ")} ${words.on} ${counted(listed.filter(isAffected).length, words.page)}`;
     one("#status").textContent = status;
-    const inForce = [choices.get("search"), ruleField.value, pageField.value, impacts.length < IMPACTS.length && impacts.map((impact) => words.impacts[`${impact}`])];
+    const inForce = [
+      choices.get("search"),
+      ruleField.value,
+      pageField.value,
+      impacts.length < IMPACTS.length && impacts.map((impact) => words.impacts[`${impact}`]),
+    ];
     const narrowing = inForce.flat().filter(Boolean).join(", ");
-    one("#printed").textContent = `${words.printed} ${counted(elements, words.element)}${narrowing && ` (${narrowing})`}.`;
+    one("#printed").textContent =
+      `${words.printed} ${counted(elements, words.element)}${narrowing && ` (${narrowing})`}.`;
   }
 
   /** Those that were closed before printing began. @type {HTMLDetailsElement[]} */

@@ -7,7 +7,7 @@ use std::{
 
 use a11yfarm_proto::Position;
 
-use super::traits::Traits;
+use super::traits::{Traits, stem};
 use crate::states::component_of;
 
 /// The texts that the page has only once, each with its place in the reading order.
@@ -45,9 +45,14 @@ impl Texts {
     }
 
     fn neighbours(&self, old: &Position, new: &Position) -> Neighbours {
+        // Texts may also have moved around an element that has not.
+        let stems = |position: &Position| Vec::from_iter(position.lineage.iter().map(|name| stem(name)));
+        let moved = || {
+            if old.ranks == new.ranks && stems(old) == stems(new) { Neighbours::Unknown } else { Neighbours::Elsewhere }
+        };
         let span = self.span(new);
         if let Some((span, inside)) = span.as_ref().zip(old.text_inside.and_then(|text| self.place(&text))) {
-            return if span.contains(&inside) { Neighbours::Same } else { Neighbours::Elsewhere };
+            return if span.contains(&inside) { Neighbours::Same } else { moved() };
         }
         if is_shared(old.texts_before.first(), new.texts_before.first())
             || is_shared(old.texts_after.first(), new.texts_after.first())
@@ -59,9 +64,7 @@ impl Texts {
         let have_swapped = before.zip(after).is_some_and(|(before, after)| before > after);
         let is_outside =
             span.is_some_and(|span| before.is_some_and(|it| it >= span.end) || after.is_some_and(|it| it < span.start));
-        // Texts may also have moved around an element that has not.
-        let has_stayed = (&old.lineage, &old.ranks) == (&new.lineage, &new.ranks);
-        if is_outside && !have_swapped && !has_stayed { Neighbours::Elsewhere } else { Neighbours::Unknown }
+        if is_outside && !have_swapped { moved() } else { Neighbours::Unknown }
     }
 }
 

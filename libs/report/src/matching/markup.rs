@@ -139,7 +139,7 @@ pub fn is_written_class(name: &str) -> bool {
     !name.contains(char::is_uppercase) && is_written(&SIZE.replace_all(name, "-"))
 }
 
-/// The words of its path, without the host, the query, numbers and a build's hash.
+/// The last words of its path, without numbers or a build's hash.
 fn steady_address(address: &str) -> String {
     static NOISE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)^(https?:)?//[^/]*|\?.*|^(data|blob):.*"));
     static HASH: LazyLock<Regex> = LazyLock::new(|| pattern(r"[-.]([\w-]{8})\.\w+$"));
@@ -148,8 +148,11 @@ fn steady_address(address: &str) -> String {
     if let Some(hash) = hash.map(|hash| hash.range()) {
         path.replace_range(hash, "");
     }
-    let words = path.split(|it: char| !it.is_alphanumeric());
-    words.filter(|word| !word.is_ascii() || is_written(word)).collect::<Vec<_>>().join("/")
+    let words_of = |segment: &str| {
+        let words = segment.split(|it: char| !it.is_alphanumeric());
+        words.filter(|word| !word.is_ascii() || is_written(word)).collect::<Vec<_>>().join(" ")
+    };
+    path.rsplit('/').map(words_of).find(|words| !words.is_empty()).unwrap_or_default()
 }
 
 /// The colours that a finding's summary gives.

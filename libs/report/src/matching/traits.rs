@@ -103,7 +103,10 @@ impl<'a> Traits<'a> {
             return None;
         }
         let within_item: Vec<_> = position.lineage.get(1..=item)?.iter().map(|name| role_or_tag(name)).collect();
-        let list = (position.lineage.get(item + 1..)?, position.ranks.get(item + 1..)?);
+        // The lists inside the rows of another are one list.
+        let is_row = |name: &str| matches!(purpose_of(name), Some("row" | "item"));
+        let outer = position.lineage.iter().zip(&position.ranks).skip(item + 1);
+        let list: Vec<_> = outer.map(|(name, rank)| (role_or_tag(name), (!is_row(name)).then_some(rank))).collect();
         let line = location.as_ref().filter(|it| it.component.is_some()).map(|it| (&it.file, it.line));
         Some(hash((rule, component_of(state), self.markup.purpose(), &self.colours, within_item, list, line)))
     }
@@ -113,8 +116,8 @@ impl<'a> Traits<'a> {
     }
 
     /// Which row, item or card it is in.
-    pub fn item(&self) -> Option<u32> {
-        self.position().and_then(|position| position.ranks.get(position.item? as usize).copied())
+    pub fn item(&self) -> Option<&'a [u32]> {
+        self.position().and_then(|position| position.ranks.get(position.item? as usize..))
     }
 
     /// Its tag and first class, and those of its ancestors.

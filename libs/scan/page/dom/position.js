@@ -78,7 +78,9 @@ const reading = once(() => {
   const repeats = Map.groupBy(texts, (text) => text);
   /** @type {string[]} */
   const single = [];
-  const singleBefore = texts.map((text) => (repeats.get(text)?.length === 1 ? single.push(text.toWellFormed()) - 1 : single.length));
+  const singleBefore = texts.map((text) =>
+    repeats.get(text)?.length === 1 ? single.push(text.toWellFormed()) - 1 : single.length,
+  );
   singleBefore.push(single.length);
   /** @param {Element} element */
   const spanOf = (element) => spans.get(element)?.map((place) => singleBefore[place]);
