@@ -40,8 +40,15 @@ fn render(report: &Report, faults: usize) -> io::Result<String> {
     if let Some(changes) = &summary.baseline {
         text += &format!("**{}**\n\n", changes.sentence());
     }
-    let counts = Impact::WORST_FIRST.map(|impact| summary.by_impact.of(impact).to_string());
-    text += &format!("| Critical | Serious | Moderate | Minor |\n|--:|--:|--:|--:|\n| {} |\n", counts.join(" | "));
+    let row = |standing| Impact::WORST_FIRST.map(|impact| report.counts(standing).of(impact).to_string()).join(" | ");
+    text += &match summary.baseline {
+        Some(_) => format!(
+            "| | Critical | Serious | Moderate | Minor |\n|---|--:|--:|--:|--:|\n| New | {} |\n| Known | {} |\n",
+            row(Standing::Open),
+            row(Standing::Known)
+        ),
+        None => format!("| Critical | Serious | Moderate | Minor |\n|--:|--:|--:|--:|\n| {} |\n", row(Standing::Open)),
+    };
 
     let failures = report.failures().map(|(line, error)| pair(&report.short_label(line), &error.to_string()));
     let notes = report.notes.iter().map(|(note, places)| format!("{} {}", code(note), pages(report, places)));

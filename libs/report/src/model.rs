@@ -208,6 +208,7 @@ pub struct Earlier {
 pub enum Unchecked {
     PageFailed,
     PageLeftOut,
+    OtherSample,
     OtherPage,
     OtherPart,
     OtherOptions,
@@ -225,6 +226,10 @@ impl Unchecked {
             Self::PageLeftOut => {
                 locale.pick("la page ne fait pas partie de cette analyse", "the page is not in this scan")
             }
+            Self::OtherSample => locale.pick(
+                "d’autres pages de sa route ont été analysées à sa place",
+                "other pages of its route were scanned in its place",
+            ),
             Self::OtherPage => locale.pick(
                 "l’adresse mène à une autre page, à une erreur ou à un autre état",
                 "the address now leads to another page, an error or another state",

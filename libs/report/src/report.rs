@@ -240,6 +240,12 @@ impl Report {
         self.pages.iter().filter_map(|line| Some((line, line.error.as_ref()?)))
     }
 
+    pub(crate) fn counts(&self, standing: Standing) -> Counts {
+        let mut counts = Counts::default();
+        self.groups(standing).for_each(|group| counts.add_many(group.rule.level(), group.findings));
+        counts
+    }
+
     pub(crate) fn unchecked_by_reason(&self) -> BTreeMap<Unchecked, usize> {
         let mut counts = BTreeMap::new();
         self.unchecked.iter().for_each(|it| *counts.entry(it.reason).or_default() += it.count);

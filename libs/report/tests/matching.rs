@@ -95,6 +95,36 @@ fn more_rows_are_known_and_the_button_that_was_added_is_the_one_named() {
 }
 
 #[test]
+fn rows_that_left_do_not_excuse_a_second_button_in_those_that_stay() {
+    let second = |row| placed(ICON_BUTTON, &format!("button.icon:2 td:3 tr*:{row} tbody table main"));
+    let now = (1..=3).flat_map(|row| [row_button(row), second(row)]);
+    let expected = Vec::from_iter((1..=3).flat_map(|row| second(row).selector));
+    assert_eq!(new_ones([page("/", (1..=6).map(row_button))], [page("/", now)]), expected);
+}
+
+#[test]
+fn a_field_is_followed_by_its_name_and_in_a_table_by_its_row() {
+    assert!(is_known(
+        placed(r#"<input name="p" type="text">"#, "input form"),
+        placed(r#"<input name="p" type="tel">"#, "input:2 form")
+    ));
+    let tick = |(name, row)| {
+        placed(&format!(r#"<input name="{name}">"#), &format!("input div[cell] div[row]*:{row} div[table]"))
+    };
+    let table = |names: &'static [&str]| [page("/", names.iter().zip(1..).map(tick))];
+    assert_eq!(new_ones(table(&["qty-lamp", "qty-desk"]), table(&["qty-ink", "qty-pad", "qty-pen"])), [""; 0]);
+    assert_eq!(new_ones(table(&["city"]), table(&["city", "phone"])).len(), 1, "a form that is laid out as a table");
+}
+
+#[test]
+fn three_cards_show_a_loop_and_two_do_not() {
+    let cards = |count| {
+        [page("/", (1..=count).map(|at| placed(ICON_BUTTON, &format!("button.icon div.card*:{at} div.grid main"))))]
+    };
+    assert_eq!([2, 3].map(|count| new_ones(cards(1), cards(count)).len()), [1, 0]);
+}
+
+#[test]
 fn one_more_field_or_footer_icon_is_no_row_of_data() {
     let field = |(name, rank)| placed(&format!(r#"<input name="{name}">"#), &format!("input div.group*:{rank} form"));
     let form = |names: &'static [&str]| [page("/", names.iter().zip(1..).map(field))];

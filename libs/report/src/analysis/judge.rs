@@ -72,7 +72,8 @@ pub fn judge(result: &mut PageResult, before: Option<Before>, waivers: &[Waiver]
     let expired = report.waivers.iter().filter(|waiver| waiver.expired && waiver.matched > 0);
     analysis.messages.extend(report.messages.iter().cloned().chain(expired.filter_map(|waiver| waiver.warning())));
     analysis.fixed = page.fixed.iter().map(|earlier| Finding::from(earlier).issue).collect();
-    let left_out = report.unchecked.iter().filter(|it| it.reason == Unchecked::PageLeftOut);
+    let left_out =
+        report.unchecked.iter().filter(|it| matches!(it.reason, Unchecked::PageLeftOut | Unchecked::OtherSample));
     // Of an earlier job there is only this page, under other conditions.
     let is_of_report = baseline.is_some_and(|baseline| !baseline.compares_states);
     let on_other_pages: usize = left_out.filter(|_| is_of_report).map(|it| it.count).sum();

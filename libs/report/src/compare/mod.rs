@@ -119,12 +119,13 @@ impl<'a> Comparison<'a> {
         at(&page.url, setting).map(|place| (place, true))
     }
 
-    /// Another page of the same route may stand for one, as when the data has changed.
     pub fn lacks_most_pages(&self) -> bool {
-        let is_replaced = |entry: &&Entry| {
-            entry.family.as_ref().is_some_and(|it| matches!(it, Family::Route(_)) && self.families.contains(it))
-        };
-        self.absent().filter(|entry| !is_replaced(entry)).count() > self.compared.len()
+        self.absent().filter(|entry| !self.is_replaced(entry)).count() > self.compared.len()
+    }
+
+    /// By another page of its route, as when the data has changed.
+    fn is_replaced(&self, entry: &Entry) -> bool {
+        entry.family.as_ref().is_some_and(|it| matches!(it, Family::Route(_)) && self.families.contains(it))
     }
 
     fn absent(&self) -> impl Iterator<Item = &Entry> {
@@ -137,7 +138,8 @@ impl<'a> Comparison<'a> {
         self.absent().filter(|entry| entry.findings > 0).map(|entry| {
             let mut page: EarlierPage = self.baseline.pages.spool.get(entry.slot)?;
             page.data.retain(Earlier::counts);
-            page.data.iter_mut().for_each(|old| old.reason = Some(Unchecked::PageLeftOut));
+            let reason = if self.is_replaced(entry) { Unchecked::OtherSample } else { Unchecked::PageLeftOut };
+            page.data.iter_mut().for_each(|old| old.reason = Some(reason));
             if let Some((host, _)) = self.stand_ins.iter().find(|(_, earlier)| **earlier == entry.host) {
                 page.url = page.url.replacen(&entry.host, host, 1);
             }

@@ -27,8 +27,7 @@ impl View<'_> {
     pub fn overview(&self) -> Markup {
         let (locale, summary) = (self.locale, &self.report.summary);
         // With a baseline, what is known has a figure of its own.
-        let (mut counts, groups) = (Counts::default(), Vec::from_iter(self.report.groups(Standing::Open)));
-        groups.iter().for_each(|group| counts.add_many(group.rule.level(), group.findings));
+        let (counts, groups) = (self.report.counts(Standing::Open), Vec::from_iter(self.report.groups(Standing::Open)));
         let (total, noun) = (counts.total(), if summary.baseline.is_some() { NEW_FINDING } else { FINDING });
         let rules = groups.iter().map(|group| &group.rule.rule).collect::<BTreeSet<_>>().len();
         let elements = groups.iter().map(|group| group.faults.len()).sum();

@@ -99,15 +99,25 @@ pub fn may_be_same(old: &Traits, new: &Traits, texts: &Texts) -> bool {
 
     // A fix to another fault may turn a div into a button, or an h4 into an h3.
     let is_named_there = old.names.agree(&new.names) && neighbours == Neighbours::Same;
-    let is_other_tag = old.markup.tag != new.markup.tag && !has_same_text && !is_named_there;
+    let is_styled_there = old.markup.shares_a_class_with(&new.markup)
+        && neighbours != Neighbours::Elsewhere
+        && old.colours == new.colours
+        && !old.colours.is_empty();
+    let is_other_tag = old.markup.tag != new.markup.tag && !has_same_text && !is_named_there && !is_styled_there;
     let is_other_field = old.names.field.is_some() && new.names.field.is_some() && old.names.field != new.names.field;
     let is_other_code = files(old, new).is_some_and(|(old, new)| old != new) && neighbours != Neighbours::Same;
     // An image that has taken another's place has its fault too. One beside it has its own.
     let has_taken_its_place = was.ranks.iter().take(2).eq(is.ranks.iter().take(2));
-    let is_renamed = old.names.conflict(&new.names) && !follows_data && !is_shared(was.text_inside, is.text_inside);
+    let is_renamed = old.names.conflict(&new.names)
+        && (!follows_data || old.markup.is_other_button_than(&new.markup))
+        && !is_shared(was.text_inside, is.text_inside);
     let is_restyled = old.markup.shares_no_class_with(&new.markup) && !has_same_text && !is_named_there;
     let is_a_neighbour = (is_renamed && !has_taken_its_place) || (is_restyled && was.ranks != is.ranks);
-    if is_other_tag || (is_other_field && !old.is_in_table()) || is_other_code || is_a_neighbour {
+    if is_other_tag
+        || (is_other_field && !(follows_data && old.purpose() == new.purpose()))
+        || is_other_code
+        || is_a_neighbour
+    {
         return false;
     }
 

@@ -68,7 +68,7 @@ impl Markup {
     /// False if it has none to go by.
     pub fn shares_no_class_with(&self, other: &Self) -> bool {
         let has_any = self.classes().any(is_written_class);
-        has_any && !self.classes().any(|name| other.classes().any(|it| it == name))
+        has_any && !self.shares_a_class_with(other)
     }
 
     pub fn names(&self) -> Names {
@@ -86,14 +86,27 @@ impl Markup {
         without_digits(&format!("{} .{first_class} [{role}] {kind}", self.tag))
     }
 
-    /// The shape, with the field's name or the icon.
-    pub fn purpose(&self) -> String {
-        let is_field = ["input", "select", "textarea"].contains(&self.tag.as_str());
-        let field =
-            if is_field { format!("{} {}", self.attribute("name"), self.attribute("id")) } else { String::new() };
-        let field = field.split(' ').filter(|name| !name.contains([':', '«'])).collect::<String>();
+    /// The shape, with the field's name or the button's icon.
+    pub fn purpose(&self, is_in_table: bool) -> String {
+        // The fields of a form are written one by one. Boxes to tick take their names from the data, and so do the
+        // fields of a table, after a first word.
+        let is_box = matches!(self.attribute("type"), "checkbox" | "radio");
+        let is_field = ["input", "select", "textarea"].contains(&self.tag.as_str()) && !is_box;
+        let names = ["name", "id"].map(|name| self.attribute(name));
+        let names = names.into_iter().filter(|name| is_field && !name.contains([':', '«']));
+        let words = names
+            .flat_map(|name| name.split(|it: char| !it.is_alphabetic()).take(if is_in_table { 1 } else { usize::MAX }));
         let icon = self.icon.as_deref().filter(|_| self.tag == "button").unwrap_or_default();
-        format!("{} {} {icon}", self.shape(), without_digits(&field))
+        format!("{} {} {icon}", self.shape(), words.collect::<String>())
+    }
+
+    /// The data changes the images and the links of a row, but not the icons of its buttons.
+    pub fn is_other_button_than(&self, other: &Self) -> bool {
+        self.tag == "button" && self.icon.as_ref().zip(other.icon.as_ref()).is_some_and(|(one, other)| one != other)
+    }
+
+    pub fn shares_a_class_with(&self, other: &Self) -> bool {
+        self.classes().any(|name| other.classes().any(|it| it == name))
     }
 
     /// Each attribute's name, and the words of its value and of the text.
@@ -110,8 +123,10 @@ impl Names {
         all.filter_map(|(one, other)| one.as_ref().zip(other.as_ref()))
     }
 
+    /// A field that keeps its name may change all else.
     pub fn conflict(&self, other: &Self) -> bool {
-        self.pairs(other).any(|(one, other)| one != other)
+        let is_same_field = self.field.is_some() && self.field == other.field;
+        !is_same_field && self.pairs(other).any(|(one, other)| one != other)
     }
 
     /// A `type` alone is shared by too many.

@@ -36,9 +36,16 @@ pub fn pair(old: &[Traits], new: &[Traits], texts: &Texts) -> Vec<Option<usize>>
         }
     }
     candidates.sort_by(|a, b| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
+    // The findings of rows that have left must not excuse a second one in those that stay.
+    let (row_of, mut in_rows) = (|place: usize| (new[place].kind, new[place].item()), HashMap::<_, usize>::new());
+    (0..new.len())
+        .filter(|place| pairs[*place].is_some())
+        .for_each(|place| *in_rows.entry(row_of(place)).or_default() += 1);
     for (_, _, was, is) in candidates {
-        if pairs[is].is_none() && !is_taken[was] {
-            (pairs[is], is_taken[was]) = (Some(was), true);
+        let in_its_row = in_rows.entry(row_of(is)).or_default();
+        let is_full = old[was].likes > 1 && new[is].kind.is_some() && *in_its_row >= old[was].most_in_a_row;
+        if pairs[is].is_none() && !is_taken[was] && !is_full {
+            (pairs[is], is_taken[was], *in_its_row) = (Some(was), true, *in_its_row + 1);
         }
     }
     pairs
@@ -72,15 +79,14 @@ pub fn further_rows(new: &[Traits], is_known: &[bool]) -> Vec<usize> {
     for (place, kind) in (0..new.len()).filter(|place| is_known[*place]).filter_map(|it| Some((it, kind_of(it)?))) {
         *known.entry(kind).or_default().entry(new[place].item()).or_default() += 1;
     }
-    let limits: HashMap<_, _> =
-        known.iter().map(|(kind, rows)| (*kind, (rows.len(), rows.values().copied().max()))).collect();
+    let limits: HashMap<_, _> = known.iter().map(|(kind, rows)| (*kind, rows.values().copied().max())).collect();
     let mut is_further = |place: &usize| {
         let (traits, Some(kind)) = (&new[*place], kind_of(*place)) else { return false };
-        let Some((&(known_rows, most_in_a_row), rows)) = limits.get(&kind).zip(known.get_mut(&kind)) else {
+        let Some((&most_in_a_row, rows)) = limits.get(&kind).zip(known.get_mut(&kind)) else {
             return false;
         };
-        // One image or icon among others does not show that a loop made it.
-        let is_repeated = known_rows > 1 || traits.is_in_table() || traits.has_text();
+        // Two images or icons among others do not show that a loop made them.
+        let is_repeated = traits.likes > 2 * traits.most_in_a_row || traits.is_in_table() || traits.has_text();
         let in_its_row = rows.entry(traits.item()).or_default();
         *in_its_row += 1;
         is_repeated && Some(*in_its_row) <= most_in_a_row

@@ -34,6 +34,7 @@ pub struct Traits<'a> {
     pub kind: Option<u64>,
     /// How many findings of its page are of that kind.
     pub likes: usize,
+    pub most_in_a_row: usize,
 }
 
 /// Of `tag[role]#id.class`, the role, or else the tag.
@@ -70,9 +71,15 @@ pub fn stem(name: &str) -> String {
 impl<'a> Traits<'a> {
     pub fn of_all(findings: impl IntoIterator<Item = &'a Earlier>) -> Vec<Self> {
         let mut all: Vec<_> = findings.into_iter().map(Self::of).collect();
-        let mut counts = HashMap::<_, usize>::new();
-        all.iter().filter_map(|traits| traits.kind).for_each(|kind| *counts.entry(kind).or_default() += 1);
-        all.iter_mut().for_each(|traits| traits.likes = traits.kind.map_or(0, |kind| counts[&kind]));
+        let mut kinds = HashMap::<_, HashMap<_, usize>>::new();
+        for traits in all.iter().filter(|traits| traits.kind.is_some()) {
+            *kinds.entry(traits.kind).or_default().entry(traits.item()).or_default() += 1;
+        }
+        let count = |rows: HashMap<_, usize>| (rows.values().sum(), rows.into_values().max().unwrap_or(0));
+        let counts: HashMap<_, _> = kinds.into_iter().map(|(kind, rows)| (kind, count(rows))).collect();
+        for traits in &mut all {
+            (traits.likes, traits.most_in_a_row) = counts.get(&traits.kind).copied().unwrap_or_default();
+        }
         all
     }
 
@@ -89,6 +96,7 @@ impl<'a> Traits<'a> {
             outer_words: outer_words.map(hash).collect(),
             kind: None,
             likes: 0,
+            most_in_a_row: 0,
             markup,
         };
         traits.kind = traits.find_kind();
@@ -108,7 +116,7 @@ impl<'a> Traits<'a> {
         let outer = position.lineage.iter().zip(&position.ranks).skip(item + 1);
         let list: Vec<_> = outer.map(|(name, rank)| (role_or_tag(name), (!is_row(name)).then_some(rank))).collect();
         let line = location.as_ref().filter(|it| it.component.is_some()).map(|it| (&it.file, it.line));
-        Some(hash((rule, component_of(state), self.markup.purpose(), &self.colours, within_item, list, line)))
+        Some(hash((rule, component_of(state), self.purpose(), &self.colours, within_item, list, line)))
     }
 
     pub fn position(&self) -> Option<&'a Position> {
@@ -135,6 +143,10 @@ impl<'a> Traits<'a> {
 
     pub fn heading(&self) -> Option<&'a str> {
         self.finding.context.as_ref()?.heading.as_deref()
+    }
+
+    pub fn purpose(&self) -> String {
+        self.markup.purpose(self.skeleton.contains(&"row"))
     }
 
     pub fn is_in_table(&self) -> bool {

@@ -14,7 +14,7 @@ const MAX_TEXT = 200;
 const [REACH, MAX_MARKS] = [40, 3];
 /** A shorter text, such as a figure or a unit, comes and goes with the data. */
 const HAS_WORD = /\p{L}{3}|[\p{sc=Han}\p{sc=Hangul}]{2}/u;
-const ITEM = "tr, li, article, [role=row], [role=listitem], [role=option], [role=article], [role=treeitem]";
+const ITEM = "tr, li, [role=row], [role=listitem], [role=option], [role=treeitem]";
 
 /** @param {string | null} name */
 const isPlainName = (name) => name !== null && name.length <= MAX_NAME && /^[\w-]+$/.test(name);
@@ -30,31 +30,31 @@ const nameOf = remembered((element) => {
 /** @param {Element} element */
 const kindOf = (element) => `${element.localName}.${element.classList[0] ?? ""}`;
 
-/** For each child, its place among those of its tag; and how many children each kind has. */
-const familyOf = remembered((/** @type {Element} */ parent) => {
-  const [ranks, tags, kinds] = [new Map(), new Map(), new Map()];
+/** For each child, its place among those of its tag. */
+const ranksIn = remembered((/** @type {Element} */ parent) => {
+  const [ranks, counts] = [new Map(), new Map()];
   for (const child of childrenOf(parent)) {
-    tags.set(child.localName, (tags.get(child.localName) ?? 0) + 1);
-    kinds.set(kindOf(child), (kinds.get(kindOf(child)) ?? 0) + 1);
-    ranks.set(child, tags.get(child.localName));
+    counts.set(child.localName, (counts.get(child.localName) ?? 0) + 1);
+    ranks.set(child, counts.get(child.localName));
   }
-  return { ranks, kinds };
+  return ranks;
 });
 
 /** @param {Element} element @returns {number} */
 function rankOf(element) {
   const parent = parentOf(element);
-  return (parent && familyOf(parent).ranks.get(element)) ?? 1;
+  return (parent && ranksIn(parent).get(element)) ?? 1;
 }
 
-/** Whether a loop over data is likely to have made it. A row of icon buttons is written by hand. @param {Element} element */
+/** Whether a loop over data is likely to have made it. Paragraphs, and a row of icon buttons, are written by hand. @param {Element} element */
 function isItem(element) {
-  const parent = parentOf(element);
-  const hasLikes = parent !== null && familyOf(parent).kinds.get(kindOf(element)) > 1;
-  if (element.matches(ITEM)) return hasLikes || !element.matches("article");
-  const isComponent = element.classList.length > 0 || element.localName.includes("-");
+  if (element.matches(ITEM)) return true;
+  const isComponent = element.classList.length > 0 || element.localName.includes("-") || element.matches("article");
   const showsData = Boolean(element.textContent?.trim() || element.matches("img, :has(img)") || element.shadowRoot);
-  return hasLikes && isComponent && showsData;
+  const isBesideItsLike = [element.previousElementSibling, element.nextElementSibling].some(
+    (sibling) => sibling && kindOf(sibling) === kindOf(element),
+  );
+  return isBesideItsLike && isComponent && showsData && !element.matches("p");
 }
 
 /** The texts that the page has only once, in order, and how many of them precede the start and the end of each element. */
