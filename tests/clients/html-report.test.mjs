@@ -49,6 +49,7 @@ function site(isLater) {
       `${coloured("rtl")}<div style="width: 1800px; text-align: end">${coloured("rtl-overflow")}</div>`,
       'dir="rtl"',
     ),
+    "/unstyled": page("Unstyled", '<link rel="stylesheet" href="/missing.css"><p>Nothing else is wrong here.'),
     "/clean": page("Clean", "<p>Nothing is wrong here."),
   };
 }
@@ -71,7 +72,7 @@ async function scan(isLater, paths, ...flags) {
 
 let browser, first, later;
 before(async () => {
-  first = await scan(false, ["/orders", "/billing", "/delivery", "/panes", "/rtl", "/old"]);
+  first = await scan(false, ["/orders", "/billing", "/delivery", "/panes", "/rtl", "/old", "/unstyled"]);
   later = await scan(
     true,
     ["/orders", "/billing", "/delivery", "/panes", "/old"],
@@ -121,7 +122,7 @@ it(
   patience,
   async (test) => {
     const tab = await open(test, first.address);
-    await tab.getByRole("searchbox", { name: "Search" }).fill("RTL button");
+    await tab.getByRole("searchbox", { name: "Search" }).fill("RTL bütton");
     await tab.getByLabel("Minor").uncheck();
     await tab.getByRole("navigation").getByRole("link", { name: "Pages" }).click();
     await tab.reload();
@@ -195,11 +196,13 @@ it("prints every element that the filters keep, says so, and folds up again", pa
   assert.equal(await tab.locator(".element:visible, .line:visible").count(), ROWS);
 });
 
-it("does not call a page clean that redirected", patience, async (test) => {
+it("does not call a page clean that redirected or lacked its styles", patience, async (test) => {
   const tab = await open(test, first.address);
   const row = await tab.locator("#page-list > li", { hasText: "/old" }).textContent();
   assert.match(row, /Redirected/);
-  assert.doesNotMatch(row, /No findings/);
+  const unstyled = await tab.locator("#page-list > li", { hasText: "/unstyled" }).textContent();
+  assert.match(unstyled, /scanned without \/missing\.css/);
+  assert.doesNotMatch(row + unstyled, /No findings/);
   await tab.getByRole("link", { name: "Redirected to another page: 1 page" }).waitFor();
 });
 
@@ -224,7 +227,8 @@ it(
 
 it("in French, has its notes and errors in French", patience, async (test) => {
   const tab = await open(test, later.address);
-  assert.deepEqual(await tab.locator("[lang=en]").allTextContents(), []);
+  // The baseline was in English, and has the only words for what is fixed.
+  assert.deepEqual(await tab.locator("[lang=en]").allTextContents(), ["Form elements must have labels"]);
   assert.match(await tab.locator("section:has(#failed)").textContent(), /Le serveur a répondu HTTP 404/);
   assert.match(await tab.locator("section:has(#notes)").textContent(), /redirig/);
 });

@@ -125,6 +125,7 @@ impl<K: Ord> Builder<K> {
             waivers: scan.waivers.iter().map(|waiver| WaiverUse::new(waiver, scan.started_at.date_naive())).collect(),
             hosts: identities.into_iter().map(|(host, _)| host).collect(),
             several_viewports: viewports.len() > 1,
+            baseline_language: scan.baseline.map(|baseline| baseline.options.locale.clone().unwrap_or("en".into())),
             pages: Vec::new(),
             unreached: Vec::new(),
             unchecked: Vec::new(),

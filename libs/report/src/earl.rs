@@ -24,7 +24,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for (page, line) in report.pages().zip(&report.pages) {
         let page = page?;
         let assertions: Vec<_> = tests.iter().flat_map(|(rule, test)| assertions(&page, rule, test)).collect();
-        let subject = json!({ "@type": "TestSubject", "source": page.url, "title": report.label(line), "assertions": assertions });
+        let subject = json!({ "@type": "TestSubject", "source": line.redirect.as_ref().unwrap_or(&page.url), "title": report.label(line), "assertions": assertions });
         write!(out, ",\n{subject}")?;
     }
     writeln!(out, "\n]}}")

@@ -16,6 +16,7 @@ const LIMIT: usize = 59_000;
 const FAULTS_PER_RULE: [usize; 4] = [20, 5, 1, 0];
 const MAX_PAGES: usize = 10;
 const MAX_LINES: usize = 10;
+const MAX_NOTES: usize = 40;
 const CUT: &str = "\n**This report was cut to fit a comment.** The JSON and HTML reports have the rest.\n";
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -52,17 +53,17 @@ fn render(report: &Report, faults: usize) -> io::Result<String> {
 
     let failures = report.failures().map(|(line, error)| pair(&report.short_label(line), &error.to_string()));
     let notes = report.notes.iter().map(|(note, places)| format!("{} {}", code(note), pages(report, places)));
-    let mut cut = list(&mut text, "Not scanned", failures);
+    let mut cut = list(&mut text, "Not scanned", MAX_LINES, failures);
     let gaps = report.partly_scanned().map(|line| {
         let messages: Vec<_> = line.gaps.iter().map(|(_, message)| code(message)).collect();
         format!("{}: {}", code(&report.short_label(line)), messages.join(" "))
     });
-    cut |= list(&mut text, "Partly scanned", gaps);
+    cut |= list(&mut text, "Partly scanned", MAX_LINES, gaps);
     let unchecked = report.unchecked_by_reason().into_iter();
     let unchecked = unchecked
         .map(|(reason, count)| format!("{} of the baseline: {}", counted(count, "finding"), reason.words(Locale::En)));
-    cut |= list(&mut text, "Not checked", unchecked);
-    cut |= list(&mut text, "Notes", report.warnings().iter().map(|warning| code(warning)).chain(notes));
+    cut |= list(&mut text, "Not checked", MAX_LINES, unchecked);
+    cut |= list(&mut text, "Notes", MAX_NOTES, report.warnings().iter().map(|warning| code(warning)).chain(notes));
 
     for standing in [Standing::Open, Standing::Fixed, Standing::Review, Standing::Known, Standing::Waived] {
         let title =
@@ -77,13 +78,14 @@ fn render(report: &Report, faults: usize) -> io::Result<String> {
             }
         }
     }
-    cut |= list(&mut text, "Skipped", report.skipped.iter().map(|skipped| pair(&skipped.url, &skipped.reason)));
+    cut |=
+        list(&mut text, "Skipped", MAX_LINES, report.skipped.iter().map(|skipped| pair(&skipped.url, &skipped.reason)));
     Ok(text + if cut { CUT } else { "" } + "\nAutomatic rules see only part of what can be wrong.\n")
 }
 
 /// Says whether items were left out.
-fn list(text: &mut String, title: &str, mut items: impl Iterator<Item = String>) -> bool {
-    for (place, item) in items.by_ref().take(MAX_LINES).enumerate() {
+fn list(text: &mut String, title: &str, limit: usize, mut items: impl Iterator<Item = String>) -> bool {
+    for (place, item) in items.by_ref().take(limit).enumerate() {
         if place == 0 {
             *text += &format!("\n### {title}\n\n");
         }

@@ -24,6 +24,8 @@ pub struct Report {
     pub(crate) waivers: Vec<WaiverUse>,
     pub(crate) hosts: BTreeSet<String>,
     pub(crate) several_viewports: bool,
+    /// What is fixed keeps the words that the baseline had for it.
+    pub(crate) baseline_language: Option<String>,
     pub(crate) pages: Vec<PageLine>,
     /// Each an [`crate::EarlierPage`].
     pub(crate) unreached: Vec<Slot>,

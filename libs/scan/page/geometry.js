@@ -29,7 +29,12 @@ export function extent() {
 
 /** The part of an element that the panes around it leave in sight. @param {Element} element */
 function unclipped(element) {
-  const box = styleOf(element).display === "contents" ? textBoxOf(element) : boxOf(element);
+  // A short text in a wide block would be lost in its outline.
+  const isText =
+    element.matches("p, h1, h2, h3, h4, h5, h6, div, li, dd, dt") &&
+    !element.firstElementChild &&
+    element.textContent?.trim();
+  const box = isText || styleOf(element).display === "contents" ? textBoxOf(element) : boxOf(element);
   let { left, top, right, bottom } = box;
   for (let pane = outerOverflowBox(element); pane; pane = outerOverflowBox(pane)) {
     const [edges, { overflowX, overflowY }] = [boxOf(pane), styleOf(pane)];

@@ -189,7 +189,7 @@ fn details(view: &View, standing: Standing, fault: &Fault, issue: &Finding, spot
         around: issue.context.as_ref().and_then(|context| surroundings(context, view.locale)).as_deref().map(plain),
         colour: issue.color_rule.as_ref().map(|rule| plain(&colour_rule(rule))),
         source: shown(&issue.source),
-        summary: shown(&issue.summary),
+        summary: if standing == Standing::Fixed { String::new() } else { shown(&issue.summary) },
         fix: fix.flatten().map(|fix| legible(&fix.code_fix)),
         waiver: issue.waiver.as_deref().map(shown),
         spots,

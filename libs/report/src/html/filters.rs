@@ -14,8 +14,9 @@ use crate::words::plain;
 impl View<'_> {
     pub fn filters(&self) -> Markup {
         let locale = self.locale;
+        // The first group of a rule names it, since what is fixed may be in another language.
         let titles: BTreeMap<_, _> =
-            self.groups.iter().map(|(_, it)| (plain(&it.rule.rule), title_of(&it.rule))).collect();
+            self.groups.iter().rev().map(|(_, it)| (plain(&it.rule.rule), title_of(&it.rule))).collect();
         html! {
             form #filters .card role="search" aria-labelledby="filters-title" autocomplete="off" hidden {
                 h2 #filters-title { (locale.pick("Filtrer", "Filter")) }

@@ -1,6 +1,6 @@
 //! The rules under their headings, and the list of pages.
 
-use a11yfarm_proto::Issue;
+use a11yfarm_proto::{Issue, Locale};
 use a11yfarm_rules::{advice, success_criterion};
 use maud::{Markup, html};
 
@@ -117,11 +117,17 @@ impl View<'_> {
             Standing::Fixed => ("fixed", locale.pick("Corrigée", "Fixed")),
             _ => (rule.level().name(), impact_name(rule.level(), locale)),
         };
+        let language = self
+            .report
+            .baseline_language
+            .as_ref()
+            .filter(|tag| standing == Standing::Fixed && Locale::of_tag(tag) != Some(locale));
+        let language = language.map(|tag| tag.replace('_', "-"));
         html! {
             details class={ "rule card " (tone) } data-rule=(plain(&rule.rule)) data-impact=(rule.level().name()) {
                 summary {
                     span.badge { (label) } " "
-                    h3 { (title_of(rule)) } " "
+                    h3 lang=[language] { (title_of(rule)) } " "
                     span.reach {
                         code translate="no" { (plain(&rule.rule)) } " "
                         span.extent {

@@ -244,15 +244,20 @@
     return pages.map(({ label, title }) => `${label}\n${title}`.toLowerCase().includes(wanted.toLowerCase()));
   }
 
+  /** Without case or accents. @param {string} text */
+  const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
   /** Gives whether a fault of this rule has every word that is searched for. @param {HTMLElement} card */
   function searchIn(card) {
-    const wanted = String(new FormData(form).get("search")).toLowerCase().split(/\s+/).filter(Boolean);
+    const wanted = folded(String(new FormData(form).get("search")))
+      .split(/\s+/)
+      .filter(Boolean);
     const ofRule = `${card.dataset.rule} ${one("h3", card).textContent}`;
     return (/** @type {Fault} */ { selector, source, summary, places, around, colour, state, waiver, fingerprint }) => {
       const texts = wanted.length
         ? [ofRule, selector, source, summary, places, around, colour, state, waiver, fingerprint]
         : [];
-      const text = texts.join("\n").toLowerCase();
+      const text = folded(texts.join("\n"));
       return wanted.every((word) => text.includes(word));
     };
   }
@@ -355,7 +360,14 @@
     });
   }
 
-  form.addEventListener("input", filter);
+  /** What a search or a chosen rule leaves is shown open, if it is little. */
+  function unfoldMatches() {
+    const left = rules.filter(({ card }) => !card.hidden);
+    const isNarrowed = ruleField.value || new FormData(form).get("search");
+    if (isNarrowed && left.length <= FIRST_ELEMENTS) left.forEach(({ card }) => (card.open = true));
+  }
+
+  form.addEventListener("input", () => (filter(), unfoldMatches()));
   form.addEventListener("submit", (event) => event.preventDefault());
   // The fields are reset only after the event.
   form.addEventListener("reset", () => setTimeout(filter));

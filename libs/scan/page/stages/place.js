@@ -10,10 +10,10 @@ import { isExcluded, namedAs } from "../elements.js";
 /** The address that the document came from, whatever a router has made of it since. */
 export const servedFrom = () => performance.getEntriesByType("navigation")[0]?.name ?? "";
 
-/** The paths of the style sheets and scripts that its own server did not have. */
+/** The paths of the style sheets and scripts that its own server did not give. */
 export const missingFiles = () =>
   /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"))
-    .filter(({ name, responseStatus }) => responseStatus === 404 && name.startsWith(`${location.origin}/`))
+    .filter(({ name, responseStatus }) => responseStatus >= 400 && name.startsWith(`${location.origin}/`))
     .map(({ name }) => new URL(name).pathname)
     .filter((path) => /\.(css|m?js)$/.test(path));
 

@@ -136,16 +136,16 @@ impl<'a> Placer<'a> {
 
     /// A page that lacks its styles has other faults than the real one.
     pub async fn note_missing_files(&self, response: &mut AnalyzeResponse) {
-        if self.written.as_ref().is_some_and(|written| written.sources.serves(&response.page_url)) {
-            let mut missing = self.scene.top().missing_files().await.unwrap_or_default();
-            missing.truncate(MAX_MISSING_TOLD);
-            response.messages.extend((!missing.is_empty()).then(|| {
-                format!(
-                    "The page was scanned without {}, which the served folder lacks. Give the folder that is the \
-                     site's root.",
-                    missing.join(", ")
-                )
-            }));
-        }
+        let mut missing = self.scene.top().missing_files().await.unwrap_or_default();
+        missing.truncate(MAX_MISSING_TOLD);
+        let is_of_folder = self.written.as_ref().is_some_and(|written| written.sources.serves(&response.page_url));
+        let files = missing.join(", ");
+        response.messages.extend((!missing.is_empty()).then(|| match is_of_folder {
+            true => format!(
+                "The page was scanned without {files}, which the served folder lacks. Give the folder that is the \
+                 site's root."
+            ),
+            false => format!("The page was scanned without {files}, for which its server answered with an error."),
+        }));
     }
 }
