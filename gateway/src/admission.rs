@@ -17,7 +17,7 @@ use crate::{
 
 /// A crawl has no end of its own.
 const DEFAULT_CRAWL_PAGES: u32 = 1000;
-const DEFAULT_PER_ROUTE: u32 = 3;
+pub const DEFAULT_PER_ROUTE: u32 = 3;
 /// A pre-audit is judged as a whole, in memory.
 const MAX_AUDIT_PAGES: usize = 100;
 const MAX_SOURCES: usize = 100;
@@ -64,7 +64,6 @@ pub fn check(scan: &mut ScanRequest, limits: &Limits, max_waiting: u32) -> Resul
     } else {
         most.min(DEFAULT_CRAWL_PAGES.max(scan.pages.len() as u32))
     });
-    site.per_route.get_or_insert(DEFAULT_PER_ROUTE);
     check_site(site, limits)?;
 
     for (index, page) in scan.pages.iter_mut().enumerate() {

@@ -7,7 +7,7 @@ use a11yfarm_proto::{
     FailedPage, Failure, Finding, Impact, Issue, Job, ListFindingsRequest, ListFindingsResponse, Outcome, PageGaps,
     Result, one_of,
 };
-use a11yfarm_report::{Change, Report, Waiver, WaiverUse};
+use a11yfarm_report::{Change, Report, TITLE_RULE, Waiver, WaiverUse};
 use a11yfarm_rules::all_issues;
 use chrono::Utc;
 use prost::Message;
@@ -21,10 +21,7 @@ const MAX_SIZE: u32 = 500;
 const MAX_PAGES_READ: u32 = 200;
 
 pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
-    let size = request.page_size.unwrap_or(DEFAULT_SIZE) as usize;
-    if !(1..=MAX_SIZE as usize).contains(&size) {
-        return Err(Failure::invalid("pageSize", format!("must be from 1 to {MAX_SIZE}")));
-    }
+    let size = page_size(&request)?;
     let (mut place, mut skip) = read_token(request.page_token())?;
     let floor = request.impact.as_deref().map(|impact| one_of::<Impact>("impact", impact)).transpose()?;
     let url = request.url.as_deref().map(|url| page_url("url", url)).transpose()?;
@@ -73,7 +70,12 @@ pub async fn list(farm: &Farm, job: &Job, request: ListFindingsRequest) -> Resul
 impl Caller {
     /// With the waivers applied and, if the job has something to compare with, what is new.
     pub(crate) async fn findings(&self, request: ListFindingsRequest) -> Result<ListFindingsResponse> {
-        let (job, mut answer) = (self.api.job(&request.job_id).await?, self.api.findings(request).await?);
+        let job = self.api.job(&request.job_id).await?;
+        if request.rule() == TITLE_RULE {
+            let report = export::report(self, job).await?;
+            return export::aside(move || list_titles(&report, &request)).await?;
+        }
+        let mut answer = self.api.findings(request).await?;
         let first = if answer.findings.is_empty() { None } else { export::first_scanned(&self.api, &job).await? };
         let Some(first) = first else { return Ok(answer) };
         if Reference::of_result(&first).is_some() && job.state().has_ended() {
@@ -95,6 +97,34 @@ impl Caller {
     }
 }
 
+/// No page's result has these: only a report compares pages.
+fn list_titles(report: &Report, request: &ListFindingsRequest) -> Result<ListFindingsResponse> {
+    let ((start, _), size) = (read_token(request.page_token())?, page_size(request)?);
+    let url = request.url.as_deref().map(|url| page_url("url", url)).transpose()?;
+    let mut response = ListFindingsResponse::default();
+    for (place, page) in report.pages().enumerate().skip(start as usize) {
+        if response.findings.len() == size {
+            response.next_page_token = Some(format!("{place}-0"));
+            break;
+        }
+        let page = page.map_err(export::unwritable)?;
+        let is_wanted = url.as_ref().is_none_or(|url| url.as_str() == page.url);
+        let finding = page.data.into_iter().find(|finding| is_wanted && finding.rule == TITLE_RULE);
+        response.findings.extend(finding.map(|finding| Finding {
+            url: page.url,
+            name: page.name,
+            conditions: page.conditions,
+            baseline: finding.baseline.map(change_name),
+            issue: Some(finding.issue),
+        }));
+    }
+    Ok(response)
+}
+
+fn change_name(change: Change) -> String {
+    if change == Change::New { "new" } else { "known" }.to_owned()
+}
+
 fn mark_as_judged(report: &Report, listed: &mut [Finding]) -> std::io::Result<()> {
     for page in report.pages() {
         let page = page?;
@@ -108,13 +138,19 @@ fn mark_as_judged(report: &Report, listed: &mut [Finding]) -> std::io::Result<()
             if let Some(finding) =
                 judged.get(&(&issue.rule, &issue.fingerprint)).filter(|_| baseline.as_deref() != Some("new"))
             {
-                *baseline =
-                    finding.baseline.map(|change| if change == Change::New { "new" } else { "known" }.to_owned());
+                *baseline = finding.baseline.map(change_name);
                 issue.waiver.clone_from(&finding.waiver);
             }
         }
     }
     Ok(())
+}
+
+fn page_size(request: &ListFindingsRequest) -> Result<usize> {
+    match request.page_size.unwrap_or(DEFAULT_SIZE) {
+        size @ 1..=MAX_SIZE => Ok(size as usize),
+        _ => Err(Failure::invalid("pageSize", format!("must be from 1 to {MAX_SIZE}"))),
+    }
 }
 
 fn read_token(token: &str) -> Result<(u32, usize)> {

@@ -13,7 +13,7 @@ use a11yfarm_farm::{Farm, Submission, store::Windows};
 use a11yfarm_proto::{
     AnalyzeRequest, AraWork, FORMAT_VERSION, Failure, FailureCode, Job, JobKind, JobRecord, JobState,
     ListFindingsRequest, ListFindingsResponse, Model, Organisation, Page, PageResult, Policy, Preset, Result,
-    ScanRequest, SubmitJobRequest, Task, WatchJobRequest, submit_job_request::Work,
+    ScanRequest, Site, SubmitJobRequest, Task, WatchJobRequest, submit_job_request::Work,
 };
 use a11yfarm_rgaa::Official;
 use async_trait::async_trait;
@@ -21,7 +21,7 @@ use prost::Message;
 
 use crate::{
     Api, Limits, OrganisationSettings,
-    admission::{self, past_limit},
+    admission::{self, DEFAULT_PER_ROUTE, past_limit},
     api::Events,
     findings, organisation, rule_ids, selection, validate, watch,
 };
@@ -170,7 +170,8 @@ impl Session {
             request: Some(request),
             policy: Some(policy),
             transient,
-            site: scan.site,
+            // Set only here, so that a request is the same under its idempotency key as before routes were sampled.
+            site: scan.site.map(|site| Site { per_route: site.per_route.or(Some(DEFAULT_PER_ROUTE)), ..site }),
             ara: None,
         }
     }

@@ -91,6 +91,12 @@ it("an agent mends every reported fault of the application within its budget", {
     "unlabelled-switch",
   ]);
 
+  // One title on every page has no element, and so no line: the agent looks for where titles are set.
+  const titles = await call("list_findings", { jobId: found.jobId, rule: "advanced/title-repeated", pageSize: 1 });
+  assert.deepEqual([titles.findings[0].issue.source, titles.nextPageToken], ["<title>Order Desk</title>", "1-0"]);
+  const layout = (await readFile(join(folder, "src/layout/Page.jsx"), "utf8")).split("\n");
+  await mendAt(folder, { file: "src/layout/Page.jsx", line: layout.findIndex((line) => line.includes("document.title")) + 1 });
+
   const checked = await scan({ since: found.jobId });
   assert.deepEqual(checked.changes, { new: 0, known: 0, fixed: found.summary.findings, unchecked: 0 });
   assert.deepEqual([checked.summary.scanned, checked.summary.findings, checked.topRules], [ROUTES.length, 0, []]);

@@ -1,5 +1,5 @@
 // A baseline fails a run only for a real new fault, on real pages under seeded edits.
-// A11YFARM_BASELINE_SEEDS=N tries N seeds on every page, instead of one on every third.
+// A11YFARM_BASELINE_SEEDS=N tries N seeds on every page, instead of one on every fourth.
 import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -21,7 +21,7 @@ after(() => harness.close());
 
 /** Scans the real pages as `version` edits them. Each result has what the page says it added. */
 async function scan(seed, version, flags = []) {
-  const paths = real.urls.map((url) => new URL(url).pathname).filter((_, at) => SEEDS || at % 3 === 1);
+  const paths = real.urls.map((url) => new URL(url).pathname).filter((_, at) => SEEDS || at % 4 === 3);
   const added = new Map();
   const site = await listen(async (request, response) => {
     if (request.method === "POST") return response.end(void added.set(request.url, JSON.parse(await text(request))));

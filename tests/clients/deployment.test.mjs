@@ -89,7 +89,7 @@ const helps = new Map();
 function assertCommand(words, where) {
   const command = words.slice(0, words[0] === "keys" ? 2 : 1).filter((word) => !word.startsWith("-"));
   if (!helps.has(`${command}`)) helps.set(`${command}`, run(binary, [...command, "--help"]));
-  const flags = matches(helps.get(`${command}`), /--[a-z-]+/g);
+  const flags = matches(helps.get(`${command}`), /--[a-z\d-]+/g);
   for (const flag of words.filter((word) => word.startsWith("--"))) {
     assert.ok(flags.includes(flag), `${where}: a11yfarm ${command.join(" ")} has no ${flag}`);
   }

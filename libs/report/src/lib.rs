@@ -46,4 +46,5 @@ pub use model::*;
 pub use recognise::is_report;
 pub use report::Report;
 pub use summary::{Changes, Counts, Skipped, Summary, schema};
+pub use titles::RULE as TITLE_RULE;
 pub use waiver::{Waiver, WaiverUse};

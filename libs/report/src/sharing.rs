@@ -5,14 +5,7 @@ use std::collections::HashMap;
 use a11yfarm_proto::Conditions;
 
 use crate::{
-    Earlier, Finding, Page,
-    grouping::fault_key,
-    matching::{
-        markup::{Markup, is_written},
-        traits::hash,
-    },
-    report::Standing,
-    states::component_of,
+    Earlier, Finding, Page, grouping::fault_key, matching::traits::hash, report::Standing, states::component_of,
 };
 
 #[derive(Default)]
@@ -37,11 +30,12 @@ impl Sharing {
             let place = component_of(&finding.state).is_none().then_some((&page.url, &page.name));
             // With other colours, weak contrast is another fault.
             let fault = (&finding.fingerprint, &finding.waiver, &finding.summary, Standing::of(&finding) as u8);
-            // A fingerprint ignores ids, of which only those that a person wrote are the same at each load.
-            let id = Some(Markup::of(&finding.source).attribute("id").to_owned()).filter(|id| is_written(id));
+            // A fingerprint ignores ids and classes. Those that hold a digit may be generated anew at each load.
+            let words = finding.source.split(|character: char| character == '"' || character.is_whitespace());
+            let words: Vec<_> = words.filter(|word| !word.bytes().any(|byte| byte.is_ascii_digit())).collect();
             let (first, conditions, fault) = self
                 .first
-                .entry(hash((place, fault, id, finding.level() as u8)))
+                .entry(hash((place, fault, words, finding.level() as u8)))
                 .or_insert_with(|| (number, page.conditions.clone(), fault_key(&finding)));
             if *conditions == page.conditions {
                 page.data.push(finding);

@@ -61,7 +61,7 @@ impl Titles {
         let (title, rule) = (title_of(page)?, rule(RULE)?);
         let uses = self.0.get(title)?;
         let is_shared = uses.places.len() >= MANY && uses.subjects.len() >= MANY;
-        let names_subject = without_digits(title).to_lowercase().contains(&subject_of(page)?);
+        let names_subject = title.to_lowercase().contains(&page.heading.as_ref()?.to_lowercase());
         let locale = Locale::or_english(options.locale.as_deref());
         (is_shared && !names_subject && options.runs(rule)).then(|| Issue {
             rule: RULE.into(),

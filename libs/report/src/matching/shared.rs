@@ -7,7 +7,10 @@ use a11yfarm_site::crawl::route;
 use url::Url;
 
 use super::{Traits, traits::hash};
-use crate::identity::{Address, Setting};
+use crate::{
+    identity::{Address, Setting},
+    titles,
+};
 
 /// Of one route or folder, the pages that a finding is looked for in.
 const MAX_KIN: usize = 8;
@@ -78,7 +81,8 @@ impl Shared {
 
     pub fn has(&self, traits: &Traits, setting: &Setting) -> bool {
         let mut keys = keys(traits, setting).into_iter().chain([key_without_place(traits, setting)]);
-        keys.any(|key| self.faults.get(&key) > Some(&1))
+        // Each page sets its own title.
+        traits.finding.rule != titles::RULE && keys.any(|key| self.faults.get(&key) > Some(&1))
     }
 
     pub fn kin(&self, family: &Family, setting: &Setting) -> &[usize] {
