@@ -70,7 +70,7 @@ it("an agent mends every reported fault of the application within its budget", {
 
   const found = await scan();
   assert.deepEqual([found.summary.scanned, found.summary.failed, found.moreRules], [ROUTES.length, 0, 0]);
-  const places = found.topRules.flatMap(({ places }) => places);
+  const places = found.topRules.flatMap(({ places }) => places ?? []);
 
   const fixes = await call("remediate", { jobId: found.jobId, issues: places.map(({ fingerprint }) => ({ fingerprint })) });
   assert.deepEqual(

@@ -23,7 +23,7 @@ export function edit({ seed, harmless, adds, fixes }) {
 
   const [rule, markup, mend] = pick([
     ["button-name", `<button type="button" style="width: 40px; height: 40px"></button>`, ["aria-label", "Open"]],
-    ["image-alt", `<img src="data:," width="40" height="40">`, ["alt", "A chart"]],
+    ["image-alt", `<img src="data:," width="40" height="40">`, ["alt", "Sales rose in May"]],
     ["label", `<input style="height: 40px">`, ["aria-label", "Town"]],
   ]);
   const isShown = (one) => one.checkVisibility({ visibilityProperty: true }) && one.offsetWidth > 60;

@@ -185,7 +185,7 @@ pub fn score(old: &Traits, new: &Traits) -> f64 {
             (6.0, is_shared(was.text_inside, is.text_inside)),
             (3.0, was.texts_before.first() == is.texts_before.first()),
             (3.0, was.texts_after.first() == is.texts_after.first()),
-            (2.0, was.ranks == is.ranks),
+            (3.0, was.ranks == is.ranks),
         ]);
         let same_ranks = was.ranks.iter().zip(&is.ranks).filter(|(was, is)| was == is).count();
         score += 3.0 * same_ranks as f64 / was.ranks.len().max(1) as f64;

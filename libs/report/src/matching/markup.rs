@@ -113,7 +113,10 @@ impl Markup {
     pub fn words(&self) -> impl Iterator<Item = &str> {
         let values = self.attributes.values().chain([&self.text]).chain(&self.icon);
         let words = values.flat_map(|value| value.split(|it: char| !it.is_alphanumeric()));
-        self.attributes.keys().map(String::as_str).chain(words).filter(|word| !word.is_empty())
+        let words = words.filter(|word| !word.bytes().any(|byte| byte.is_ascii_digit()) && *word != "css");
+        // A build gives a class or an id to what had none.
+        let names = self.attributes.keys().map(String::as_str).filter(|name| !["class", "id"].contains(name));
+        names.chain(words).filter(|word| !word.is_empty())
     }
 }
 

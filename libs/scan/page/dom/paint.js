@@ -214,7 +214,7 @@ export function needsNoContrast({ holder, nodes, text }) {
 /** @param {Element} holder */
 function mayBeLogo(holder) {
   const link = within(holder, "a[href]");
-  const isHome = link?.matches("[rel~=home], [href='/'], [href='./'], [href$='index.html']");
+  const isHome = link?.matches("[rel~=home]") || /^(\.?\/|[^?]*index\.html)(\?|$)/.test(link?.getAttribute("href") ?? "");
   const isInFrame = within(holder, "header, nav, aside, footer, [role=banner]");
   return lineage(holder).some((one) => {
     if (one.textContent.length > MAX_LOGO_LENGTH * 10 || tidy(one.textContent).length > MAX_LOGO_LENGTH) return false;
