@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { it } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 
+import Ajv from "ajv";
+
 import { PASSWORD, USERNAME, serveApp } from "../app/server.mjs";
 import { answerOf, Harness, root } from "./harness.mjs";
 
@@ -70,6 +72,10 @@ it("an agent mends every reported fault of the application within its budget", {
 
   const found = await scan();
   assert.deepEqual([found.summary.scanned, found.summary.failed, found.moreRules], [ROUTES.length, 0, 0]);
+  // A scan that outlasts the call answers with its job alone, and the client checks that against the same schema.
+  const ongoing = { ...answerOf(await mcp.call("get_job", { jobId: found.jobId })), next: "Poll get_job." };
+  const [validator, { outputSchema }] = [new Ajv({ strict: false }), mcp.tools.find(({ name }) => name === "scan_site")];
+  assert.ok(validator.validate(outputSchema, ongoing), validator.errorsText());
   const places = found.topRules.flatMap(({ places }) => places ?? []);
 
   const fixes = await call("remediate", { jobId: found.jobId, issues: places.map(({ fingerprint }) => ({ fingerprint })) });

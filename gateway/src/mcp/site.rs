@@ -11,9 +11,9 @@ use a11yfarm_proto::{
 };
 use a11yfarm_report::{Changes, Digest, is_report};
 use rmcp::model::JsonObject;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::progress::Progress;
@@ -72,7 +72,15 @@ pub struct ScanSite {
     idempotency_key: Option<String>,
 }
 
+/// `failedPages` is the job's count while the scan goes on, and then the digest's list.
+fn with_either_failed_pages(schema: &mut Schema) {
+    if let Some(list) = schema.pointer_mut("/properties/failedPages") {
+        *list = json!({ "anyOf": [list.take(), { "type": "integer" }] });
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
+#[schemars(transform = with_either_failed_pages)]
 pub struct Scanned {
     #[serde(flatten)]
     job: Job,
