@@ -32,6 +32,7 @@ mod unary;
 mod validate;
 mod watch;
 
+pub use admission::finds_pages;
 pub use api::Api;
 pub use ara::{Ara, AraToken, failure as ara_failure};
 pub use ara_calls::Listener;

@@ -8,7 +8,7 @@ use std::{
     path::PathBuf,
 };
 
-use a11yfarm_gateway::{Reference, destination, page_url, write_report};
+use a11yfarm_gateway::{Reference, destination, finds_pages, page_url, write_report};
 use a11yfarm_proto::{
     FailureCode, Job, Page, PageResult, ScanRequest, Site, SubmitJobRequest, WatchJobRequest, submit_job_request::Work,
 };
@@ -198,7 +198,7 @@ impl Run<'_> {
                 storybooks: whole.storybooks.iter().filter(|url| is_taken(url)).cloned().collect(),
                 ..whole.clone()
             };
-            let finds_pages = !scan.sitemaps.is_empty() || !scan.crawl.is_empty() || !scan.storybooks.is_empty();
+            let finds_pages = finds_pages(&scan);
             if scan.pages.is_empty() && !finds_pages {
                 continue;
             }

@@ -192,7 +192,7 @@ impl Report {
         all.sort_by_key(|old| old.reason);
         for alike in all.chunk_by(|one, other| one.reason == other.reason) {
             let (reason, findings) = (alike[0].reason.unwrap_or(Unchecked::Unknown), self.spool.put(&alike)?);
-            let is_handed_on = is_handed_on && !matches!(reason, Unchecked::OtherPart | Unchecked::OtherOptions);
+            let is_handed_on = is_handed_on && reason.is_handed_on();
             self.unchecked.push(NotChecked { page: page.clone(), reason, count: alike.len(), findings, is_handed_on });
         }
         Ok(())

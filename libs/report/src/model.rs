@@ -220,6 +220,11 @@ pub enum Unchecked {
 }
 
 impl Unchecked {
+    /// What comes of this scan must not hand on a finding that its own options do not cover.
+    pub(crate) fn is_handed_on(self) -> bool {
+        !matches!(self, Self::OtherPart | Self::OtherOptions)
+    }
+
     pub(crate) fn words(self, locale: Locale) -> &'static str {
         match self {
             Self::PageFailed => locale.pick("l’analyse de la page a échoué", "the page could not be scanned"),

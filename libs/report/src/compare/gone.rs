@@ -26,10 +26,10 @@ impl Comparison<'_> {
             let old = Earlier { reason: self.why_unchecked(old, page, pairing, is_other_state), ..old.clone() };
             match old.reason {
                 None => page.fixed.push(old),
-                // A baseline made from this report must not have what its own options do not cover.
-                Some(Unchecked::OtherPart | Unchecked::OtherOptions) => unchecked.push(old),
-                Some(_) => {
-                    page.unchecked.push(old.clone());
+                Some(reason) => {
+                    if reason.is_handed_on() {
+                        page.unchecked.push(old.clone());
+                    }
                     unchecked.push(old);
                 }
             }

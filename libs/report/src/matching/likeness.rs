@@ -7,7 +7,7 @@ use std::{
 
 use a11yfarm_proto::Position;
 
-use super::traits::{Traits, stem};
+use super::traits::{Traits, stems};
 use crate::states::component_of;
 
 /// The texts that the page has only once, each with its place in the reading order.
@@ -46,7 +46,6 @@ impl Texts {
 
     fn neighbours(&self, old: &Position, new: &Position) -> Neighbours {
         // Texts may also have moved around an element that has not.
-        let stems = |position: &Position| Vec::from_iter(position.lineage.iter().map(|name| stem(name)));
         let moved = || {
             if old.ranks == new.ranks && stems(old) == stems(new) { Neighbours::Unknown } else { Neighbours::Elsewhere }
         };

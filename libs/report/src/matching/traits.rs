@@ -68,6 +68,10 @@ pub fn stem(name: &str) -> String {
     format!("{}.{}", role_or_tag(name), class.unwrap_or_default())
 }
 
+pub fn stems(position: &Position) -> Vec<String> {
+    position.lineage.iter().map(|name| stem(name)).collect()
+}
+
 impl<'a> Traits<'a> {
     pub fn of_all(findings: impl IntoIterator<Item = &'a Earlier>) -> Vec<Self> {
         let mut all: Vec<_> = findings.into_iter().map(Self::of).collect();
@@ -130,7 +134,7 @@ impl<'a> Traits<'a> {
 
     /// Its tag and first class, and those of its ancestors.
     pub fn stems(&self) -> Vec<String> {
-        self.position().iter().flat_map(|position| &position.lineage).map(|name| stem(name)).collect()
+        self.position().map(stems).unwrap_or_default()
     }
 
     /// Whether one of its nearest ancestors has a class of the parent of `old`, if that had any.
