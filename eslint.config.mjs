@@ -23,6 +23,11 @@ export default [
     languageOptions: { globals: { ...globals.browser, axe: "readonly", getEventListeners: "readonly" } },
   },
   {
+    // The modules of the review page.
+    files: ["src/commands/review/page/*.js"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
     files: ["**/*.mjs"],
     languageOptions: { globals: globals.nodeBuiltin },
   },
