@@ -6,9 +6,9 @@ use prost::Message;
 use protox::prost_reflect::prost_types::field_descriptor_proto::Label;
 
 const INPUTS: &str = "AnalyzeRequest Step Cookie HttpAuth ScreenshotOptions JobRequest ListFindingsRequest \
-    RemediateRequest IssueToMend Login NewAudit Route Conditions Waiver";
+    RemediateRequest IssueToMend Login NewAudit Route Conditions Waiver Exemption";
 /// Inputs that we also write, in reports and in the record of an audit.
-const RECORDED: &str = "Step Route Conditions Waiver";
+const RECORDED: &str = "Step Route Conditions Waiver Exemption";
 const OUTPUTS: &str = "Issue Remediation Check RelatedNode AdvancedRules Rect UnscannedFrame Gap GuidedElement \
     Timings Versions Failure Job ListFindingsResponse Finding FailedPage PageGaps RemediateResponse Mended Fix FixError \
     AuditItem Item Location Context ColorRule Changes State Position";
@@ -49,9 +49,9 @@ const FIELDS: &[(&str, &str)] = &[
     ("AnalyzeRequest.baseline", r#"#[serde(default, deserialize_with = "crate::json::named_or_whole")]
         #[schemars(with = "Option<String>")]"#),
     ("AnalyzeRequest.waivers", r#"#[schemars(with = "Vec<serde_json::Map<String, serde_json::Value>>")]"#),
-    ("AnalyzeRequest.read AnalyzeRequest.story", "#[serde(skip)]"),
+    ("AnalyzeRequest.read AnalyzeRequest.story AnalyzeRequest.sketch AnalyzeRequest.exempt", "#[serde(skip)]"),
     ("Issue.position Position.item Position.text_inside Finding.baseline \
-      Waiver.rule Waiver.element Waiver.component Waiver.page Waiver.until", OMITTED),
+      Waiver.rule Waiver.element Waiver.component Waiver.page Waiver.until Exemption.derogated Exemption.reason", OMITTED),
     ("Issue.components Position.texts_before Position.texts_after", r#"#[serde(default, skip_serializing_if = "Vec::is_empty")]"#),
     ("Issue.no_picture", r#"#[serde(default, skip_serializing_if = "Option::is_none", with = "crate::json::why_no_picture")]
         #[schemars(with = "Option<String>")]"#),
@@ -111,7 +111,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for list in request.ok_or("no AnalyzeRequest")?.field.iter().filter(|field| field.label() == Label::Repeated) {
         let field = format!("AnalyzeRequest.{}", list.name());
         let is_named = |fields: &str| fields.split_whitespace().any(|named| named == field);
-        if !FIELDS.iter().any(|(fields, attributes)| is_named(fields) && attributes.contains("deserialize_with")) {
+        let is_read_otherwise = |attributes: &str| attributes.contains("deserialize_with") || attributes.contains("(skip)");
+        if !FIELDS.iter().any(|(fields, attributes)| is_named(fields) && is_read_otherwise(attributes)) {
             builder = builder.field_attribute(format!(".a11yfarm.v1.{field}"), OPTIONAL);
         }
     }

@@ -16,7 +16,7 @@ use a11yfarm_report::words::plain;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    Exit, account, analyze, audit, doctor, gateway, keys, mcp, read, record, rules, scan, session, setup, worker,
+    Exit, account, analyze, audit, doctor, gateway, keys, mcp, read, record, review, rules, sample, scan, session, setup, worker,
 };
 use settings::Settings;
 
@@ -38,8 +38,12 @@ enum Command {
     Scan(Box<scan::Arguments>),
     /// Show a page as a screen reader would meet it
     Read(read::Arguments),
+    /// Crawl a site, and propose the sample of an RGAA audit
+    Sample(sample::Arguments),
     /// Settle the RGAA criteria that measurement can, and write them to Ara if asked
     Audit(audit::Arguments),
+    /// Answer what a pre-audit left open, on a local page
+    Review(review::Arguments),
     /// Export or import the record of an Ara audit, which a retest needs
     #[command(subcommand)]
     Record(record::Command),
@@ -80,7 +84,9 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         Command::Analyze(arguments) => analyze::run(arguments, &settings).await,
         Command::Scan(arguments) => scan::run(*arguments, &settings).await,
         Command::Read(arguments) => read::run(arguments, &settings).await,
+        Command::Sample(arguments) => sample::run(arguments, &settings).await,
         Command::Audit(arguments) => audit::run(arguments, &settings).await,
+        Command::Review(arguments) => review::run(arguments, &settings).await,
         Command::Record(command) => record::run(command, &settings).await,
         Command::Session(arguments) => session::run(arguments, &settings).await,
         Command::Rules(arguments) => rules::run(arguments, &settings).await,

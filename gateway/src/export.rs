@@ -6,12 +6,17 @@ use std::{
     sync::Arc,
 };
 
+use a11yfarm_ara::EditId;
 use a11yfarm_farm::Farm;
-use a11yfarm_proto::{Failure, FailureCode, Job, JobKind, PageResult, Result, WatchJobRequest};
+use a11yfarm_pre_audit::render::Deliverable;
+use a11yfarm_proto::{Failure, FailureCode, Job, JobKind, Locale, PageResult, Result, WatchJobRequest, one_of};
 use a11yfarm_report::Gathering;
 use a11yfarm_report::{Format, Report};
+use axum::body::Body;
 use chrono::{DateTime, TimeDelta, Utc};
 use futures::{Stream, StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::io::AsyncReadExt;
 
 use crate::{Api, Caller, Reference};
@@ -125,28 +130,51 @@ pub struct Links {
     pub organisation: String,
 }
 
+/// What a link gives.
+#[derive(Serialize, Deserialize)]
+pub enum Offer {
+    Report { format: String },
+    Audit { format: String, ara: Option<EditId>, locale: Locale },
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Linked {
     pub organisation: String,
     pub job_id: String,
-    pub format: Format,
+    pub offer: Offer,
+    /// In Unix seconds.
+    expiry: i64,
 }
 
 impl Links {
     /// The link, and when it expires.
-    pub fn to(&self, job_id: &str, format: Format) -> (String, DateTime<Utc>) {
+    pub fn to(&self, job_id: &str, offer: Offer) -> (String, DateTime<Utc>) {
         let expiry = Utc::now() + LINK_LIFETIME;
-        let grant = format!("report {} {job_id} {} {}", self.organisation, format.name(), expiry.timestamp());
-        (format!("{}{LINK_PATH}{}", self.origin, self.farm.voucher(&grant)), expiry)
+        let grant = Linked { organisation: self.organisation.clone(), job_id: job_id.into(), offer, expiry: expiry.timestamp() };
+        (format!("{}{LINK_PATH}{}", self.origin, self.farm.voucher(&json!(grant).to_string())), expiry)
     }
 }
 
 impl Linked {
     pub fn open(farm: &Farm, voucher: &str) -> Option<Self> {
-        let grant = farm.open_voucher(voucher)?;
-        let ["report", organisation, job_id, format, expiry] = grant.split(' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let linked = Self { organisation: organisation.into(), job_id: job_id.into(), format: format.parse().ok()? };
-        (Utc::now().timestamp() < expiry.parse().ok()?).then_some(linked)
+        let linked: Self = serde_json::from_str(&farm.open_voucher(voucher)?).ok()?;
+        (Utc::now().timestamp() < linked.expiry).then_some(linked)
+    }
+
+    /// Its media type, its file's name and its content.
+    pub async fn content(&self, caller: &Caller) -> Result<(&'static str, String, Body)> {
+        let job_id = &self.job_id;
+        match &self.offer {
+            Offer::Report { format: name } => {
+                let format = format(name)?;
+                let body = Body::from_stream(chunks(caller, job_id, format).await?);
+                Ok((format.media_type(), format!("a11yfarm-{job_id}.{}", format.extension()), body))
+            }
+            Offer::Audit { format, ara, locale } => {
+                let deliverable: Deliverable = one_of("format", format)?;
+                let bytes = caller.open_pre_audit(Some(job_id), ara.as_ref()).await?.render(deliverable, *locale).await?;
+                Ok((deliverable.media_type(), deliverable.file_name(job_id), bytes.into()))
+            }
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! of the two. Validation and behaviour exist once, behind it.
 
 mod admission;
+mod answers;
 mod api;
 mod ara;
 mod ara_calls;
@@ -13,6 +14,7 @@ mod caller;
 mod export;
 mod findings;
 mod grpc;
+mod judged;
 mod kept;
 mod limits;
 mod listener;
@@ -23,6 +25,7 @@ pub mod pre_audit;
 mod remediate;
 mod remote;
 mod rule_ids;
+mod sample;
 mod screenshots;
 mod selection;
 mod server;

@@ -1,44 +1,21 @@
 //! A pre-audit is a scan whose pages also bring what the RGAA needs. Its verdicts are worked out from the stored
 //! pages whenever they are asked for, so it lasts as long as its job does.
 
-use std::{collections::BTreeSet, io::Cursor, sync::Arc};
-
 use a11yfarm_ara::{Audit, EditId};
 use a11yfarm_pre_audit::{
-    PreAudit, Unscanned,
-    sync::{self, Auditor, Outcome, Retest, SamplePage, Visit, Visits},
+    Unscanned,
+    sync::{self, Auditor, Delivery, Outcome, Record, Retest},
 };
 use a11yfarm_proto::{
-    AnalyzeResponse, Applied, Failure, FailureCode, GapKind, Job, JobState, Page, PageResult, PreAuditRequest, Result,
-    Route, ScanRequest, Site, ara_work::Write,
+    AnalyzeRequest, Exemption, Failure, FailureCode, Job, PreAuditRequest, Result, ScanRequest, Site, ara_work::Write,
 };
-use a11yfarm_rgaa::judge::{Rect, Scanned, judge, v1};
 use a11yfarm_rgaa::{AuditType, Locale};
-use a11yfarm_site::secret::masked;
-use image::ImageFormat;
 use serde_json::json;
 
-use crate::{
-    Call, Caller, Listener,
-    ara::failure,
-    export::{aside, each_page},
-    validate::ensure,
-};
+pub use crate::judged::Judged;
+use crate::{Call, Caller, Listener, ara::failure, export::aside, validate::ensure};
 
-/// Around a cropped element, in CSS pixels.
-const MARGIN: f64 = 8.0;
-const MAX_CROP_SIDE: u32 = 640;
-
-pub struct Judged {
-    pub job_id: String,
-    pub audit: PreAudit,
-    /// One for each of the audit's pages.
-    visits: Vec<Visit>,
-    /// The pages that failed once they were opened.
-    failed: Vec<(SamplePage, Route)>,
-    /// A JPEG for each of the audit's pages, empty if there is none.
-    pictures: Arc<[Vec<u8>]>,
-}
+const MAX_EXEMPTIONS: usize = 50;
 
 #[derive(Default)]
 pub struct Delivered {
@@ -53,7 +30,7 @@ pub fn locale(given: Option<&str>) -> Result<Locale> {
     locale.ok_or_else(|| Failure::invalid("locale", "must be one of fr, en"))
 }
 
-pub(crate) fn edit_id(field: &str, given: Option<&str>) -> Result<Option<EditId>> {
+pub fn edit_id(field: &str, given: Option<&str>) -> Result<Option<EditId>> {
     given.map(|id| id.parse().map_err(|error| Failure::invalid(field, error))).transpose()
 }
 
@@ -68,8 +45,14 @@ impl Caller {
             return Ok(self.join(job_id.clone()));
         }
         let (mut pages, mut audit_type) = (request.pages.clone(), request.audit_type.clone());
+        let mut exempt = request.exempt.clone();
+        check_exemptions(&exempt)?;
         if let Some(id) = &id {
-            let (audit, retest) = self.retest(id, request).await?;
+            let (audit, record) = self.audit_and_record(id).await?;
+            let retest = Retest::of(request, &audit, &record).map_err(failure)?;
+            if exempt.is_empty() {
+                exempt = record.exempt;
+            }
             audit_type.get_or_insert(audit.audit_type.as_str().to_owned());
             if retest.pages.is_empty() {
                 return Err(nothing_to_scan(&retest.skipped));
@@ -79,10 +62,11 @@ impl Caller {
         ensure(!pages.is_empty(), "pages", "must list at least one page, unless an Ara audit is given")?;
         let scan = ScanRequest {
             pages,
-            options: request.options.clone(),
+            options: Some(AnalyzeRequest { exempt, ..request.options.clone().unwrap_or_default() }),
             site: Some(Site {
                 login: request.login.clone(),
                 storage_state: request.storage_state.clone(),
+                allow_status: request.allow_status.clone(),
                 ..Site::default()
             }),
             audit_type: audit_type.or(Some(AuditType::Full.as_str().to_owned())),
@@ -93,12 +77,11 @@ impl Caller {
         Ok(call)
     }
 
-    async fn retest(&self, id: &EditId, request: &PreAuditRequest) -> Result<(Audit, Retest)> {
+    pub(crate) async fn audit_and_record(&self, id: &EditId) -> Result<(Audit, Record)> {
         let client = self.ara.client().map_err(failure)?;
         let audit = client.audit(id).await.map_err(failure)?;
         let record = self.ara.records().load(&client, &audit).await.map_err(failure)?;
-        let retest = Retest::of(request, &audit, &record).map_err(failure)?;
-        Ok((audit, retest))
+        Ok((audit, record))
     }
 
     async fn remember(&self, id: Option<&EditId>, job_id: &str) -> Result<()> {
@@ -107,33 +90,13 @@ impl Caller {
     }
 
     /// The latest pre-audit that was run for an Ara audit.
-    pub(crate) async fn pre_audit_of(&self, id: &EditId) -> Result<Job> {
+    pub async fn pre_audit_of(&self, id: &EditId) -> Result<Job> {
         self.api.find_job(&self.ara.digest(id)).await.map_err(|failure| match failure.code() {
             FailureCode::JobNotFound => {
                 FailureCode::JobNotFound.because("This audit has no pre-audit, or it has expired. Run pre_audit.")
             }
             _ => failure,
         })
-    }
-
-    pub async fn judge(&self, job: Job) -> Result<Judged> {
-        match job.state() {
-            JobState::Succeeded => {}
-            JobState::Cancelled => {
-                return Err(FailureCode::Cancelled.because("This pre-audit was cancelled. Run it again."));
-            }
-            state if state.has_ended() => return Err(Failure::invalid("jobId", "is not a pre-audit")),
-            _ => return Err(FailureCode::JobNotFinished.because("The pre-audit has not ended yet. Ask again later.")),
-        }
-        let mut pages = Vec::new();
-        let keep = |page: PageResult| {
-            let is_audit = |analysis: &AnalyzeResponse| analysis.observed.is_some() || !analysis.observation.is_empty();
-            let is_observed = page.error.is_some() || page.analysis.as_ref().is_some_and(is_audit);
-            pages.push(page);
-            ensure(is_observed, "jobId", "is not a pre-audit")
-        };
-        each_page(&self.api, &job, keep).await?;
-        aside(move || Judged::new(job, pages)).await?
     }
 
     /// Compares with Ara, or writes to it, as far as the request asks.
@@ -144,23 +107,19 @@ impl Caller {
         listener: &dyn Listener,
     ) -> Result<Delivered> {
         let (mut delivered, mut site_address) = (Delivered::default(), Ok(()));
-        if request.create.is_some() || request.ara.is_some() {
-            // A job of version 1 does not say whether a cookie, a header or a fill step led to a page.
-            for (page, visit) in judged.audit.pages.iter_mut().zip(&judged.visits) {
-                page.logged_in |= visit.route.is_none();
-            }
-        }
         if let Some(new) = &request.create {
             ensure(!judged.audit.pages.is_empty(), "create", "no page could be scanned, so no audit was created")?;
             let auditor = Auditor { name: Some(new.auditor_name.clone()), email: new.auditor_email.clone() };
             let (client, audit) = (self.ara.client().map_err(failure)?, &judged.audit);
             let created = sync::create(&client, &new.name, &auditor, audit.audit_type, &audit.sample_pages()).await;
             let created = created.map_err(failure)?;
-            site_address = sync::set_site_address(&client, &created).await;
+            site_address = sync::describe_site(&client, &created, audit).await;
             delivered.created = Some(created.edit_unique_id);
         }
         if let Some(id) = delivered.created.clone().or(edit_id("ara", request.ara.as_deref())?) {
-            let mut outcome = self.send(id, request, judged, listener).await;
+            let PreAuditRequest { keep_text, upload_screenshots, .. } = *request;
+            let delivery = Delivery { keep_text, upload_screenshots, are_listed: !request.pages.is_empty() };
+            let mut outcome = self.send(id, request, delivery, judged, listener).await;
             if let (Ok(outcome), Err(error)) = (&mut outcome, site_address) {
                 let error = error.redacted();
                 outcome
@@ -172,53 +131,53 @@ impl Caller {
         Ok(delivered)
     }
 
-    async fn send(
+    pub(crate) async fn send(
         &self,
         id: EditId,
         request: &PreAuditRequest,
+        delivery: Delivery,
         judged: &mut Judged,
         listener: &dyn Listener,
     ) -> Result<Outcome> {
         self.remember(Some(&id), &judged.job_id).await?;
-        let client = self.ara.client().map_err(failure)?;
-        let visits = judged.visits(request);
-        if request.create.is_none() {
-            let (_, retest) = self.retest(&id, request).await?;
-            judged.add_skipped(retest.skipped);
-        }
         let is_written = request.write || request.create.is_some();
-        let mut wanted = if request.upload_screenshots { sync::wanted_crops(&judged.audit) } else { Vec::new() };
-        wanted.retain(|crop| request.keep_text || !judged.audit.pages[crop.page].logged_in);
-        let images = judged.crops(wanted.iter().map(|crop| (crop.page, crop.rect)).collect()).await?;
-        let crops = wanted
-            .iter()
-            .zip(images)
-            .filter_map(|(crop, jpeg)| Some(sync::Screenshot { page: crop.page, rect: crop.rect, jpeg: jpeg? }));
-        let options = sync::Options {
-            keep_text: request.keep_text,
-            crops: crops.collect(),
-            locale: locale(request.locale.as_deref())?,
+        let (audit, record) = self.audit_and_record(&id).await?;
+        self.tie(judged, &id, &record, is_written.then_some(delivery)).await?;
+        let visits = judged.visits(request, delivery.are_listed);
+        if request.create.is_none() {
+            judged.add_skipped(Retest::of(request, &audit, &record).map_err(failure)?.skipped);
+        }
+        let mut audit = judged.audit.clone();
+        // A job of version 1 does not say whether a cookie, a header or a fill step led to a page.
+        audit.pages.iter_mut().zip(&visits.made).for_each(|(page, visit)| page.logged_in |= visit.route.is_none());
+        let mut wanted = if delivery.upload_screenshots { sync::wanted_crops(&audit) } else { Vec::new() };
+        wanted.retain(|crop| delivery.keep_text || !audit.pages[crop.page].logged_in);
+        let pictures = audit.pictures.clone();
+        let cut = move || {
+            let crops = pictures.crops(wanted.iter().map(|crop| (crop.page, crop.rect)));
+            let shot = |crop: &sync::WantedCrop| {
+                Some(sync::Screenshot { page: crop.page, rect: crop.rect, jpeg: crops.get(crop.page, crop.rect)?.to_vec() })
+            };
+            wanted.iter().filter_map(shot).collect()
         };
-        let change = sync::Request::new(id, &judged.audit, visits, options);
+        let options =
+            sync::Options { keep_text: delivery.keep_text, crops: aside(cut).await?, locale: locale(request.locale.as_deref())? };
+        let change = sync::Request::new(id, &audit, visits, options);
         if !is_written {
+            let client = self.ara.client().map_err(failure)?;
             return sync::preview(&client, &self.ara.records(), &change).await.map_err(failure);
         }
         self.write_to_ara(&change.edit_id, Write::PreAudit(json!(change).to_string()), listener).await
     }
 }
 
-/// What the gaps of a page touch, for a retest to tell whether it saw as much.
-fn limits_of(analysis: &AnalyzeResponse) -> Vec<String> {
-    let mut limits = Vec::new();
-    for gap in &analysis.gaps {
-        limits.extend(gap.rules.iter().cloned());
-        limits.extend((!gap.selector.is_empty()).then(|| gap.selector.join(" ")));
-        if gap.kind() == GapKind::OtherPage {
-            // The path alone, which is the same on another host and with another session's query.
-            limits.extend(url::Url::parse(&analysis.page_url).map(|url| url.path().to_owned()));
-        }
+fn check_exemptions(exempt: &[Exemption]) -> Result<()> {
+    ensure(exempt.len() <= MAX_EXEMPTIONS, "exempt", format!("takes at most {MAX_EXEMPTIONS} entries"))?;
+    for (index, it) in exempt.iter().enumerate() {
+        ensure(!it.name.trim().is_empty(), &format!("exempt[{index}].name"), "is required: the statement lists it")?;
+        ensure(!it.selector.trim().is_empty(), &format!("exempt[{index}].selector"), "is required")?;
     }
-    limits
+    Ok(())
 }
 
 fn nothing_to_scan(skipped: &[Unscanned]) -> Failure {
@@ -228,102 +187,4 @@ fn nothing_to_scan(skipped: &[Unscanned]) -> Failure {
     let code = codes.into_iter().find(|code| skipped.iter().any(|page| page.code == code.name()));
     code.unwrap_or(FailureCode::InvalidArgument)
         .because(format!("No page of this audit can be scanned, so nothing was changed.\n{}", lines.join("\n")))
-}
-
-impl Judged {
-    fn visits(&self, request: &PreAuditRequest) -> Visits {
-        let options = request.options.clone().unwrap_or_default();
-        let has_login = request.login.is_some() || request.storage_state.is_some();
-        let was_never_opened = |page: &&Page| {
-            let is_it = |name: &str, url: &str| page.name == name && sync::same_address(&page.url, url);
-            self.audit.unscanned.iter().any(|failed| is_it(&failed.name, &failed.url))
-                && !self.failed.iter().any(|(failed, _)| is_it(&failed.name, &failed.url))
-        };
-        let unopened = request.pages.iter().filter(was_never_opened).map(|page| {
-            let has_login = has_login && page.logged_in != Some(false);
-            let route = options.for_page(page).route(page, has_login, masked);
-            (SamplePage { name: page.name.clone(), url: page.url.clone() }, route)
-        });
-        let failed = self.failed.iter().cloned().chain(unopened).collect();
-        Visits { made: self.visits.clone(), failed, are_listed: !request.pages.is_empty() }
-    }
-
-    /// A job that is taken up again may have scanned what this request could not.
-    fn add_skipped(&mut self, mut skipped: Vec<Unscanned>) {
-        let listed = self.audit.pages.iter().map(|page| (&page.name, &page.url));
-        let listed: Vec<_> = listed.chain(self.audit.unscanned.iter().map(|page| (&page.name, &page.url))).collect();
-        skipped.retain(|page| {
-            let is_it = |(name, url): &(&String, &String)| {
-                (name.is_empty() || **name == page.name) && sync::same_address(url, &page.url)
-            };
-            !listed.iter().any(is_it)
-        });
-        self.audit.unscanned.extend(skipped);
-    }
-
-    fn new(job: Job, mut results: Vec<PageResult>) -> Result<Self> {
-        results.sort_by_key(|page| page.index);
-        let (mut scanned, mut pictures, mut unscanned) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut visits, mut failed) = (Vec::new(), Vec::new());
-        let (mut audit_type, mut versions, mut messages) = (AuditType::Full, None, Vec::new());
-        for PageResult { url, name, analysis, error, .. } in results {
-            let mut analysis = analysis.unwrap_or_default();
-            let Applied { audit_type: asked, route, .. } = analysis.applied.clone().unwrap_or_default();
-            audit_type =
-                AuditType::ALL.into_iter().find(|kind| Some(kind.as_str()) == asked.as_deref()).unwrap_or(audit_type);
-            if let Some(error) = error {
-                failed.extend(route.map(|route| (SamplePage { name: name.clone(), url: url.clone() }, route)));
-                unscanned.push(Unscanned { name, url, code: error.code().name(), message: error.message });
-                continue;
-            }
-            v1::upgrade(&mut analysis)
-                .map_err(|_| FailureCode::Internal.because("This pre-audit cannot be read. Run it again."))?;
-            messages.extend(analysis.messages.iter().map(|message| format!("{url}: {message}")));
-            visits.push(Visit { route, limits: limits_of(&analysis), is_unsettled: !analysis.settled });
-            pictures.push(analysis.screenshot.take().unwrap_or_default().data);
-            versions = versions.or(analysis.versions.take());
-            scanned.push(Scanned { name, url, analysis });
-        }
-        let versions = versions
-            .into_iter()
-            .flat_map(|used| [("a11yfarm", used.a11yfarm), ("axe-core", used.axe_core), ("browser", used.browser)]);
-        let audit = PreAudit {
-            date: job.created_at,
-            versions: versions.map(|(name, version)| (name.to_owned(), version)).collect(),
-            messages,
-            ..PreAudit::new(audit_type, judge(&scanned, audit_type), unscanned)
-        };
-        Ok(Self { job_id: job.job_id, audit, visits, failed, pictures: pictures.into() })
-    }
-
-    /// For each page and rectangle, a JPEG, unless it lies outside that page's picture.
-    pub(crate) async fn crops(&self, wanted: Vec<(usize, Rect)>) -> Result<Vec<Option<Vec<u8>>>> {
-        let pictures = self.pictures.clone();
-        let cut = move || {
-            let decode = |jpeg: &Vec<u8>| image::load_from_memory_with_format(jpeg, ImageFormat::Jpeg).ok();
-            let mut crops = vec![None; wanted.len()];
-            for page in BTreeSet::from_iter(wanted.iter().map(|(page, _)| *page)) {
-                let Some(picture) = pictures.get(page).and_then(decode) else { continue };
-                for (place, (_, rect)) in wanted.iter().enumerate().filter(|(_, (of, _))| *of == page) {
-                    crops[place] = crop(&picture, *rect);
-                }
-            }
-            crops
-        };
-        aside(cut).await
-    }
-}
-
-fn crop(picture: &image::DynamicImage, rect: Rect) -> Option<Vec<u8>> {
-    let (x, y) = ((rect.x - MARGIN) as u32, (rect.y - MARGIN) as u32);
-    let (right, bottom) = ((rect.x + rect.width + MARGIN) as u32, (rect.y + rect.height + MARGIN) as u32);
-    let mut part = picture.crop_imm(x, y, right.checked_sub(x)?, bottom.checked_sub(y)?);
-    if part.width().min(part.height()) == 0 {
-        return None;
-    }
-    if part.width().max(part.height()) > MAX_CROP_SIDE {
-        part = part.thumbnail(MAX_CROP_SIDE, MAX_CROP_SIDE);
-    }
-    let mut jpeg = Cursor::new(Vec::new());
-    part.write_to(&mut jpeg, ImageFormat::Jpeg).ok().map(|()| jpeg.into_inner())
 }

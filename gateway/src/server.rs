@@ -5,7 +5,6 @@ use std::{io, path::PathBuf, sync::Arc, time::Duration};
 use a11yfarm_proto::{FILE_DESCRIPTOR_SET, Failure, FailureCode, Result, scanner_server::ScannerServer};
 use axum::{
     Json, Router,
-    body::Body,
     extract::{Path, Request, State},
     middleware::{Next, from_fn_with_state},
     response::{IntoResponse, Response},
@@ -26,7 +25,7 @@ use url::{Host, Url};
 use crate::{
     Ara, AraToken, Caller, Screenshots, Service,
     auth::Authenticator,
-    export::{self, LINK_PATH, Linked, Links},
+    export::{LINK_PATH, Linked, Links},
     grpc::Grpc,
     listener::Listener,
     mcp::Mcp,
@@ -205,18 +204,18 @@ async fn admit(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
 }
 
 async fn download(State(gateway): State<Arc<Gateway>>, Path(voucher): Path<String>) -> Response {
-    let Some(Linked { organisation, job_id, format }) = Linked::open(&gateway.service.farm, &voucher) else {
-        return (StatusCode::NOT_FOUND, "This link is wrong or has expired. Call export_scan for a new one.")
+    let Some(linked) = Linked::open(&gateway.service.farm, &voucher) else {
+        return (StatusCode::NOT_FOUND, "This link is wrong or has expired. Call export_scan or export_audit for a new one.")
             .into_response();
     };
-    match async { export::chunks(&gateway.member_of(&organisation)?, &job_id, format).await }.await {
-        Ok(chunks) => {
+    match async { linked.content(&gateway.member_of(&linked.organisation)?).await }.await {
+        Ok((media_type, name, body)) => {
             let headers = [
-                (header::CONTENT_TYPE, format.media_type().to_owned()),
-                (header::CONTENT_DISPOSITION, format!("attachment; filename=a11yfarm-{job_id}.{}", format.extension())),
+                (header::CONTENT_TYPE, media_type.to_owned()),
+                (header::CONTENT_DISPOSITION, format!("attachment; filename={name}")),
                 (header::CACHE_CONTROL, "no-store".to_owned()),
             ];
-            (headers, Body::from_stream(chunks)).into_response()
+            (headers, body).into_response()
         }
         Err(failure) if failure.code() == FailureCode::JobNotFound => {
             (StatusCode::NOT_FOUND, failure.message).into_response()

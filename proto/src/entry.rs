@@ -39,6 +39,10 @@ pub struct Entry {
     forced_colors: Option<bool>,
     device: Option<String>,
     language: Option<String>,
+    // Why `a11yfarm sample` chose the page, for whoever reads the list.
+    #[serde(rename = "reason")]
+    #[schemars(skip)]
+    _reason: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]

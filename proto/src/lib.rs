@@ -29,3 +29,4 @@ pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("api"
 pub const FORMAT_VERSION: u32 = 1;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
+pub use observation::ViewKind;

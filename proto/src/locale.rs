@@ -38,7 +38,7 @@ impl Locale {
 }
 
 /// The same words in French and English.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Text {
     pub fr: String,
     pub en: String,
@@ -47,6 +47,10 @@ pub struct Text {
 impl Text {
     pub fn new(fr: impl Into<String>, en: impl Into<String>) -> Self {
         Self { fr: fr.into(), en: en.into() }
+    }
+
+    pub fn in_both(write: impl Fn(Locale) -> String) -> Self {
+        Self::new(write(Locale::Fr), write(Locale::En))
     }
 
     pub fn get(&self, locale: Locale) -> &str {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Deserializer, de::Error};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use strum::{Display, EnumString};
 
-use crate::{Item, Listing, Subject};
+use crate::{FrameInventory, Item, Listing, Subject};
 
 impl Subject {
     pub fn all() -> impl Iterator<Item = Self> {
@@ -34,6 +36,19 @@ impl<'de> Deserialize<'de> for Subject {
     }
 }
 
+/// The pictures of a page's dossier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum ViewKind {
+    Desktop,
+    Narrow,
+    Zoomed,
+    Spaced,
+    Unstyled,
+    Focus,
+}
+
 impl Listing {
     pub fn of(subject: Subject, items: Vec<Item>) -> Self {
         Self { subject: subject.into(), count: items.len() as u32, items }
@@ -44,12 +59,33 @@ impl Listing {
     }
 }
 
+impl FrameInventory {
+    pub fn listing_mut(&mut self, subject: Subject) -> Option<&mut Listing> {
+        self.listings.iter_mut().find(|listing| listing.subject() == subject)
+    }
+
+    /// Adds an item to a subject, which is known from then on.
+    pub fn add(&mut self, subject: Subject, item: Item) {
+        match self.listing_mut(subject) {
+            Some(listing) => {
+                listing.count += 1;
+                listing.items.push(item);
+            }
+            None => self.listings.push(Listing::of(subject, vec![item])),
+        }
+    }
+}
+
 impl Item {
     /// Material that is no element.
     pub fn note<const N: usize>(facts: [(&str, &str); N]) -> Self {
         let known = facts.into_iter().filter(|(_, value)| !value.is_empty());
         let facts: BTreeMap<_, _> = known.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         Self { facts, ..Self::default() }
+    }
+
+    pub fn set_fact(&mut self, name: &str, value: impl ToString) {
+        self.facts.insert(name.to_owned(), value.to_string());
     }
 
     /// Empty if it has none of that name.

@@ -294,6 +294,7 @@ impl Applied {
             locale: request.locale.clone(),
             selector: request.selector.clone(),
             exclude: request.exclude.clone(),
+            exempt: request.exempt.clone(),
             igt_tools: request.igt_tools.clone(),
             modal_trigger_selector: request.modal_trigger_selector.clone(),
             modal_selector: request.modal_selector.clone(),

@@ -4,7 +4,7 @@ use a11yfarm_ara::Login;
 use anstream::eprintln;
 use anyhow::Result;
 
-use super::{Exit, output::print};
+use super::{Exit, output::{open_in_browser, print}};
 use crate::settings::Settings;
 
 #[derive(clap::Args)]
@@ -20,11 +20,7 @@ pub async fn login(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     eprintln!("Sign in to Ara on this page, which works once:");
     print(login.url())?;
     if !arguments.no_browser {
-        let url = login.url().to_owned();
-        // Opening may last as long as the browser does.
-        tokio::task::spawn_blocking(move || {
-            webbrowser::open(&url).inspect_err(|_| eprintln!("No browser opened: open the address yourself."))
-        });
+        open_in_browser(login.url().to_owned());
     }
     login.outcome().await?;
     status(settings).await

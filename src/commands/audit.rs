@@ -2,12 +2,12 @@
 
 use std::{io::Write, path::PathBuf};
 
-use a11yfarm_gateway::pre_audit::{Delivered, Judged, locale};
-use a11yfarm_pre_audit::render;
-use a11yfarm_proto::{FailureCode, NewAudit, PreAuditRequest};
+use a11yfarm_gateway::pre_audit::{Delivered, Judged, edit_id, locale};
+use a11yfarm_pre_audit::render::{self, Deliverable};
+use a11yfarm_proto::{Exemption, FailureCode, NewAudit, PreAuditRequest};
 use a11yfarm_report::words::plain;
 use anstream::eprintln;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{
     Exit,
@@ -21,11 +21,18 @@ use crate::{
     wiring::stop_signal,
 };
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
     Text,
     Json,
+    /// The report, with the questions and their answers
     Html,
+    /// The grid, as a spreadsheet
+    Xlsx,
+    /// The faults, as tickets
+    Csv,
+    /// A draft of the accessibility statement
+    Statement,
 }
 
 #[derive(clap::Args)]
@@ -34,19 +41,32 @@ enum Format {
     scanned or retested, or Ara could not be written to."
 )]
 pub struct Arguments {
-    #[command(flatten)]
-    pages: Pages,
     #[arg(long, value_enum, default_value = "text", ignore_case = true)]
     format: Format,
     /// Write the report to this file instead of standard output
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", required_if_eq("format", "xlsx"))]
     output: Option<PathBuf>,
-    /// FULL, FAST or COMPLEMENTARY [default: that of the Ara audit, else FULL]
-    #[arg(long, value_name = "TYPE")]
-    audit_type: Option<String>,
     /// Of the report: fr or en. What goes to Ara is French [default: fr]
     #[arg(long)]
     locale: Option<String>,
+    #[command(flatten)]
+    measuring: Measuring,
+    #[command(flatten)]
+    ara: Ara,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    placement: Placement,
+}
+
+/// What a pre-audit scans, and how.
+#[derive(clap::Args)]
+pub struct Measuring {
+    #[command(flatten)]
+    pages: Pages,
+    /// FULL, FAST or COMPLEMENTARY [default: that of the Ara audit, else FULL]
+    #[arg(long, value_name = "TYPE")]
+    audit_type: Option<String>,
     /// JSON with cookies, headers, httpAuth or before, as for `analyze`, for every page
     #[arg(long, value_name = "FILE")]
     args: Option<PathBuf>,
@@ -56,15 +76,18 @@ pub struct Arguments {
     /// Audit each page only as it loads on a desktop: open no widget, and decline no consent dialog
     #[arg(long, conflicts_with = "explore")]
     no_explore: bool,
+    /// Audit the pages that answer with this HTTP error, such as 404
+    #[arg(long, value_name = "STATUS", value_delimiter = ',')]
+    allow_status: Vec<u32>,
+    /// Keep out content that the law does not cover, and list it in the statement: "Carte: service tiers=#map"
+    #[arg(long, value_name = "NAME[: REASON]=CSS", value_parser = exemption)]
+    exempt: Vec<Exemption>,
+    /// The same, for content whose mending would be a disproportionate burden
+    #[arg(long, value_name = "NAME[: REASON]=CSS", value_parser = exemption)]
+    derogate: Vec<Exemption>,
     /// Take up an earlier pre-audit instead of scanning again
     #[arg(long, value_name = "ID")]
     job: Option<String>,
-    #[command(flatten)]
-    ara: Ara,
-    #[command(flatten)]
-    access: Access,
-    #[command(flatten)]
-    placement: Placement,
 }
 
 #[derive(clap::Args)]
@@ -93,77 +116,103 @@ struct Ara {
     keep_text: bool,
 }
 
+fn exemption(given: &str) -> Result<Exemption> {
+    // An equals sign between brackets is the selector's own.
+    let named = given.split_once('=').filter(|(name, _)| !name.contains('['));
+    let (name, selector) = named.context("give a name for the statement, then = and a CSS selector")?;
+    let (name, reason) = name.split_once(':').map_or((name, None), |(name, reason)| (name, Some(reason.trim().to_owned())));
+    Ok(Exemption { name: name.trim().to_owned(), selector: selector.trim().to_owned(), reason, derogated: None })
+}
+
+impl Measuring {
+    /// It writes nothing.
+    pub fn request(&self, ara: Option<&String>, access: &Access, settings: &Settings) -> Result<PreAuditRequest> {
+        let pages = self.pages.read()?;
+        ensure!(!pages.is_empty() || ara.is_some() || self.job.is_some(), "give a URL, --urls, --job or --ara");
+        let mut options = input::arguments(self.args.as_deref())?;
+        options.explore = (self.explore || self.no_explore).then_some(self.explore).or(options.explore);
+        let derogated = self.derogate.iter().map(|it| Exemption { derogated: Some(true), ..it.clone() });
+        Ok(PreAuditRequest {
+            pages,
+            ara: ara.cloned(),
+            audit_type: self.audit_type.clone(),
+            options: Some(options),
+            login: access.login()?,
+            storage_state: access.storage_state(settings)?,
+            job_id: self.job.clone(),
+            allow_status: self.allow_status.clone(),
+            exempt: self.exempt.iter().cloned().chain(derogated).collect(),
+            ..PreAuditRequest::default()
+        })
+    }
+}
+
 impl Arguments {
     fn request(&self, settings: &Settings) -> Result<PreAuditRequest> {
-        let (ara, pages) = (&self.ara, self.pages.read()?);
-        ensure!(!pages.is_empty() || ara.edit_id.is_some() || self.job.is_some(), "give a URL, --urls or --ara");
+        let ara = &self.ara;
         let new = |name| NewAudit {
             name,
             auditor_name: ara.auditor.clone().unwrap_or_default(),
             auditor_email: ara.auditor_email.clone(),
         };
-        let mut options = input::arguments(self.args.as_deref())?;
-        options.explore = (self.explore || self.no_explore).then_some(self.explore).or(options.explore);
         Ok(PreAuditRequest {
-            pages,
-            ara: ara.edit_id.clone(),
             write: ara.edit_id.is_some() && !ara.preview,
             create: ara.create.clone().map(new),
-            audit_type: self.audit_type.clone(),
-            options: Some(options),
-            login: self.access.login()?,
-            storage_state: self.access.storage_state(settings)?,
             upload_screenshots: ara.upload_screenshots,
             keep_text: ara.keep_text,
             locale: self.locale.clone(),
-            job_id: self.job.clone(),
+            ..self.measuring.request(ara.edit_id.as_ref(), &self.access, settings)?
         })
     }
 }
 
-async fn audit(client: &Client, request: &PreAuditRequest) -> Result<(Judged, Delivered)> {
-    let (caller, progress) = (&client.caller, Progress::start());
-    let mut call = caller.start_pre_audit(request).await?;
+pub async fn measure(client: &Client, request: &PreAuditRequest) -> Result<Judged> {
+    let mut call = client.caller.start_pre_audit(request).await?;
     eprintln!("job {}", plain(&call.id));
-    let mut ended = 0;
-    let report = |job: a11yfarm_proto::Job| {
-        if std::mem::replace(&mut ended, job.ended_pages()) < ended {
-            progress.line(&format!("[{ended}/{}] pages measured", job.total_pages));
-        }
-        progress.jobs(&[job]);
-        async {}
-    };
-    let mut judged = caller.judge(call.follow(report).await?).await?;
-    let delivered = caller.deliver(request, &mut judged, &()).await;
+    let job = Progress::start().count_pages(&mut call, "pages measured").await?;
+    Ok(client.caller.judge(job).await?)
+}
+
+async fn audit(client: &Client, request: &PreAuditRequest, format: Format) -> Result<(Judged, Delivered)> {
+    let mut judged = measure(client, request).await?;
+    let delivered = client.caller.deliver(request, &mut judged, &()).await;
     // The report is worth having even if Ara is not.
-    Ok((judged, delivered.unwrap_or_else(|failure| Delivered { outcome: Some(Err(failure)), created: None })))
+    let mut delivered = delivered.unwrap_or_else(|failure| Delivered { outcome: Some(Err(failure)), created: None });
+    // Text and JSON tell what was measured and answered. What is handed over has what people entered in Ara too.
+    if let Some(id) = edit_id("ara", request.ara.as_deref())?.filter(|_| !matches!(format, Format::Text | Format::Json))
+        && let Err(failure) = client.caller.read_entered(&mut judged, &id).await
+    {
+        delivered.outcome = Some(Err(failure));
+    }
+    Ok((judged, delivered))
 }
 
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let (request, locale) = (arguments.request(settings)?, locale(arguments.locale.as_deref())?);
     arguments.output.as_deref().map(output::check_writable).transpose()?;
     let client = Client::start(settings, &arguments.placement, Usage::default())?;
-    let outcome = stop_signal()?.run_until_cancelled(Box::pin(audit(&client, &request))).await;
+    let outcome = stop_signal()?.run_until_cancelled(Box::pin(audit(&client, &request, arguments.format))).await;
     client.close().await;
-    let (Judged { audit, .. }, delivered) =
-        outcome.ok_or_else(|| FailureCode::Cancelled.because("The audit was interrupted."))??;
+    let (judged, delivered) = outcome.ok_or_else(|| FailureCode::Cancelled.because("The audit was interrupted."))??;
+    let audit = &judged.audit;
 
     if let Some(id) = &delivered.created {
         eprintln!("Created an audit in Ara. Keep its edit id secret: {}", id.expose());
     }
     let report = match arguments.format {
-        Format::Text => render::text(&audit, locale, arguments.output.is_none()),
-        Format::Json => render::json(&audit, locale),
-        Format::Html => render::html(&audit, locale),
+        Format::Text => render::text(audit, locale, arguments.output.is_none()).into(),
+        Format::Json => judged.write(Deliverable::Json, locale)?,
+        Format::Html => judged.write(Deliverable::Html, locale)?,
+        Format::Xlsx => judged.write(Deliverable::Xlsx, locale)?,
+        Format::Csv => judged.write(Deliverable::Csv, locale)?,
+        Format::Statement => judged.write(Deliverable::Statement, locale)?,
     };
     match &arguments.output {
-        Some(path) => output::write(path, audit.pages.iter().any(|page| page.logged_in), |mut file| {
-            file.write_all(report.as_bytes())
-        })?,
-        None => output::print(&report)?,
+        Some(path) => output::write(path, audit.pages.iter().any(|page| page.logged_in), |mut file| file.write_all(&report))?,
+        None => output::print(&String::from_utf8_lossy(&report))?,
     }
-    if arguments.output.is_some() || !matches!(arguments.format, Format::Text) {
-        eprintln!("{}", render::outline(&audit, locale));
+    if arguments.output.is_some() || arguments.format != Format::Text {
+        eprintln!("{}", render::outline(audit, locale));
     }
     let outcome = delivered.outcome.transpose()?;
     outcome.iter().for_each(|outcome| eprintln!("{}", outcome.text(locale).trim_end()));

@@ -29,3 +29,10 @@ pub fn write(path: &Path, is_private: bool, fill: impl FnOnce(&File) -> io::Resu
     a11yfarm_files::write_with(path, readers, fill)
         .with_context(|| format!("--output: cannot write {}", path.display()))
 }
+
+pub fn open_in_browser(url: String) {
+    // Opening may last as long as the browser does.
+    tokio::task::spawn_blocking(move || {
+        webbrowser::open(&url).inspect_err(|_| anstream::eprintln!("No browser opened: open the address yourself."))
+    });
+}

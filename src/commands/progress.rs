@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use a11yfarm_gateway::Call;
 use a11yfarm_proto::{Job, PageResult};
 use a11yfarm_report::words::{counted, plain};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
@@ -17,6 +18,19 @@ impl Progress {
             bar.enable_steady_tick(Duration::from_millis(250));
         }
         Self(bar)
+    }
+
+    /// Follows a job to its end, with a line for each page that ends.
+    pub async fn count_pages(&self, call: &mut Call<'_>, what: &str) -> a11yfarm_proto::Result<Job> {
+        let mut ended = 0;
+        let report = |job: Job| {
+            if std::mem::replace(&mut ended, job.ended_pages()) < ended {
+                self.line(&format!("[{ended}/{}] {what}", job.total_pages));
+            }
+            self.jobs(&[job]);
+            async {}
+        };
+        call.follow(report).await
     }
 
     pub fn jobs(&self, jobs: &[Job]) {

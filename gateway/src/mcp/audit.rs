@@ -1,30 +1,79 @@
-//! `pre_audit` and `list_open_questions`.
+//! `propose_sample`, `pre_audit` and `export_audit`.
 
-use a11yfarm_pre_audit::{Query, Summary, questions, sync::Outcome};
+use std::{io::Write, path::PathBuf};
+
+use a11yfarm_pre_audit::{
+    Summary,
+    render::{Deliverable, Statement},
+    sync::Outcome,
+};
 use a11yfarm_proto::{
-    Failure, FailureCode, Login, NewAudit, PreAuditRequest, Result,
+    Exemption, Failure, Login, NewAudit, PreAuditRequest, Result, Site,
     entry::{self, PageForm},
     json::{from_arguments, or_default},
+    one_of,
     options::Tools,
 };
-use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
+use rmcp::model::{CallToolResult, JsonObject};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use strum::VariantNames;
 use tokio::time::timeout;
 
 use super::{
-    fit::{Detail, size},
+    fit::Detail,
     progress::Progress,
     reply,
-    site::{PATIENCE, take_options},
+    site::{PATIENCE, destination, link, save, take_options, take_options_named},
 };
 use crate::{
     Caller,
+    export::{Offer, aside},
     pre_audit::{edit_id, locale},
+    validate::ensure,
 };
 
-const OUTSIDE: &str = "(outside the page's picture)";
+/// The arguments of `analyze` that `propose_sample` takes.
+pub const SAMPLE_OPTIONS: [&str; 4] = ["cookies", "headers", "httpAuth", "storageState"];
+
+#[derive(Deserialize, JsonSchema, Default)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct ProposeSample {
+    /// The site's home page.
+    url: String,
+    /// How many pages to crawl: 200 by default.
+    max_pages: Option<u32>,
+    /// Patterns such as /docs/**, to keep to part of the site.
+    #[serde(deserialize_with = "or_default")]
+    include: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
+    exclude_urls: Vec<String>,
+    ignore_robots: Option<bool>,
+    /// Runs once, and serves every page.
+    login: Option<Login>,
+    /// Of names and reasons: fr by default, or en.
+    locale: Option<String>,
+    /// Awaits an earlier crawl.
+    job_id: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub struct ExportAudit {
+    /// The Ara audit that pre_audit was run for. What people entered there is included.
+    #[serde(alias = "ara")]
+    unique_id: Option<String>,
+    /// Or the pre-audit's own id.
+    job_id: Option<String>,
+    /// html is the report, xlsx the grid, csv the tickets. statement also gives arguments for update_statement.
+    #[schemars(extend("enum" = Deliverable::VARIANTS))]
+    format: String,
+    /// The absolute path of a new file, or a folder. A server on the network gives a link instead.
+    save_to: Option<PathBuf>,
+    /// fr by default, or en.
+    locale: Option<String>,
+}
 
 #[derive(Deserialize, JsonSchema, Default)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -49,6 +98,13 @@ pub struct PreAudit {
     upload_screenshots: Option<bool>,
     /// Keep text and values in the markup quoted from private pages: those reached with a login, a cookie, a header or a fill step.
     keep_text: Option<bool>,
+    /// HTTP errors whose pages are audited all the same.
+    #[serde(deserialize_with = "or_default")]
+    allow_status: Vec<u32>,
+    /// Content to keep out of the verdicts and list in the statement: {name, selector, reason?, derogated?}.
+    #[serde(deserialize_with = "or_default")]
+    #[schemars(with = "Vec<serde_json::Map<String, Value>>")]
+    exempt: Vec<Exemption>,
     /// Of the answer: fr by default, or en. What goes to Ara is French.
     locale: Option<String>,
     /// Takes up an earlier pre-audit instead of scanning again: to await it, or to write it after a preview.
@@ -62,6 +118,8 @@ pub struct PreAudited {
     state: String,
     #[serde(flatten)]
     summary: Option<Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    open_questions: Option<usize>,
     /// What was written to Ara or, in a preview, would be.
     #[serde(skip_serializing_if = "Option::is_none")]
     ara: Option<Outcome>,
@@ -74,33 +132,6 @@ pub struct PreAudited {
     /// While it runs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pending: Option<&'static str>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
-pub struct ListOpenQuestions {
-    /// The Ara audit that pre_audit was run for.
-    #[serde(alias = "ara")]
-    unique_id: Option<String>,
-    /// Or the pre-audit's own id.
-    job_id: Option<String>,
-    /// A page's name, address or number from 1. Without it, an overview.
-    page: Option<PageName>,
-    /// Such as 1.3. Without it, the page's open criteria.
-    criterion: Option<String>,
-    /// Pieces of material in one answer.
-    page_size: Option<usize>,
-    /// The nextPageToken of the previous answer.
-    page_token: Option<String>,
-    /// fr by default, or en.
-    locale: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "must be a page's name, address or number")]
-enum PageName {
-    Text(String),
-    Number(u32),
 }
 
 pub async fn pre_audit(
@@ -124,6 +155,8 @@ pub async fn pre_audit(
         keep_text: given.keep_text.unwrap_or_default(),
         locale: given.locale,
         job_id: given.job_id,
+        allow_status: given.allow_status,
+        exempt: given.exempt,
         options: Some(options),
     };
     let mut call = caller.start_pre_audit(&request).await?;
@@ -139,6 +172,7 @@ pub async fn pre_audit(
     let delivered = caller.deliver(&request, &mut judged, progress).await?;
     let answer = PreAudited {
         summary: Some(judged.audit.summary(locale(request.locale.as_deref())?)),
+        open_questions: Some(judged.progress().open_questions()),
         job_id: judged.job_id,
         state: "succeeded".into(),
         ara_error: delivered.outcome.clone().and_then(Result::err),
@@ -151,36 +185,51 @@ pub async fn pre_audit(
     Ok(reply)
 }
 
-pub async fn open_questions(caller: &Caller, request: ListOpenQuestions, detail: Detail) -> Result<CallToolResult> {
-    let job = match (&request.job_id, edit_id("uniqueId", request.unique_id.as_deref())?) {
-        (Some(id), _) => caller.api.job(id).await?,
-        (None, Some(id)) => caller.pre_audit_of(&id).await?,
-        (None, None) => return Err(Failure::invalid("uniqueId", "give the Ara audit's id, or jobId")),
+pub async fn propose_sample(caller: &Caller, mut arguments: JsonObject, detail: Detail, progress: &Progress<'_>) -> Result<CallToolResult> {
+    let mut options = take_options_named(&mut arguments, SAMPLE_OPTIONS)?;
+    caller.prepare(&mut options).await?;
+    let given: ProposeSample = from_arguments(arguments.into())?;
+    let locale = locale(given.locale.as_deref())?;
+    ensure(given.job_id.is_some() || !given.url.is_empty(), "url", "is required")?;
+    let site = Site {
+        include: given.include,
+        exclude: given.exclude_urls,
+        max_pages: given.max_pages,
+        ignore_robots: given.ignore_robots.unwrap_or_default(),
+        login: given.login,
+        storage_state: options.storage_state.take(),
+        ..Site::default()
     };
-    let mut query = Query {
-        page: request.page.map(|page| match page {
-            PageName::Text(text) => text,
-            PageName::Number(number) => number.to_string(),
-        }),
-        criterion: request.criterion,
-        page_size: request.page_size,
-        page_token: request.page_token,
-        locale: locale(request.locale.as_deref())?,
+    let mut call = match given.job_id {
+        Some(id) => caller.join(id),
+        None => caller.start_sampling(given.url, site, options).await?,
     };
-    let judged = caller.judge(job).await?;
-    let answer = loop {
-        let answer = questions(&judged.audit, &query).map_err(|why| FailureCode::InvalidArgument.because(why))?;
-        let captions: usize = answer.crops.iter().map(|crop| crop.caption.chars().count() + OUTSIDE.len()).sum();
-        let listed = answer.material.len().max(answer.pages.len());
-        if listed <= 1 || detail.fits(size(&json!(answer)) + captions) {
-            break answer;
-        }
-        query.page_size = Some(listed - 1);
+    let Ok(job) = timeout(PATIENCE, call.follow(|job| progress.pages(job))).await else {
+        return Ok(reply::json(&json!({ "jobId": call.detach(), "pending": "The crawl goes on. Call again with this jobId." }), detail));
     };
-    let images = judged.crops(answer.crops.iter().map(|crop| (crop.page, crop.rect)).collect()).await?;
-    let pictures = answer.crops.iter().zip(images).flat_map(|(crop, image)| {
-        let picture = image.map_or_else(|| ContentBlock::text(OUTSIDE), |jpeg| reply::image(&jpeg, "image/jpeg"));
-        [ContentBlock::text(&crop.caption), picture]
-    });
-    Ok(reply::with_pictures(reply::json(&answer, detail), pictures.collect()))
+    Ok(reply::json(&caller.sample(&job?, locale).await?, detail))
+}
+
+pub async fn export(caller: &Caller, request: ExportAudit, detail: Detail) -> Result<CallToolResult> {
+    let deliverable: Deliverable = one_of("format", &request.format)?;
+    let locale = locale(request.locale.as_deref())?;
+    let ara = edit_id("uniqueId", request.unique_id.as_deref())?;
+    let judged = caller.open_pre_audit(request.job_id.as_deref(), ara.as_ref()).await?;
+    let mut answer = if deliverable == Deliverable::Statement { json!(Statement::of(&judged.whole())) } else { json!({}) };
+    let offer = Offer::Audit { format: deliverable.to_string(), ara, locale };
+    if let Some((url, expires_at)) = link(caller, &judged.job_id, offer, request.save_to.as_deref())? {
+        (answer["url"], answer["expiresAt"]) = (url.into(), expires_at.into());
+        return Ok(reply::json(&answer, detail));
+    }
+    let name = deliverable.file_name(&judged.job_id);
+    let path = destination(caller, request.save_to, &name)?;
+    answer["path"] = json!(path);
+    // A spreadsheet or a list of tickets does not tell who made it, so only the name that we give does.
+    let is_ours = path.ends_with(&name);
+    let write = move || {
+        let bytes = judged.write(deliverable, locale)?;
+        save(&path, |_, _| is_ours, |mut file| file.write_all(&bytes))
+    };
+    answer["bytes"] = aside(write).await??.into();
+    Ok(reply::json(&answer, detail))
 }

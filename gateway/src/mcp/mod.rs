@@ -5,6 +5,7 @@ mod audit;
 mod findings;
 mod fit;
 mod progress;
+mod questions;
 mod read;
 mod reply;
 mod schema;
@@ -65,7 +66,10 @@ async fn call(
         "scan_site" => reply::json(&site::scan(caller, arguments, &progress).await?, detail),
         "export_scan" => reply::json(&site::export(caller, from_arguments(arguments.into())?).await?, detail),
         "pre_audit" => audit::pre_audit(caller, arguments, detail, &progress).await?,
-        "list_open_questions" => audit::open_questions(caller, from_arguments(arguments.into())?, detail).await?,
+        "list_open_questions" => questions::list(caller, from_arguments(arguments.into())?, detail).await?,
+        "answer_questions" => questions::answer(caller, from_arguments(arguments.into())?, detail, &progress).await?,
+        "propose_sample" => audit::propose_sample(caller, arguments, detail, &progress).await?,
+        "export_audit" => audit::export(caller, from_arguments(arguments.into())?, detail).await?,
         "get_job" => reply::json(&caller.api.job(&job_id(arguments)?).await?, detail),
         "cancel_job" => reply::json(&caller.api.cancel(&job_id(arguments)?).await?, detail),
         "list_findings" => {

@@ -1,6 +1,6 @@
 //! `scan_site` and `export_scan`.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs, io, path::{Path, PathBuf}, time::Duration};
 
 use a11yfarm_files::Readers;
 use a11yfarm_proto::{
@@ -19,7 +19,7 @@ use tokio::time::timeout;
 use super::progress::Progress;
 use crate::{
     Caller,
-    export::{self, aside, unwritable, write_report},
+    export::{self, Offer, aside, unwritable, write_report},
     validate::ensure,
 };
 
@@ -124,7 +124,11 @@ pub enum Exported {
 
 /// Takes out of a tool's arguments those that it shares with `analyze`.
 pub fn take_options(arguments: &mut JsonObject, tools: Tools) -> Result<AnalyzeRequest> {
-    let taken = tools.shared_arguments().filter_map(|name| arguments.remove_entry(name));
+    take_options_named(arguments, tools.shared_arguments())
+}
+
+pub fn take_options_named(arguments: &mut JsonObject, names: impl IntoIterator<Item = &'static str>) -> Result<AnalyzeRequest> {
+    let taken = names.into_iter().filter_map(|name| arguments.remove_entry(name));
     from_arguments(taken.chain([("url".to_owned(), "".into())]).collect())
 }
 
@@ -192,27 +196,40 @@ pub async fn export(caller: &Caller, request: ExportScan) -> Result<Exported> {
         return Ok(Exported::Summary(Box::new(summary(caller, job).await?)));
     }
     let (format, partial) = (export::format(format)?, job.ended_pages() < job.total_pages || !job.state().has_ended());
-    if let Some(links) = &caller.links {
-        ensure(request.save_to.is_none(), "saveTo", "a gateway writes no file for you: leave it out to get a link")?;
-        let (url, expiry) = links.to(&job.job_id, format);
-        return Ok(Exported::Link { url, expires_at: expiry.to_rfc3339(), partial });
+    let offer = Offer::Report { format: format.name().to_owned() };
+    if let Some((url, expires_at)) = link(caller, &job.job_id, offer, request.save_to.as_deref())? {
+        return Ok(Exported::Link { url, expires_at, partial });
     }
-    let name = format!("a11yfarm-{}.{}", job.job_id, format.extension());
-    let mut path = request.save_to.unwrap_or_else(|| caller.screenshots.own_folder().join(&name));
-    ensure(path.is_absolute(), "saveTo", "must be an absolute path")?;
-    if a11yfarm_files::means_a_folder(&path) {
-        path.push(name);
-    }
+    let path = destination(caller, request.save_to, &format!("a11yfarm-{}.{}", job.job_id, format.extension()))?;
     let report = export::report(caller, job).await?;
     let write = move || {
-        let refused = |error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display()));
-        let may_replace = a11yfarm_files::may_replace(&path, is_report).map_err(refused)?;
-        let kept = format!("{} is not a report of a11yfarm, so it was kept. Name another file", path.display());
-        ensure(may_replace, "saveTo", kept)?;
-        a11yfarm_files::check_writable(&path).map_err(refused)?;
-        let fill = |file: &fs::File| write_report(&report, format, file);
-        let written = a11yfarm_files::write_with(&path, Readers::Owner, fill).and_then(|()| path.metadata());
-        Ok(Exported::File { bytes: written.map_err(unwritable)?.len(), path, partial })
+        let bytes = save(&path, is_report, |file| write_report(&report, format, file))?;
+        Ok(Exported::File { path, bytes, partial })
     };
     aside(write).await?
+}
+
+/// For a caller on the network: a link, and when it expires.
+pub fn link(caller: &Caller, job_id: &str, offer: Offer, save_to: Option<&Path>) -> Result<Option<(String, String)>> {
+    let Some(links) = &caller.links else { return Ok(None) };
+    ensure(save_to.is_none(), "saveTo", "a gateway writes no file for you: leave it out to get a link")?;
+    let (url, expiry) = links.to(job_id, offer);
+    Ok(Some((url, expiry.to_rfc3339())))
+}
+
+pub fn destination(caller: &Caller, save_to: Option<PathBuf>, name: &str) -> Result<PathBuf> {
+    let path = save_to.unwrap_or_else(|| caller.screenshots.own_folder().join(name));
+    ensure(path.is_absolute(), "saveTo", "must be an absolute path")?;
+    Ok(if a11yfarm_files::means_a_folder(&path) { path.join(name) } else { path })
+}
+
+/// Replaces only a file that `is_ours` by its start and its end. Gives the new one's size.
+pub fn save(path: &Path, is_ours: impl FnOnce(&[u8], &[u8]) -> bool, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> Result<u64> {
+    let refused = |error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display()));
+    let may_replace = a11yfarm_files::may_replace(path, is_ours).map_err(refused)?;
+    let kept = format!("{} is not a report of a11yfarm, so it was kept. Name another file", path.display());
+    ensure(may_replace, "saveTo", kept)?;
+    a11yfarm_files::check_writable(path).map_err(refused)?;
+    let written = a11yfarm_files::write_with(path, Readers::Owner, fill).and_then(|()| path.metadata());
+    Ok(written.map_err(unwritable)?.len())
 }

@@ -9,7 +9,7 @@ use a11yfarm_proto::{
 use rmcp::model::{Tool, ToolAnnotations};
 
 use super::{
-    audit, read,
+    audit, questions, read,
     schema::{tool, tool_with_pictures, with_detail, with_options, with_several_conditions, with_words},
     site,
 };
@@ -27,12 +27,14 @@ pub enum ToolSet {
     Scan,
     /// Those for Ara and the RGAA, which need no browser
     Ara,
+    /// Both, and those that take an audit from its sample to its statement
     All,
 }
 
 impl ToolSet {
     pub(super) fn tools(self) -> impl Iterator<Item = &'static Tool> {
-        SCAN.iter().filter(move |_| self != Self::Ara).chain(ARA.iter().filter(move |_| self != Self::Scan))
+        let scan = SCAN.iter().filter(move |_| self != Self::Ara);
+        scan.chain(AUDIT.iter().filter(move |_| self == Self::All)).chain(ARA.iter().filter(move |_| self != Self::Scan))
     }
 
     pub(super) fn instructions(self) -> String {
@@ -111,12 +113,11 @@ static SCAN: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         )
         .with_annotations(ToolAnnotations::new().read_only(false).destructive(true).idempotent(true).open_world(false)),
         with_detail(with_options(pre_audit, &analyze, Tools::PreAudits.shared_arguments())).with_annotations(visits()),
-        with_detail(tool_with_pictures::<audit::ListOpenQuestions>(
+        with_detail(tool_with_pictures::<questions::ListOpenQuestions>(
             "list_open_questions",
             "List what a pre-audit left to judge",
-            "Gives what is left to judge after pre_audit and, for a page and a criterion, the material to judge it by: \
-             cropped images beside their alternatives, links in context, the outline, the tab order. Record your \
-             verdicts with update_audit_results, declaring only the evidence that you really used.",
+            "Gives what is left to judge after pre_audit, with pictures. by: \"sample\" asks each question once for all \
+             pages, with a proposal, for answer_questions. Otherwise, by page and criterion, for update_audit_results.",
         ))
         .with_annotations(reads()),
         tool::<JobRequest, Job>(
@@ -135,6 +136,40 @@ static SCAN: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         .with_annotations(reads()),
         tool::<JobRequest, Job>("cancel_job", "Cancel a job", "Stops a job. Pages that have ended keep their findings.")
             .with_annotations(ToolAnnotations::new().read_only(false).destructive(true).idempotent(true).open_world(false)),
+    ]
+});
+
+static AUDIT: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let changes = || ToolAnnotations::new().read_only(false).destructive(true);
+    let analyze = SCAN.iter().find(|tool| tool.name == "analyze").expect("one of the scan's tools");
+    let propose_sample = tool_with_pictures::<audit::ProposeSample>(
+        "propose_sample",
+        "Propose the sample of an RGAA audit",
+        "Crawls a site and proposes its sample, each page with its reason: the mandatory pages, one for each template \
+         and form, those with documents, and a tenth at random. Says which mandatory pages are absent. Once the auditor \
+         agrees, pass `pages` to pre_audit. Past 30 s, call again with its jobId. Undescribed arguments are those of analyze.",
+    );
+    vec![
+        with_detail(with_options(propose_sample, analyze, audit::SAMPLE_OPTIONS.into_iter()))
+            .with_annotations(changes().idempotent(false).open_world(true)),
+        with_detail(tool::<questions::AnswerQuestions, questions::Answered>(
+            "answer_questions",
+            "Answer a pre-audit's questions",
+            "Takes many answers to the questions of list_open_questions by sample, spreads each to its pages, and writes \
+             results and items to Ara if this pre-audit was written there. {id, verdict: COMPLIANT} says that what is \
+             still open in a question has no fault: its `criteria` become compliant and its `seldom` ones not applicable. \
+             A fault is NOT_COMPLIANT with criteria, elements and a French note; add a plain COMPLIANT for the rest. \
+             Answer only what you have examined: the record says that an agent did. A person's answer or result is never \
+             replaced. A retest reuses each answer for as long as its material is the same.",
+        ))
+        .with_annotations(changes().idempotent(true).open_world(true)),
+        with_detail(tool_with_pictures::<audit::ExportAudit>(
+            "export_audit",
+            "Export an audit's deliverables",
+            "Gives an audit, with its answers, as a file or, from a gateway, as a link that works for an hour: the report, \
+             the grid, the tickets or a draft statement. It publishes nothing.",
+        ))
+        .with_annotations(changes().idempotent(true).open_world(true)),
     ]
 });
 

@@ -4,6 +4,7 @@
 mod account;
 pub mod batch;
 mod client;
+mod door;
 mod error;
 mod ids;
 mod login;
@@ -15,6 +16,7 @@ pub mod tools;
 
 pub use account::{Account, AccountSettings, AccountStatus, Logout, Source};
 pub use client::{Client, Credentials, DEFAULT_BASE_URL, MAX_BODY_BYTES, REQUEST_TIMEOUT};
+pub use door::Door;
 pub use error::{Error, ErrorKind, Result};
 pub use ids::{ConsultId, EditId};
 pub use login::Login;

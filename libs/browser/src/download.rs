@@ -18,12 +18,19 @@ pub struct Download {
     pub status: u32,
     /// After redirects.
     pub url: String,
+    /// Its `Content-Type`, in lower case and without parameters.
+    pub media_type: String,
     pub body: Vec<u8>,
 }
 
 impl Page {
     /// Stops reading, and fails, as soon as the body passes `max_bytes`. The page's document stays.
     pub async fn download(&self, url: &str, max_bytes: usize) -> Result<Download> {
+        self.download_if(url, max_bytes, |_| true).await
+    }
+
+    /// Reads the body only if its media type `is_wanted`.
+    pub async fn download_if(&self, url: &str, max_bytes: usize, is_wanted: fn(&str) -> bool) -> Result<Download> {
         let (taker, paused) = oneshot::channel();
         self.intercept(Mode::Take(Some(taker))).await?;
         let navigation = self.session.call(NavigateParams::new(url));
@@ -37,13 +44,18 @@ impl Page {
             }
         };
         let id = paused["requestId"].as_str().unwrap_or_default().to_owned();
-        let body = self.read_body(&id, max_bytes).await;
+        let mut headers = paused["responseHeaders"].as_array().into_iter().flatten();
+        let content_type = headers.find(|it| it["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("content-type")));
+        let content_type = content_type.and_then(|header| header["value"].as_str()).unwrap_or_default();
+        let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        let body = if is_wanted(&media_type) { self.read_body(&id, max_bytes).await } else { Ok(Vec::new()) };
         self.session.send(FailRequestParams::new(id, ErrorReason::Aborted));
         navigation.await?;
         self.intercept(Mode::Open).await?;
         Ok(Download {
             status: paused["responseStatusCode"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or_default(),
             url: paused["request"]["url"].as_str().unwrap_or(url).to_owned(),
+            media_type,
             body: body?,
         })
     }

@@ -1,20 +1,21 @@
-//! The verdicts on a sample of pages, as they are stored.
+//! The verdicts on a sample of pages.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
+use a11yfarm_proto::Exemption;
 use a11yfarm_rgaa::judge::{Fault, PageAudit};
-use a11yfarm_rgaa::{AuditType, CriterionId, Impact, Status, rate};
+use a11yfarm_rgaa::{AuditType, CriterionId, Impact, Locale, Status, catalogue, rate};
 use chrono::{SecondsFormat, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Of [`PreAudit`] as it is stored, and of the JSON report.
+use crate::Pictures;
+
+/// Of the JSON report.
 pub const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone)]
 pub struct PreAudit {
-    pub version: u32,
     pub audit_type: AuditType,
     /// In RFC 3339 form.
     pub date: String,
@@ -22,8 +23,10 @@ pub struct PreAudit {
     pub unscanned: Vec<Unscanned>,
     pub messages: Vec<String>,
     /// The version of each program that measured the pages, such as `axe-core` or `Chromium`.
-    #[serde(default)]
     pub versions: BTreeMap<String, String>,
+    /// What was kept out of the verdicts.
+    pub exempt: Vec<Exemption>,
+    pub pictures: Arc<Pictures>,
 }
 
 /// A page that could not be scanned.
@@ -93,6 +96,17 @@ impl<'a> FaultGroup<'a> {
         self.pages.iter().map(|(_, fault)| fault.elements.len() + fault.omitted).sum()
     }
 
+    pub fn is_quick_win(&self) -> bool {
+        self.pages.iter().all(|(_, fault)| fault.is_quick_win)
+    }
+
+    /// Its test, or its criterion if an answer named no test.
+    pub fn reference(&self, locale: Locale) -> String {
+        let test = &self.first().test;
+        let kind = if catalogue().test(test).is_some() { "Test" } else { locale.pick("Critère", "Criterion") };
+        format!("{kind} {test}")
+    }
+
     pub fn page_numbers(&self) -> Vec<usize> {
         let mut numbers: Vec<_> = self.pages.iter().map(|(number, _)| *number).collect();
         numbers.dedup();
@@ -104,7 +118,8 @@ impl PreAudit {
     /// Dated now.
     pub fn new(audit_type: AuditType, pages: Vec<PageAudit>, unscanned: Vec<Unscanned>) -> Self {
         let date = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
-        Self { version: VERSION, audit_type, date, pages, unscanned, messages: Vec::new(), versions: BTreeMap::new() }
+        let (messages, versions, exempt, pictures) = Default::default();
+        Self { audit_type, date, pages, unscanned, messages, versions, exempt, pictures }
     }
 
     pub fn counts(&self) -> Counts {
@@ -142,7 +157,7 @@ impl PreAudit {
 }
 
 /// What to call a page. The name may go to Ara, and the title of a private page may name its user.
-pub(crate) fn page_name(page: &PageAudit) -> &str {
+pub fn page_name(page: &PageAudit) -> &str {
     let title = if page.logged_in { "" } else { page.title.trim() };
     [page.name.trim(), title].into_iter().find(|name| !name.is_empty()).unwrap_or(&page.url)
 }

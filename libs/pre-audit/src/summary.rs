@@ -89,10 +89,10 @@ impl PreAudit {
             "The pages in `unscanned` have no verdicts: mend the cause, then run the pre-audit again.",
         );
         let judge = locale.pick(
-            "Appelez list_open_questions pour voir ce qui reste à juger, puis avec une page et un critère pour les \
-             questions, leurs pièces et les non-conformités. Enregistrez vos verdicts avec update_audit_results.",
-            "Call list_open_questions to see what is left to judge, then with a page and a criterion for the \
-             questions, their material and the faults. Record your verdicts with update_audit_results.",
+            "Appelez list_open_questions avec by: \"sample\", puis answer_questions. Sans `explore`, les formulaires \
+             n’ont pas été envoyés, ni les boutons qui ne déclarent rien actionnés.",
+            "Call list_open_questions with by: \"sample\", then answer_questions. Without `explore`, no form was \
+             submitted and no button that declares nothing was pressed.",
         );
         let rate = words::rate(self.compliance_rate(), locale);
         let steps = [(!self.unscanned.is_empty(), rescan), (self.counts().not_tested > 0, judge), (true, &rate)];

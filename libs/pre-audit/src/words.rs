@@ -1,7 +1,8 @@
 //! Words that reports and Ara's items share, in French and English.
 
 pub use a11yfarm_report::words::one_line;
-use a11yfarm_rgaa::{AuditType, Impact, Locale, Status};
+use a11yfarm_proto::ViewKind;
+use a11yfarm_rgaa::{AuditType, Impact, Locale, Status, judge::Author};
 
 pub fn status(status: Status, locale: Locale) -> &'static str {
     match status {
@@ -61,17 +62,31 @@ pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// The French name of one of an element's facts, if it has one.
-pub fn fact_in_french(key: &str) -> Option<&'static str> {
-    Some(match key {
-        "alternative" => "alternative",
-        "name" => "nom accessible",
-        "context" => "contexte",
-        "level" => "niveau",
-        "text" => "texte",
-        "role" => "rôle",
-        _ => return None,
-    })
+pub fn quoted(text: &str, locale: Locale) -> String {
+    locale.pick(format!("«\u{a0}{text}\u{a0}»"), format!("“{text}”"))
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+pub fn author(author: Author, locale: Locale) -> &'static str {
+    match author {
+        Author::Person => locale.pick("une personne", "a person"),
+        Author::Agent => locale.pick("un agent", "an agent"),
+    }
+}
+
+pub fn view(view: ViewKind, locale: Locale) -> &'static str {
+    match view {
+        ViewKind::Desktop => locale.pick("sur ordinateur", "on a desktop"),
+        ViewKind::Narrow => locale.pick("à 320 px", "at 320 px"),
+        ViewKind::Zoomed => locale.pick("à 200 %", "at 200%"),
+        ViewKind::Spaced => locale.pick("avec le texte espacé", "with its text spaced"),
+        ViewKind::Unstyled => locale.pick("sans styles", "without styles"),
+        ViewKind::Focus => locale.pick("planche des prises de focus", "sheet of focus states"),
+    }
 }
 
 pub fn selector(path: &[String]) -> String {

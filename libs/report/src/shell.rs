@@ -7,7 +7,7 @@ use ring::digest::{SHA256, digest};
 
 use crate::words::{plain, web_link};
 
-const BASE_STYLE: &str = include_str!("shell.css");
+pub const BASE_STYLE: &str = include_str!("shell.css");
 
 pub struct Shell<'a> {
     pub locale: Locale,

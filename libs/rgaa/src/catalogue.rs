@@ -12,7 +12,9 @@ macro_rules! topic_files {
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     let files = topic_files!("01" "02" "03" "04" "05" "06" "07" "08" "09" "10" "11" "12" "13");
-    Catalogue { topics: files.map(|file| toml::from_str(file).expect("the tests read the same catalogue")).into() }
+    let topics = files.map(|file| toml::from_str(file).expect("the tests read the same catalogue")).into();
+    let edition = toml::from_str(include_str!("../criteria/edition.toml")).expect("the tests read the same edition");
+    Catalogue { edition, topics }
 });
 
 pub fn catalogue() -> &'static Catalogue {
@@ -21,7 +23,16 @@ pub fn catalogue() -> &'static Catalogue {
 
 #[derive(Debug)]
 pub struct Catalogue {
+    pub edition: Edition,
     pub topics: Vec<Topic>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edition {
+    pub version: String,
+    pub revision: String,
+    pub credit: Text,
 }
 
 #[derive(Debug, Deserialize)]

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{AuditType, Criterion, CriterionId, Evidence, Locale, Official, UnknownCriterion, VERSION, Whole};
+use crate::{AuditType, Criterion, CriterionId, Evidence, Locale, Official, UnknownCriterion, Whole};
 use crate::{catalogue, credit};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -56,7 +56,7 @@ pub fn get_audit_method(args: &GetAuditMethod) -> Value {
         }
     }
     json!({
-        "rgaaVersion": VERSION,
+        "rgaaVersion": catalogue().edition.version,
         "auditType": args.audit_type,
         "criteres": ids.len(),
         "sourceSuffit": { "nombre": source_only.len(), "criteres": source_only },
@@ -81,7 +81,7 @@ pub fn list_rgaa_criteria(args: &ListCriteria, official: Option<&Official>) -> R
         }
     }
     Ok(json!({
-        "rgaaVersion": VERSION,
+        "rgaaVersion": catalogue().edition.version,
         "filter": {
             "auditType": args.audit_type.map_or("none", AuditType::as_str),
             "topic": only_topic.map_or(json!("none"), Value::from),
@@ -109,7 +109,7 @@ pub fn get_rgaa_criterion(args: &GetCriterion, official: Option<&Official>) -> R
     let advice =
         criterion.evidence.iter().map(|kind| format!("{kind}{} {}", locale.pick(" :", ":"), kind.advice(locale)));
     let mut answer = json!({
-        "rgaaVersion": VERSION,
+        "rgaaVersion": catalogue().edition.version,
         "id": id,
         "topic": { "number": id.topic(), "name": catalogue().topic_of(id).name.get(locale) },
         "title": wording.title(criterion),

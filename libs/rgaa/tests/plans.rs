@@ -26,11 +26,15 @@ fn row(id: CriterionId) -> String {
     };
     let mut flagged: Vec<_> = titles(Role::Suspects).chain(plan.compare.iter().map(|it| it.sign.en.clone())).collect();
     flagged.dedup();
+    let sentences = |wanted, first: Option<String>| {
+        let proofs = plan.proofs().filter(|(status, _)| *status == wanted).map(|(_, proof)| proof.why.en.clone());
+        Vec::from_iter(first.into_iter().chain(proofs)).join(" Or: ")
+    };
     let cells = [
         id.criterion().title.get(Locale::En).to_owned(),
-        plan.scope().map(|scope| scope.absence.en.clone()).unwrap_or_default(),
+        sentences(Status::NotApplicable, plan.scope().map(|scope| format!("The page has {}.", scope.absence.en))),
         Vec::from_iter(titles(Role::Fails)).join("; "),
-        plan.pass.as_ref().map(|pass| pass.why.en.clone()).unwrap_or_default(),
+        sentences(Status::Compliant, None),
         flagged.join("; "),
     ];
     format!("| {id} | {} |\n", cells.join(" | ").replace('<', "&lt;"))
@@ -53,7 +57,7 @@ fn the_manual_says_what_each_criterion_can_become() {
          not say is left to a person, as `NOT_TESTED`. The titles are our own summaries.\n\n\
          A fault that is not certain is flagged instead. These criteria rest on the top document alone, so an unread \
          frame\ndoes not [hold them back](pre-audit.md#gaps): {}.\n\n\
-         | Criterion | Title | Not applicable if the page has | Not compliant for | Compliant if | Flagged for a person |\n\
+         | Criterion | Title | Not applicable if | Not compliant for | Compliant if | Flagged for a person |\n\
          |---|---|---|---|---|---|\n{}",
         count(&|id| !Plan::statuses(id).is_empty()),
         can_be(Status::NotApplicable),

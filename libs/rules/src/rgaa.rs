@@ -58,6 +58,11 @@ pub struct Link {
     pub confidence: f64,
     #[serde(default)]
     pub impact: Impact,
+    /// An attribute or a declaration mends it, and there is nothing to design.
+    #[serde(default)]
+    pub quick_win: bool,
+    /// What it does to users, if the advice of its rule is about something else.
+    pub problem: Option<Text>,
     /// What to change, in a sentence.
     pub fix: Option<Text>,
     /// The rule whose remediation applies, if it is another.

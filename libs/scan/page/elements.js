@@ -93,7 +93,7 @@ export function describe(element) {
 }
 
 /** @param {string} text */
-const shortened = (text) => (text.length > 300 ? `${text.slice(0, 300)}…` : text).toWellFormed();
+const shortened = (text, limit = 300) => (text.length > limit ? `${text.slice(0, limit)}…` : text).toWellFormed();
 
 /** Its markup if that is short, else its start tag, and never a value that may have been typed. @param {Element} element */
 function quote(element) {
@@ -112,10 +112,10 @@ export const describeForAudit = remembered((/** @type {Element} */ element) => {
   return { ...describe(known), html: shortened(tidy(quote(element))), ...(known !== element && { rect: null }) };
 });
 
-/** As an audit shows them: short texts, and none that is empty. @param {import("./finding.js").Measured} measured */
-export function asFacts(measured) {
+/** As an audit shows them: short texts, and none that is empty. @param {import("./finding.js").Measured} measured @param {number} [limit] */
+export function asFacts(measured, limit) {
   const known = Object.entries(measured).filter(([, value]) => value || value === 0);
-  return Object.fromEntries(known.map(([name, value]) => [name, shortened(String(value))]));
+  return Object.fromEntries(known.map(([name, value]) => [name, shortened(String(value), limit)]));
 }
 
 /** With what a guided test lists of it. @param {Element} element */

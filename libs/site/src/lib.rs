@@ -25,7 +25,7 @@ pub mod storybook;
 mod text;
 
 pub use address::is_web;
-pub use page::{is_same_place, not_a_page, page_key};
+pub use page::{is_same_place, is_same_site, not_a_page, page_key};
 pub use robots::{Robots, retry_after};
 pub use scope::{Pattern, Rewrite, Scope};
 

@@ -25,7 +25,7 @@ pub fn page_key(url: &Url) -> String {
 }
 
 /// Whether both are on one site, `www.` and an upgrade to https aside.
-pub(crate) fn is_same_site(a: &Url, b: &Url) -> bool {
+pub fn is_same_site(a: &Url, b: &Url) -> bool {
     let site = |url: &Url| (url.host_str().map(|host| host.trim_start_matches("www.").to_owned()), url.port());
     site(a) == site(b)
 }

@@ -1,4 +1,4 @@
-import { withStyle } from "#act/restyle.js";
+import { WIDE_SPACING, withStyle } from "#act/restyle.js";
 import { cutsInText, isPartlyShownOnPurpose, overflowBoxOf } from "#dom/clipping.js";
 import { hasScripts } from "#dom/markup.js";
 import { styleOf } from "#dom/style.js";
@@ -7,9 +7,6 @@ import { lineage } from "#dom/tree.js";
 import { excerpt, tidy } from "#dom/words.js";
 import { cantTell, failed } from "#finding";
 /** @import { Check } from "#finding" */
-
-const WIDE_SPACING = `* { line-height: 1.5 !important; letter-spacing: 0.12em !important; word-spacing: 0.16em !important }
-  p { margin-bottom: 2em !important }`;
 
 /** A box that cuts on purpose may offer the whole text elsewhere. @param {Element} box */
 const truncates = (box) => styleOf(box).textOverflow !== "clip" || styleOf(box).webkitLineClamp !== "none";

@@ -46,7 +46,7 @@ export default function* () {
     } else yield cantTell(link, "link-empty", linkFacts(link));
   }
   for (const button of everywhere(BUTTONS).filter(isNameless)) {
-    if (isInForm(button)) yield cantTell(button, "form-button-nameless");
+    if (isInForm(button)) yield failed(button, "form-button-nameless", 1);
     // RGAA 7.1 is about what a script operates.
     else if (!button.matches(":disabled, [popovertarget], [commandfor]")) yield failed(button, "button-nameless", 1);
   }

@@ -11,5 +11,6 @@ export default function* ({ audit }) {
   // The parser drops a doctype that comes after anything else.
   if (kind === "none") yield failed(root, audit?.served?.hasDoctype ? "doctype-late" : "doctype-absent", 1);
   if (kind === "invalid") yield failed(root, "top-doctype-invalid", 1, measured);
-  if (kind === "unknown") yield cantTell(root, "top-doctype-unknown", measured);
+  // The parser takes one that is badly written for no doctype at all.
+  if (kind === "unknown" || (kind === "html5" && document.compatMode === "BackCompat")) yield cantTell(root, "top-doctype-unknown", measured);
 }

@@ -2,7 +2,7 @@ import { NATIVE_FIELDS, RGAA_FIELDS, fieldFacts, hasLabelBeside, labelElementsOf
 import { attributeOf, everywhere } from "#dom/markup.js";
 import { isExposed, isSeen } from "#dom/visibility.js";
 import { ariaNameOf, repeatsWords } from "#dom/wording.js";
-import { allCantTell, cantTell, failed } from "#finding";
+import { allFail, cantTell, failed } from "#finding";
 /** @import { Check } from "#finding" */
 
 const TELLS_REQUIRED = /\*|obligatoire|requi|mandatory/i;
@@ -26,5 +26,5 @@ export default function* () {
     if (ariaName && labels[0] && !repeatsWords(ariaName, labels[0].textContent)) yield doubt("field-misnamed");
     if (facts.required && !TELLS_REQUIRED.test(Object.values(facts).join())) yield doubt("required-untold");
   }
-  yield* allCantTell(everywhere("optgroup:not([label])"), "optgroup-unlabelled");
+  yield* allFail(everywhere("optgroup:not([label])"), "optgroup-unlabelled");
 }

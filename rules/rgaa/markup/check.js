@@ -1,10 +1,7 @@
+import { isMisnested } from "#dom/nesting.js";
 import { all, groupBy, roots } from "#dom/tree.js";
 import { allFail } from "#finding";
 /** @import { Check } from "#finding" */
-
-const MISPLACED = `:is(ul, ol) > :is(div, span, a, p, ul, ol, br, hr, h1, h2, h3, h4, h5, h6, button, img),
-  :is(a[href], button) :is(a[href], button, select, textarea, input:not([type=hidden])),
-  :is(span, b, i, em, strong, small, label, button, h1, h2, h3, h4, h5, h6) > :is(div, p, ul, ol, table)`;
 
 /** @type {Check} */
 export default function* () {
@@ -14,5 +11,5 @@ export default function* () {
     const twins = groupBy(root.querySelectorAll("[id]:not([id=''])"), (element) => idFacts(element).id);
     for (const [, ...later] of twins) yield* allFail(later, "id-repeated", idFacts);
   }
-  yield* allFail(all(MISPLACED), "nesting-invalid", (element) => ({ parent: element.parentElement?.localName }));
+  yield* allFail(all("body *").filter(isMisnested), "nesting-invalid", (element) => ({ parent: element.parentElement?.localName }));
 }

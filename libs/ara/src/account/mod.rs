@@ -102,6 +102,11 @@ impl Account {
         self.0.client.base_url()
     }
 
+    /// Whether `ARA_AUTH_TOKEN` stands before whatever is saved.
+    pub(crate) fn is_overridden(&self) -> bool {
+        self.0.fixed.is_some()
+    }
+
     /// A valid token, renewed if it is due; none if there are no credentials at all.
     pub async fn token(&self) -> Result<Option<Token>> {
         let mut memory = self.0.memory.lock().await;

@@ -2,7 +2,7 @@
 
 mod page;
 
-use std::{net::Ipv4Addr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use a11yfarm_rgaa::Locale;
 use axum::{
@@ -13,13 +13,12 @@ use axum::{
 };
 use serde::Deserialize;
 use tokio::{
-    net::TcpListener,
     sync::{Mutex, oneshot},
     task::JoinSet,
 };
 
 use self::page::Problem;
-use crate::{Account, Error, Result, Token};
+use crate::{Account, Door, Error, ErrorKind, Result, Token};
 
 /// How long the page waits for its user.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(600);
@@ -37,10 +36,9 @@ pub struct Login {
     server: JoinSet<std::io::Result<()>>,
 }
 
-struct Door {
+struct Desk {
     account: Account,
-    host: String,
-    path: String,
+    door: Door,
     /// Taken by the first successful sign-in, after which everything is 404.
     unused: Mutex<Option<oneshot::Sender<Token>>>,
 }
@@ -57,14 +55,12 @@ impl Login {
     /// Starts serving on a free port of 127.0.0.1.
     pub async fn start(account: &Account) -> Result<Self> {
         let failed = |cause| Error::unavailable(format!("Cannot serve the sign-in page on 127.0.0.1: {cause}"));
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed)?;
-        let host = listener.local_addr().map_err(failed)?.to_string();
-        let path = format!("/{}", uuid::Uuid::new_v4().simple());
-        let url = format!("http://{host}{path}");
+        let (door, listener) = Door::open().await.map_err(failed)?;
+        let url = door.url();
         let (done, signed_in) = oneshot::channel();
         let (stop, stopped) = oneshot::channel();
-        let door = Door { account: account.clone(), host, path, unused: Mutex::new(Some(done)) };
-        let app = Router::new().fallback(answer).with_state(Arc::new(door));
+        let desk = Desk { account: account.clone(), door, unused: Mutex::new(Some(done)) };
+        let app = Router::new().fallback(answer).with_state(Arc::new(desk));
         let mut server = JoinSet::new();
         server.spawn(axum::serve(listener, app).with_graceful_shutdown(async { _ = stopped.await }).into_future());
         Ok(Self { url, signed_in, stop, server })
@@ -87,44 +83,36 @@ impl Login {
     }
 }
 
-impl Door {
-    /// `Host` stops DNS rebinding, and `Origin` a form on another site.
-    fn admits(&self, request: &Request) -> bool {
-        let (path, headers) = (request.uri().path(), request.headers());
-        let difference = path.bytes().zip(self.path.bytes()).fold(0, |bits, (a, b)| bits | (a ^ b));
-        (path.len() == self.path.len() && difference == 0)
-            && headers.get(header::HOST).is_some_and(|host| *host == self.host)
-            && headers.get(header::ORIGIN).is_none_or(|origin| *origin == format!("http://{}", self.host))
-            && matches!(*request.method(), Method::GET | Method::POST)
-    }
-}
-
-async fn answer(State(door): State<Arc<Door>>, request: Request) -> Response {
+async fn answer(State(desk): State<Arc<Desk>>, request: Request) -> Response {
     let locale = preferred_locale(request.headers());
-    if !door.admits(&request) {
+    if desk.door.admits(&request) != Some("") {
         return html(StatusCode::NOT_FOUND, page::not_found(locale));
     }
     let fields = match *request.method() {
         Method::POST => Some(Form::<Fields>::from_request(request, &()).await.map(|form| form.0).unwrap_or_default()),
         _ => None,
     };
-    let mut unused = door.unused.lock().await;
+    let mut unused = desk.unused.lock().await;
     if unused.is_none() {
         return html(StatusCode::NOT_FOUND, page::not_found(locale));
     }
-    let instance = door.account.base_url();
+    let instance = desk.account.base_url();
     let Some(Fields { username, password }) = fields else {
         return html(StatusCode::OK, page::form(locale, instance, "", None));
     };
     let (status, problem) = if username.trim().is_empty() || password.is_empty() {
         (StatusCode::BAD_REQUEST, Problem::Incomplete)
     } else {
-        match door.account.login(&username, &password).await {
+        match desk.account.login(&username, &password).await {
             Ok(token) => {
                 _ = unused.take().map(|done| done.send(token));
-                return html(StatusCode::OK, page::success(locale, &username));
+                return html(StatusCode::OK, page::success(locale, &username, desk.account.is_overridden()));
             }
             Err(error) if error.status() == Some(401) => (StatusCode::UNAUTHORIZED, Problem::Refused),
+            Err(error) if error.status() == Some(429) => (StatusCode::TOO_MANY_REQUESTS, Problem::TooMany),
+            Err(error) if error.kind() == ErrorKind::Unavailable || error.status() >= Some(500) => {
+                (StatusCode::BAD_GATEWAY, Problem::Unavailable)
+            }
             Err(error) => (StatusCode::BAD_GATEWAY, Problem::Other(error.to_string())),
         }
     };

@@ -4,6 +4,8 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub enum Problem {
     Incomplete,
     Refused,
+    TooMany,
+    Unavailable,
     /// A technical message, in English.
     Other(String),
 }
@@ -22,6 +24,14 @@ pub fn form(locale: Locale, instance: &str, username: &str, problem: Option<Prob
                 ". a11yfarm ne l’enregistre pas et ne garde qu’un jeton temporaire, sur cet ordinateur.",
                 ". a11yfarm does not store it, and keeps only a temporary token on this computer.",
             ))
+        }
+        @let minutes = super::LOGIN_TIMEOUT.as_secs() / 60;
+        p {
+            (locale.pick(
+                format!("Cette page se ferme au bout de {minutes} minutes. Pour la rouvrir, relancez "),
+                format!("This page closes after {minutes} minutes. To open it again, run "),
+            ))
+            code { "a11yfarm login" } "."
         }
         @if let Some(problem) = &problem {
             p #problem role="alert" { (explain(locale, problem)) }
@@ -58,6 +68,14 @@ fn explain(locale: Locale, problem: &Problem) -> Markup {
                  avoir été validé.",
                 "Wrong e-mail address or password. Letter case counts in both, and the account must have been verified.",
             )),
+            Problem::TooMany => (locale.pick(
+                "Ara a reçu trop de tentatives. Attendez quelques minutes, puis réessayez.",
+                "Ara has had too many attempts. Wait a few minutes, then try again.",
+            )),
+            Problem::Unavailable => (locale.pick(
+                "Ara ne répond pas pour le moment. Votre mot de passe n’est pas en cause\u{a0}: réessayez dans un instant.",
+                "Ara is not answering at the moment. Your password is not the cause: try again shortly.",
+            )),
             Problem::Other(detail) => {
                 (locale.pick("La connexion n’a pas abouti. ", "Signing in did not succeed. "))
                 span lang="en" { (detail) }
@@ -66,11 +84,20 @@ fn explain(locale: Locale, problem: &Problem) -> Markup {
     }
 }
 
-pub fn success(locale: Locale, username: &str) -> Markup {
+/// `is_overridden`: the settings give an account, which goes before a saved one.
+pub fn success(locale: Locale, username: &str, is_overridden: bool) -> Markup {
     let heading = locale.pick("Connexion réussie", "You are signed in");
     let content = html! {
         h1 { (heading) }
-        p { (locale.pick("a11yfarm utilise désormais le compte ", "a11yfarm now uses the account ")) strong { (username) } "." }
+        @if is_overridden {
+            p {
+                (locale.pick("La connexion de ", "The login of ")) strong { (username) }
+                (locale.pick(" est enregistrée, mais a11yfarm utilisera le compte de ", " is saved, but a11yfarm will use the account of "))
+                code { "ARA_AUTH_TOKEN" } (locale.pick(" tant que cette variable est définie.", " for as long as that variable is set."))
+            }
+        } @else {
+            p { (locale.pick("a11yfarm utilise désormais le compte ", "a11yfarm now uses the account ")) strong { (username) } "." }
+        }
         p { (locale.pick("Vous pouvez fermer cet onglet.", "You can close this tab.")) }
     };
     layout(locale, heading, content)

@@ -174,9 +174,10 @@ async fn put_renaming_pages(client: &Client, before: &Audit, body: Value) -> Res
     }
 }
 
-pub async fn set_site_address(client: &Client, audit: &Audit, address: &str) -> Result<()> {
+pub async fn describe_site(client: &Client, audit: &Audit, address: &str, transverse_elements: &[&str]) -> Result<()> {
     let mut body = as_stored(audit);
     body["procedureUrl"] = address.into();
+    body["transverseElements"] = transverse_elements.into();
     client.put_audit(&audit.edit_unique_id, body).await.map(drop)
 }
 

@@ -1,7 +1,7 @@
 //! Everything, in one language, for scripts.
 
 use a11yfarm_rgaa::judge::PageAudit;
-use a11yfarm_rgaa::{Locale, REVISION, credit};
+use a11yfarm_rgaa::{Locale, credit, revision};
 use serde_json::{Value, json};
 
 use crate::{Counts, PreAudit, Unscanned, VERSION, pre_audit::page_name};
@@ -10,7 +10,7 @@ pub fn json(audit: &PreAudit, locale: Locale) -> String {
     let scanned = audit.pages.iter().map(|page| scanned(page, locale));
     let mut versions = json!(audit.versions);
     versions["a11yfarm"] = json!(env!("CARGO_PKG_VERSION"));
-    versions["rgaa"] = json!(REVISION);
+    versions["rgaa"] = json!(revision());
     let report = json!({
         "version": VERSION,
         "auditType": audit.audit_type,
@@ -19,6 +19,7 @@ pub fn json(audit: &PreAudit, locale: Locale) -> String {
         "counts": audit.counts(),
         "complianceRate": audit.compliance_rate(),
         "pages": scanned.chain(audit.unscanned.iter().map(failed)).collect::<Value>(),
+        "exempt": audit.exempt,
         "messages": audit.messages,
         "versions": versions,
         "credit": credit(locale),
@@ -31,8 +32,8 @@ fn scanned(page: &PageAudit, locale: Locale) -> Value {
     let criteria = page.criteria.iter().map(|verdict| {
         let mut verdict = json!(verdict);
         localise(&mut verdict["reason"]);
-        for (list, field) in [("faults", "title"), ("faults", "fix"), ("questions", "question")] {
-            verdict[list].as_array_mut().into_iter().flatten().for_each(|entry| localise(&mut entry[field]));
+        for (list, field) in [("faults", "title"), ("faults", "fix"), ("faults", "problem"), ("questions", "question")] {
+            verdict[list].as_array_mut().into_iter().flatten().filter_map(|entry| entry.get_mut(field)).for_each(localise);
         }
         verdict
     });

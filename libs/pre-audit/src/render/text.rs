@@ -84,7 +84,7 @@ impl Report<'_> {
         let impact = self.paint(style, words::impact(group.impact(), locale));
         let pages = words::list(group.page_numbers().iter().map(|number| format!("P{number}")));
         let mut lines =
-            vec![format!("{impact} {} {} ({pages})", self.paint(BOLD, &fault.test), fault.title.get(locale))];
+            vec![format!("{impact} {} {} ({pages})", self.paint(BOLD, &fault.test), plain(fault.title.get(locale)))];
         let elements = group.pages.iter().flat_map(|(page, fault)| fault.elements.iter().map(move |item| (page, item)));
         let shown: Vec<_> = elements.take(MAX_ELEMENTS).collect();
         for (page, item) in &shown {
@@ -94,7 +94,8 @@ impl Report<'_> {
         if group.elements() > shown.len() {
             lines.push(format!("  {}", words::and_more(group.elements() - shown.len(), locale)));
         }
-        lines.push(format!("  {}{} {}", locale.pick("Correction", "Fix"), words::colon(locale), fault.fix.get(locale)));
+        let fix = Some(fault.fix.get(locale)).filter(|fix| !fix.is_empty());
+        lines.extend(fix.map(|fix| format!("  {}{} {}", locale.pick("Correction", "Fix"), words::colon(locale), plain(fix))));
         lines
     }
 
@@ -123,8 +124,8 @@ impl Report<'_> {
 
     fn conclusion(&self) -> Vec<String> {
         let hint = self.locale.pick(
-            "Les questions ouvertes et leurs pièces sont dans les formats html et json.",
-            "The open questions and their material are in the html and json formats.",
+            "Pour répondre aux questions ouvertes\u{a0}: a11yfarm review --job ID. Les formats html et json les donnent aussi.",
+            "To answer the open questions: a11yfarm review --job ID. The html and json formats give them too.",
         );
         let hint = (self.audit.counts().not_tested > 0).then(|| hint.to_owned());
         [progress(self.audit, self.locale)].into_iter().chain(hint).collect()

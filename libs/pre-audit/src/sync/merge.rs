@@ -13,9 +13,14 @@ use super::{
     wording::{self, Draft},
 };
 
+/// Of the item with which 0.1.0 pointed to the transverse page.
+const POINTER_KEY: &str = "renvoi";
+
 /// What a result would be if no person had touched it.
 pub enum Wanted<'a> {
     Faults(Vec<Draft<'a>>),
+    /// Not compliant for faults that are all filed on the transverse page. An item here would count as one more.
+    Shared,
     /// Compliant or not applicable. It gets no comment, which Ara would publish as a point to improve.
     Settled(Status),
     Nothing,
@@ -67,6 +72,8 @@ struct Holding<'a> {
     theirs: Vec<&'a Item>,
     /// The kinds of fault whose item a person has changed or deleted.
     taken: BTreeSet<String>,
+    /// How the page was seen when we failed it for a transverse fault alone.
+    shared: Option<&'a Sight>,
     /// Whether we may write to it at all.
     is_open: bool,
 }
@@ -87,11 +94,13 @@ impl<'a> Holding<'a> {
 
         let comments = [&stored.compliant_comment, &stored.not_applicable_comment];
         let has_comment = comments.iter().any(|comment| !Reading::of_comment(comment.as_deref()).is_blank());
-        let is_left_to_us = if stored.status == Status::NotCompliant { !ours.is_empty() } else { theirs.is_empty() };
+        let shared = written.and_then(|written| written.shared.as_ref());
+        let has_ours = !ours.is_empty() || shared.is_some();
+        let is_left_to_us = if stored.status == Status::NotCompliant { has_ours } else { theirs.is_empty() };
         let is_ours = written.is_some() && is_left_to_us && !has_comment && stored.example_images.is_empty();
         // Ara stores a result only once someone sets it, so one that is not ours is a person's, even if untested.
         let is_blank = stored.id.is_none() && !stored.has_content();
-        Self { is_open: is_blank || is_ours, ours, theirs, taken }
+        Self { is_open: is_blank || is_ours, ours, theirs, taken, shared }
     }
 
     /// The kinds of fault that the result tells of. An item that a person changed is no longer known from their own.
@@ -112,11 +121,12 @@ pub fn decide<'a>(
     let drafts: &[Draft] = if let Wanted::Faults(drafts) = wanted { drafts } else { &[] };
     let is_ours = |draft: &&Draft| holding.is_open && !holding.taken.contains(&draft.key);
     let to_file: Vec<_> = drafts.iter().filter(is_ours).collect();
-    let is_unchecked = holding.ours.values().any(|ours| !view.covers(&ours.filed.sight));
+    let mut sights = holding.ours.values().map(|ours| &ours.filed.sight).chain(holding.shared);
+    let (is_unchecked, is_shared) = (sights.any(|sight| !view.covers(sight)), matches!(wanted, Wanted::Shared));
     let mut decision = match wanted {
         _ if !holding.is_open => Decision::default(),
-        _ if !to_file.is_empty() || !holding.theirs.is_empty() || is_unchecked => {
-            file(stored, &holding, &to_file, view, uploads)
+        _ if !to_file.is_empty() || !holding.theirs.is_empty() || is_unchecked || is_shared => {
+            file(stored, &holding, (&to_file, is_shared), view, uploads)
         }
         Wanted::Settled(status) => settle(stored, &holding, *status),
         _ if written.is_none() => Decision::default(),
@@ -126,13 +136,13 @@ pub fn decide<'a>(
 
     let status = decision.entry.as_ref().map_or(stored.status, |entry| entry.status);
     let is_missing =
-        |draft: &Draft| Draft::is_fault(&draft.key) && !is_ours(&draft) && !holding.keys().any(|key| key == draft.key);
+        |draft: &Draft| !is_ours(&draft) && !holding.keys().any(|key| key == draft.key);
     let is_gone = |key: &str| {
         let stays = !holding.is_open || holding.taken.contains(key);
-        stays && Draft::is_fault(key) && !drafts.iter().any(|draft| draft.key == key)
+        stays && key != POINTER_KEY && !drafts.iter().any(|draft| draft.key == key)
     };
     decision.conflict = match wanted {
-        Wanted::Faults(_) if status != Status::NotCompliant => Some(Conflict::Status),
+        Wanted::Faults(_) | Wanted::Shared if status != Status::NotCompliant => Some(Conflict::Status),
         Wanted::Settled(measured) if status != *measured && !decision.holds => Some(Conflict::Status),
         _ if drafts.iter().any(is_missing) => Some(Conflict::FaultNotFiled),
         _ if status == Status::NotCompliant && holding.keys().any(is_gone) => Some(Conflict::FaultGone),
@@ -145,7 +155,7 @@ pub fn decide<'a>(
 fn file<'a>(
     stored: &CriterionResult,
     holding: &Holding,
-    drafts: &[&Draft<'a>],
+    (drafts, is_shared): (&[&Draft<'a>], bool),
     view: &View,
     uploads: &Uploads,
 ) -> Decision<'a> {
@@ -153,13 +163,21 @@ fn file<'a>(
     let untouched = |item: &Item| Item { id: item.id, quick_win: item.quick_win, ..Item::default() };
     let mut items: Vec<_> = holding.theirs.iter().copied().map(untouched).collect();
     let mut written = Written { taken: holding.taken.clone(), ..Written::new(Status::NotCompliant) };
-    let mut decision = Decision { withdraws: drafts.is_empty(), ..Decision::default() };
+    let mut decision = Decision { withdraws: drafts.is_empty() && !is_shared, ..Decision::default() };
+    written.shared = match holding.shared {
+        _ if is_shared => Some(view.sight.clone()),
+        Some(earlier) if !view.covers(earlier) => {
+            decision.holds = drafts.is_empty();
+            Some(earlier.clone())
+        }
+        _ => None,
+    };
     let mut differs = stored.status != Status::NotCompliant;
 
     for (key, Ours { item, filed }) in &holding.ours {
         let draft = drafts.iter().find(|draft| draft.key == *key);
         let is_seen_again = draft.is_some_and(|draft| wording::quotes_all(&draft.item(uploads), item));
-        if is_seen_again || view.covers(&filed.sight) {
+        if is_seen_again || (is_shared && *key == POINTER_KEY) || view.covers(&filed.sight) {
             differs |= draft.is_none();
         } else {
             decision.holds = true;

@@ -8,7 +8,8 @@
 //! writes it, `merge` weighs it against one stored result, `plan` does that for the whole audit, and `writer` sends the
 //! difference.
 
-mod filing;
+mod entered;
+pub(crate) mod filing;
 mod marks;
 mod merge;
 mod outcome;
@@ -18,19 +19,22 @@ mod reading;
 mod record;
 mod records;
 mod retest;
-mod sample;
+pub(crate) mod sample;
 mod screenshots;
-mod wording;
+mod shelf;
+pub(crate) mod wording;
 mod writer;
 
 use a11yfarm_ara::EditId;
-use a11yfarm_proto::Route;
+use a11yfarm_proto::{Exemption, Route};
 use a11yfarm_rgaa::Locale;
 use a11yfarm_rgaa::judge::PageAudit;
 use serde::{Deserialize, Serialize};
 
+pub use self::entered::{Entered, entered};
+pub use self::shelf::{Delivery, Shelf};
 pub use self::outcome::{Change, Conflict, Disagreement, Failure, Outcome};
-pub use self::sample::{Auditor, SamplePage, create, same_address, set_site_address};
+pub use self::sample::{Auditor, SamplePage, create, describe_site, same_address};
 pub use self::screenshots::{Screenshot, WantedCrop, wanted_crops};
 pub use self::writer::{preview, write};
 pub use self::{record::Record, records::Records, retest::Retest};
@@ -48,6 +52,8 @@ pub struct Request {
     pub pages: Vec<PageAudit>,
     #[serde(default)]
     pub visits: Visits,
+    #[serde(default)]
+    pub exempt: Vec<Exemption>,
     pub options: Options,
 }
 
@@ -92,6 +98,6 @@ impl Request {
             page.name = page_name(page).to_owned();
             page.criteria.iter_mut().for_each(|verdict| verdict.questions = Vec::new());
         }
-        Self { version: VERSION, edit_id, pages, visits, options }
+        Self { version: VERSION, edit_id, pages, visits, exempt: audit.exempt.clone(), options }
     }
 }

@@ -80,8 +80,8 @@ pub fn plan<'a>(request: &'a Request, state: &State, uploads: &Uploads) -> Resul
         )));
     }
     let sources: Vec<_> = pages.iter().map(|(source, _)| *source).collect();
-    let drafts = |filings: &[Filing], is_transverse| {
-        filings.iter().map(|filing| Draft::of(filing, is_transverse, &request.options)).collect::<Vec<_>>()
+    let drafts = |filings: &[Filing]| {
+        filings.iter().map(|filing| Draft::of(filing, audit.pages.len(), &request.options)).collect::<Vec<_>>()
     };
     let step = |page: &Page, seen: &[Source], criterion, measured, wanted: Wanted<'a>| {
         let stored = stored.get(&(page.id, criterion))?;
@@ -97,13 +97,13 @@ pub fn plan<'a>(request: &'a Request, state: &State, uploads: &Uploads) -> Resul
             Some((*source, *page, source.1.criteria.iter().find(|verdict| verdict.id == criterion)?))
         });
         let examined: Vec<_> = examined.collect();
-        // Without every page, nothing can be said to be common to all, or to have ceased to be.
+        // Without every page, nothing can be said to be shared, or to have ceased to be.
         let is_whole = examined.len() == audit.pages.len() && !examined.is_empty();
         let common = if is_whole { filing::common(&sources, criterion) } else { Vec::new() };
         let filed = stored.get(&(transverse.id, criterion));
         let mut transverse_status = filed.map(|result| result.status);
         if is_whole {
-            let (measured, wanted) = match drafts(&common, true) {
+            let (measured, wanted) = match drafts(&common) {
                 drafts if drafts.is_empty() => (Status::NotTested, Wanted::Nothing),
                 drafts => (Status::NotCompliant, Wanted::Faults(drafts)),
             };
@@ -116,7 +116,7 @@ pub fn plan<'a>(request: &'a Request, state: &State, uploads: &Uploads) -> Resul
             if is_whole { filing::holds(&common, fault, item) } else { tells_of(&filed, fault, item) }
         };
         for (source, page, verdict) in examined {
-            let own = drafts(&filing::own(source, criterion, is_transverse), false);
+            let own = drafts(&filing::own(source, criterion, is_transverse));
             steps.extend(step(page, &[source], criterion, verdict.status, wanted(verdict, own, transverse_status)));
         }
     }
@@ -183,7 +183,7 @@ fn tells_of(items: &[&a11yfarm_ara::Item], fault: &Fault, element: Option<&Item>
 fn wanted<'a>(verdict: &Verdict, own: Vec<Draft<'a>>, transverse: Option<Status>) -> Wanted<'a> {
     match verdict.status {
         Status::NotCompliant if !own.is_empty() => Wanted::Faults(own),
-        Status::NotCompliant if transverse == Some(Status::NotCompliant) => Wanted::Faults(vec![Draft::pointer()]),
+        Status::NotCompliant if transverse == Some(Status::NotCompliant) => Wanted::Shared,
         // A person overruled the common fault. The rest of the page was not judged, so it is not compliant either.
         Status::NotCompliant | Status::NotTested => Wanted::Nothing,
         status => Wanted::Settled(status),

@@ -1,14 +1,15 @@
 //! The record of an audit: how each page is reached, and what we wrote. Everything in Ara is public, its notes too, so
-//! the record stays on our side. It holds no edit id, no secret and no text of a page.
+//! the record stays on our side. It holds no edit id, no secret and no text of a page. Its answers are kept beside it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use a11yfarm_ara::{Audit, CriterionResult, Error, Page, Result};
-use a11yfarm_proto::Route;
-use a11yfarm_rgaa::{CriterionId, Status};
+use a11yfarm_proto::{Exemption, Route};
+use a11yfarm_rgaa::{CriterionId, Status, revision};
 use serde::{Deserialize, Serialize};
 
 use super::{reading::Reading, sample::public_address};
+use crate::questionnaire::Book;
 
 /// A page's id and a criterion.
 pub type Key = (u64, CriterionId);
@@ -20,8 +21,19 @@ const FORMAT_VERSION: u32 = 1;
 #[serde(rename_all = "camelCase")]
 pub struct Record {
     format_version: u32,
+    /// The version of the RGAA that numbers its criteria.
+    #[serde(default = "first_rgaa")]
+    rgaa: String,
     /// The transverse page, then the others.
     pages: Vec<RecordedPage>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub exempt: Vec<Exemption>,
+    /// The name of its answers in the store. A copy of the audit shares them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) book: Option<String>,
+    /// Only in a record that is exported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) answers: Option<Book>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +61,9 @@ pub struct Written {
     /// The kinds whose item a person has changed or deleted, and which must not come back.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub taken: BTreeSet<String>,
+    /// Set if it fails for a fault that is filed on the transverse page, and has no item for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared: Option<Sight>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,9 +85,14 @@ pub struct Sight {
     pub gaps: BTreeSet<String>,
 }
 
+/// Of the records that name none.
+fn first_rgaa() -> String {
+    "4.1.2".to_owned()
+}
+
 impl Written {
     pub fn new(status: Status) -> Self {
-        Self { status, items: BTreeMap::new(), taken: BTreeSet::new() }
+        Self { status, items: BTreeMap::new(), taken: BTreeSet::new(), shared: None }
     }
 
     /// How many of our items are in the result, untouched.
@@ -84,7 +104,8 @@ impl Written {
 
 impl Default for Record {
     fn default() -> Self {
-        Self { format_version: FORMAT_VERSION, pages: Vec::new() }
+        let (pages, exempt, book, answers) = Default::default();
+        Self { format_version: FORMAT_VERSION, rgaa: revision().to_owned(), pages, exempt, book, answers }
     }
 }
 
@@ -101,7 +122,13 @@ impl Record {
             ))
         };
         match serde_json::from_str::<Versioned>(json).map_err(unreadable)?.format_version {
-            FORMAT_VERSION => serde_json::from_str(json).map_err(unreadable),
+            FORMAT_VERSION => match serde_json::from_str::<Self>(json).map_err(unreadable)? {
+                record if record.rgaa == revision() => Ok(record),
+                Self { rgaa, .. } => Err(Error::invalid(format!(
+                    "this record is of an audit under RGAA {rgaa}, and this release follows {}: use the release that made it",
+                    revision()
+                ))),
+            },
             other => Err(Error::invalid(format!(
                 "this record has format version {other}, and this release reads version {FORMAT_VERSION}: upgrade a11yfarm"
             ))),
@@ -131,7 +158,7 @@ impl Record {
             url: public_address(&page.url),
             ..known.unwrap_or_default()
         });
-        Self { pages: pages.collect(), ..Self::default() }
+        Self { pages: pages.collect(), ..self }
     }
 
     /// How many of the ordinary pages it says anything of.

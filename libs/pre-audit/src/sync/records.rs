@@ -31,7 +31,7 @@ impl Records {
         hash(json!([self.organisation, "sample", pages]).to_string().as_bytes())
     }
 
-    async fn get(&self, name: &str) -> Result<Option<String>> {
+    pub(super) async fn get(&self, name: &str) -> Result<Option<String>> {
         let stored = self.store.record(name).await.map_err(unavailable)?;
         Ok(stored.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
@@ -46,7 +46,9 @@ impl Records {
             Some(record) => Some(record),
             None => self.of_original(client, audit).await?,
         };
-        Ok(record.unwrap_or_default().bound_to(audit))
+        let mut record = record.unwrap_or_default().bound_to(audit);
+        record.book.get_or_insert_with(|| self.book_of_audit(&audit.edit_unique_id));
+        Ok(record)
     }
 
     /// Ara does not tell us of a duplicate that was made in its own pages. The same sample and one of our items do.
@@ -74,8 +76,10 @@ impl Records {
     }
 
     pub async fn export(&self, client: &Client, id: &EditId) -> Result<Record> {
-        let record = self.load(client, &client.audit(id).await?).await?;
-        if record.is_empty() {
+        let mut record = self.load(client, &client.audit(id).await?).await?;
+        let answers = self.book(record.book.take().as_deref()).await?;
+        record.answers = Some(answers).filter(|book| !book.entries().is_empty());
+        if record.is_empty() && record.answers.is_none() {
             return Err(Error::invalid(
                 "There is no record of this audit here. It is kept where the pre-audit was written from: in that \
                  state folder, or in that farm for that organisation.",
@@ -87,16 +91,27 @@ impl Records {
     /// Gives the record as it was stored, for the pages of that audit.
     pub async fn import(&self, client: &Client, id: &EditId, record: Record, replaces: bool) -> Result<Record> {
         let audit = client.audit(id).await?;
-        let record = record.bound_to(&audit);
-        if record.known_pages() == 0 {
+        let mut record = record.bound_to(&audit);
+        let answers = record.answers.take().unwrap_or_default();
+        answers.check().map_err(|why| Error::invalid(format!("Nothing was imported: {why}.")))?;
+        if record.known_pages() == 0 && answers.entries().is_empty() {
             return Err(Error::invalid(
                 "None of the record's pages is in this audit under the same name and address, so nothing was imported.",
             ));
         }
         let held = self.read(&self.name(id)).await?.map(|held| held.bound_to(&audit));
+        let name = held.as_ref().and_then(|held| held.book.clone()).unwrap_or_else(|| self.book_of_audit(id));
+        record.book = Some(name.clone());
+        let held = held.map(|mut held| {
+            held.book = record.book.clone();
+            held
+        });
         if !replaces && held.is_some_and(|held| held != record) {
             return Err(Error::invalid("This audit already has another record here. Add --replace to overwrite it."));
         }
+        let mut book = self.book(Some(&name)).await?;
+        book.merge(answers);
+        self.put(&name, &book).await?;
         self.save(&audit, &record).await.map(|()| record)
     }
 
@@ -118,10 +133,11 @@ impl Records {
 impl Followers for Records {
     async fn follow_duplicate(&self, client: &Client, source: &Audit, copy: &Audit) -> Result<()> {
         let record = self.load(client, source).await?;
-        if record.is_empty() { Ok(()) } else { self.save(copy, &record.bound_to(copy)).await }
+        let has_nothing = record.is_empty() && self.book(record.book.as_deref()).await?.entries().is_empty();
+        if has_nothing { Ok(()) } else { self.save(copy, &record.bound_to(copy)).await }
     }
 }
 
-fn unavailable(cause: impl std::fmt::Display) -> Error {
+pub(super) fn unavailable(cause: impl std::fmt::Display) -> Error {
     Error::unavailable(format!("The audit's record cannot be used: {cause}"))
 }

@@ -1,7 +1,8 @@
 //! An Ara audit's pages: creating them, and pairing them with the pages that were scanned.
 
 use a11yfarm_ara::{Audit, Client, Error, Page, Result, tools::sheet};
-use a11yfarm_rgaa::AuditType;
+use a11yfarm_proto::Subject;
+use a11yfarm_rgaa::{AuditType, judge::PageAudit};
 use a11yfarm_site::secret;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -62,10 +63,17 @@ pub async fn create(
     client.create_audit(body).await
 }
 
-/// Ara's page of the statement is blank without the site's address, and its creation takes none.
-pub async fn set_site_address(client: &Client, audit: &Audit) -> Result<()> {
+/// Ara's page of the statement is blank without the site's address, and its creation takes neither that nor the names of
+/// the transverse elements.
+pub async fn describe_site(client: &Client, audit: &Audit, pre_audit: &PreAudit) -> Result<()> {
+    let is_shared = |role: &str| {
+        let has = |page: &&PageAudit| page.inventory.items(Subject::Landmarks).iter().any(|it| it.fact("zone").starts_with(role));
+        pre_audit.pages.iter().filter(has).count() > 1
+    };
+    let zones = [("banner", "En-tête"), ("navigation", "Menus"), ("search", "Recherche"), ("contentinfo", "Pied de page")];
+    let shared: Vec<_> = zones.into_iter().filter(|(role, _)| is_shared(role)).map(|(_, name)| name).collect();
     match audit.pages.iter().find_map(|page| address(&page.url)) {
-        Some(url) => sheet::set_site_address(client, audit, &url.origin().ascii_serialization()).await,
+        Some(url) => sheet::describe_site(client, audit, &url.origin().ascii_serialization(), &shared).await,
         None => Ok(()),
     }
 }
@@ -78,7 +86,7 @@ pub(super) fn address(text: &str) -> Option<Url> {
     url.ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
-pub(super) fn public_address(text: &str) -> String {
+pub(crate) fn public_address(text: &str) -> String {
     address(text).map_or_else(|| text.trim().to_owned(), |url| secret::public_address(&url))
 }
 

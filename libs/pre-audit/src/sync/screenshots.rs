@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use image::{ImageFormat, ImageReader};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::filing::{self, Filing};
+use super::filing;
 use crate::{PreAudit, words};
 
 const MAX_PER_ITEM: usize = 3;
@@ -62,19 +62,13 @@ impl Screenshot {
 pub fn wanted_crops(audit: &PreAudit) -> Vec<WantedCrop> {
     let pages: Vec<_> = audit.pages.iter().enumerate().collect();
     let mut wanted = Vec::new();
-    let mut want = |filing: &Filing| {
-        for rect in filing.elements.iter().filter_map(|item| item.rect).take(MAX_PER_ITEM) {
-            let crop = WantedCrop { page: filing.source.0, rect };
+    let criteria = audit.audit_type.criteria();
+    for filing in criteria.into_iter().flat_map(|criterion| filing::all(&pages, criterion, audit.unscanned.is_empty())) {
+        let crops = filing.elements.iter().filter_map(|it| Some(WantedCrop { page: it.source.0, rect: it.item.rect? }));
+        for crop in crops.take(MAX_PER_ITEM) {
             if !wanted.contains(&crop) {
                 wanted.push(crop);
             }
-        }
-    };
-    for criterion in audit.audit_type.criteria() {
-        let common = if audit.unscanned.is_empty() { filing::common(&pages, criterion) } else { Vec::new() };
-        common.iter().for_each(&mut want);
-        for &page in &pages {
-            filing::own(page, criterion, |fault, item| filing::holds(&common, fault, item)).iter().for_each(&mut want);
         }
     }
     wanted

@@ -9,24 +9,29 @@ use a11yfarm_site::secret::masked;
 
 use super::{
     Options, Screenshot,
-    filing::{self, Filing},
+    filing::{self, Filing, Quoted, Source},
     privacy,
     reading::squash,
     screenshots::Uploads,
 };
-use crate::words::{self, one_line};
+use crate::{
+    facts, page_name,
+    words::{self, one_line},
+};
 
 const MAX_MARKUP_CHARACTERS: usize = 400;
 const MAX_SELECTOR_CHARACTERS: usize = 400;
 const MAX_FACT_CHARACTERS: usize = 200;
-const POINTER_KEY: &str = "renvoi";
+/// In one item, which keeps a result far below Ara's limit on a request.
+const MAX_ELEMENTS: usize = 50;
 const PLACE_LABEL: &str = "Élément\u{a0}: ";
 
 /// An item before its pictures are uploaded.
 pub struct Draft<'a> {
     pub key: String,
     title: String,
-    impact: Option<Impact>,
+    impact: Impact,
+    is_quick_win: bool,
     blocks: Vec<Block<'a>>,
 }
 
@@ -37,53 +42,60 @@ enum Block<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn of(filing: &Filing, is_transverse: bool, options: &'a Options) -> Self {
-        let Filing { source: (page, audit), fault, elements, omitted } = filing;
-        let is_stripped = audit.logged_in && !options.keep_text;
-        let rule = fault.rule.as_deref().unwrap_or_default();
-        let mut blocks = Vec::new();
-        blocks.extend(advice(rule, Locale::Fr).map(|advice| Block::Text(advice.problem.into())));
-        blocks.extend(catalogue().test(&fault.test).map(|(_, test)| {
-            Block::Text(format!("Le test {} du RGAA n’est pas satisfait. Attendu\u{a0}: {}", test.id, test.text.fr))
+    /// `sample` is how many pages the audit has.
+    pub fn of(filing: &Filing, sample: usize, options: &'a Options) -> Self {
+        let Filing { fault, pages, elements, omitted } = filing;
+        let is_stripped = |quoted: &Quoted| quoted.source.1.logged_in && !options.keep_text;
+        let mut blocks = Vec::from_iter(problem(fault, Locale::Fr).map(|text| Block::Text(text.to_owned())));
+        blocks.push(Block::Text(match catalogue().test(&fault.test) {
+            Some((_, test)) => format!("Le test {} du RGAA n’est pas satisfait. Attendu\u{a0}: {}", test.id, test.text.fr),
+            None => format!("Le critère {} du RGAA n’est pas satisfait.", fault.test),
         }));
-        if is_transverse {
-            blocks.push(Block::Text("Ce défaut se retrouve sur toutes les pages de l’échantillon.".into()));
+        if pages.len() > 1 {
+            blocks.push(Block::Text(format!("Ce défaut se retrouve sur {}.", on_pages(pages, sample))));
         }
-        for item in elements {
-            let (place, markup) = quote(item, is_stripped);
-            blocks.extend([Block::Text(place), Block::Markup(markup)]);
-            if !is_stripped {
-                blocks.push(Block::Text(facts(item)));
-                let picture = options.crops.iter().find(|crop| crop.shows(*page, item) && crop.size().is_some());
+        for quoted @ Quoted { item, source, .. } in elements.iter().take(MAX_ELEMENTS) {
+            let mut told = words::capitalised(&masked(&facts::place(item, !is_stripped(quoted), Locale::Fr)));
+            if quoted.pages.len() < pages.len() {
+                told = format!("{told}, sur {}", on_pages(&quoted.pages, sample));
+            }
+            let (selector, markup) = quote(item, is_stripped(quoted));
+            blocks.extend([Block::Text(told + "."), Block::Text(selector), Block::Markup(markup)]);
+            if !is_stripped(quoted) {
+                blocks.push(Block::Text(measurements(item)));
+                let picture = options.crops.iter().find(|crop| crop.shows(source.0, item) && crop.size().is_some());
                 blocks.extend(picture.map(Block::Picture));
             }
         }
-        match omitted {
+        match omitted + elements.len().saturating_sub(MAX_ELEMENTS) {
             0 => {}
-            1 => blocks.push(Block::Text("Un autre élément de la page présente ce défaut.".into())),
-            _ => blocks.push(Block::Text(format!("{omitted} autres éléments de la page présentent ce défaut."))),
+            1 => blocks.push(Block::Text("Un autre élément présente ce défaut.".into())),
+            more => blocks.push(Block::Text(format!("{more} autres éléments présentent ce défaut."))),
         }
-        if is_stripped && !elements.is_empty() {
+        if elements.iter().any(is_stripped) {
             let notice = "Dans le code cité, «\u{a0}…\u{a0}» remplace les textes et les valeurs de la page.";
             blocks.push(Block::Text(notice.into()));
         }
-        blocks.push(Block::Text(format!("Correction\u{a0}: {}", fault.fix.fr)));
-        if let Some(example) = elements.first().filter(|_| !is_stripped).and_then(|item| example(rule, item)) {
+        blocks.extend((!fault.fix.fr.is_empty()).then(|| Block::Text(format!("Correction\u{a0}: {}", fault.fix.fr))));
+        if let Some(example) = elements.first().filter(|first| !is_stripped(first)).and_then(|first| example(fault, first.item)) {
             blocks.extend([Block::Text("Exemple à adapter\u{a0}:".into()), Block::Markup(example)]);
         }
-        Self { key: filing::key(fault), title: title(fault).to_owned(), impact: Some(fault.impact), blocks }
+        let (impact, is_quick_win) = (fault.impact, fault.is_quick_win);
+        Self { key: filing::key(fault), title: title(fault).to_owned(), impact, is_quick_win, blocks }
     }
 
-    /// For a page whose only faults are filed on the transverse page: it still fails, and says where to read why.
-    pub fn pointer() -> Self {
-        let text = "Cette page ne respecte pas le critère en raison d’un défaut commun à toutes les pages, décrit une \
-                    seule fois dans les éléments transverses.";
-        let title = "Voir les éléments transverses".into();
-        Self { key: POINTER_KEY.into(), title, impact: None, blocks: vec![Block::Text(text.into())] }
+    #[cfg(test)]
+    pub fn titled(title: &str) -> Self {
+        Self { key: title.into(), title: title.into(), impact: Impact::Major, is_quick_win: false, blocks: Vec::new() }
     }
 
-    pub fn is_fault(key: &str) -> bool {
-        key != POINTER_KEY
+    /// As plain text.
+    pub fn text(&self) -> String {
+        let lines = self.blocks.iter().filter_map(|block| match block {
+            Block::Text(text) | Block::Markup(text) => Some(text.as_str()),
+            Block::Picture(_) => None,
+        });
+        Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n")
     }
 
     pub fn pictures(&self) -> impl Iterator<Item = &'a Screenshot> {
@@ -101,7 +113,7 @@ impl<'a> Draft<'a> {
             },
         });
         let (title, comment) = (Some(self.title.clone()), Some(body.build()));
-        a11yfarm_ara::Item { id: None, title, comment, user_impact: self.impact, quick_win: Some(false) }
+        a11yfarm_ara::Item { id: None, title, comment, user_impact: Some(self.impact), quick_win: Some(self.is_quick_win) }
     }
 }
 
@@ -138,18 +150,46 @@ pub fn is_quoted(words: &str, item: &Item) -> bool {
         .any(|(place, markup)| words.contains(&squash(&if filing::is_root(item) { place } else { place + &markup })))
 }
 
-fn facts(item: &Item) -> String {
-    let facts = item.facts.iter().filter(|(_, value)| !value.trim().is_empty()).filter_map(|(key, value)| {
-        Some(format!("{} «\u{a0}{}\u{a0}»", words::fact_in_french(key)?, one_line(&masked(value), MAX_FACT_CHARACTERS)))
+/// What it does to users.
+pub fn problem(fault: &Fault, locale: Locale) -> Option<&str> {
+    let own = fault.problem.as_ref().map(|text| text.get(locale));
+    own.or_else(|| advice(fault.rule.as_deref()?, locale).map(|advice| advice.problem))
+}
+
+fn on_pages(pages: &[Source], sample: usize) -> String {
+    if pages.len() == sample {
+        return "toutes les pages de l’échantillon".to_owned();
+    }
+    let names = pages.iter().map(|(_, page)| words::quoted(&one_line(&masked(page_name(page)), 60), Locale::Fr));
+    format!("les pages {}", words::list(names))
+}
+
+fn measurements(item: &Item) -> String {
+    let facts = facts::measured(item, Locale::Fr).map(|(name, value)| {
+        format!("{name} {}", words::quoted(&one_line(&masked(value), MAX_FACT_CHARACTERS), Locale::Fr))
     });
     let facts = words::list(facts);
     if facts.is_empty() { facts } else { format!("Relevé\u{a0}: {facts}.") }
 }
 
-fn example(rule: &str, item: &Item) -> Option<String> {
-    let markup = masked(&item.html);
-    let is_short = markup.chars().count() <= MAX_MARKUP_CHARACTERS;
-    let fixed = remediate(rule, &markup, "", Locale::Fr).ok().filter(|_| is_short)?.code_fix;
+fn example(fault: &Fault, item: &Item) -> Option<String> {
+    let (markup, rule) = (masked(&item.html), fault.rule.as_deref()?);
+    if markup.chars().count() > MAX_MARKUP_CHARACTERS {
+        return None;
+    }
+    // The RGAA asks for words between a link's tags, so the usual aria-label would satisfy neither 6.2 nor 10.2.
+    if rule == "link-name" {
+        let opening = markup.strip_suffix("</a>").unwrap_or(&markup);
+        return Some(format!("{opening}<span class=\"sr-only\">[destination du lien]</span></a>"));
+    }
+    // That of a field would leave it with no label in sight.
+    if fault.check == "field-unlabelled" {
+        let (tag, rest) = markup.split_at_checked(1 + facts::tag(item).len())?;
+        let id = rest.split_once(" id=\"").and_then(|(_, rest)| rest.split('"').next());
+        let field = if id.is_some() { markup.clone() } else { format!("{tag} id=\"champ\"{rest}") };
+        return Some(format!("<label for=\"{}\">[étiquette]</label>\n{field}", id.unwrap_or("champ")));
+    }
+    let fixed = remediate(rule, &markup, "", Locale::Fr).ok()?.code_fix;
     // With no repair to offer, the markup comes back whole beside a comment.
     (!fixed.contains(markup.trim())).then_some(fixed)
 }

@@ -64,6 +64,7 @@ pub async fn write(client: &Client, records: &Records, request: &Request, hooks:
             outcome.screenshots += 1;
         }
         let Plan { steps, routes, messages } = plan(request, &state, &uploads)?;
+        state.record.exempt.clone_from(&request.exempt);
         routes.into_iter().for_each(|(page_id, route)| state.record.set_route(page_id, route));
         for step in &steps {
             match (&step.decision.entry, step.decision.written.clone()) {

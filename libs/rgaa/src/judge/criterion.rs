@@ -7,14 +7,11 @@ use super::{
     check::Check,
     inventory::Set,
     page::Page,
-    plan::Plan,
+    plan::{Pass, Plan},
     sample::Sample,
-    verdict::{Fault, Outcome, Question, TestOutcome, Verdict},
+    verdict::{Fault, HeldBack, Outcome, Question, TestOutcome, Verdict},
 };
 use crate::{CriterionId, Evidence, Locale, Status, Test, Text, evidence};
-
-const MAX_FAULTY_ELEMENTS: usize = 50;
-const MAX_MATERIAL: usize = 300;
 
 /// Elements that may fail a test. They rule out a favourable verdict, and a person looks at them first.
 struct Suspicion {
@@ -29,21 +26,19 @@ pub fn verdict(id: CriterionId, page: &Page, sample: &Sample) -> Verdict {
     let (faults, suspicions) = read_findings(id, page, sample, has_evidence);
     let gaps = page.gaps.on(id, inventory);
 
-    let is_clear = gaps.is_empty() && faults.is_empty() && suspicions.is_empty();
-    let absent = plan.scope().filter(|scope| is_clear && inventory.lacks_all(&scope.any_of));
-    let proof = plan.pass.as_ref().filter(|pass| {
-        let applies = plan.scope().is_none_or(|scope| scope.any_of.iter().any(|subject| inventory.has(*subject)));
-        is_clear && has_evidence && applies && inventory.lacks_all(&pass.empty) && inventory.has_all(&pass.present)
-    });
+    let is_clear = faults.is_empty() && suspicions.is_empty();
+    let measured = if is_clear { favourable(id, page, sample, has_evidence) } else { None };
+    let (settled, but_for_gaps) = if gaps.is_empty() { (measured, None) } else { (None, measured) };
+    let is = |status| settled.as_ref().is_some_and(|(settled, _)| *settled == status);
     let outcome = |test: &Test| {
         let lacks_subject = plan.about.get(test.number()).is_some_and(|subject| inventory.lacks(*subject));
         if faults.iter().any(|fault| fault.test == test.id) {
             Outcome::Failed
         } else if suspicions.iter().any(|suspicion| suspicion.test.id == test.id) {
             Outcome::CannotTell
-        } else if absent.is_some() || (lacks_subject && gaps.is_empty()) {
+        } else if is(Status::NotApplicable) || (lacks_subject && gaps.is_empty()) {
             Outcome::Inapplicable
-        } else if proof.is_some() {
+        } else if is(Status::Compliant) {
             Outcome::Passed
         } else {
             Outcome::CannotTell
@@ -53,22 +48,38 @@ pub fn verdict(id: CriterionId, page: &Page, sample: &Sample) -> Verdict {
 
     let mut questions: Vec<_> = suspicions.iter().map(Suspicion::question).collect();
     let (status, reason) = if !faults.is_empty() {
-        (Status::NotCompliant, bilingual(|locale| failure(&faults, locale)))
-    } else if let Some(scope) = absent {
-        (Status::NotApplicable, absence(&scope.absence, plan.top_document))
-    } else if let Some(pass) = proof {
-        (Status::Compliant, pass.why.clone())
+        (Status::NotCompliant, Text::in_both(|locale| failure(&faults, locale)))
+    } else if let Some(settled) = settled.clone() {
+        settled
     } else {
         let open = tests.iter().filter(|test| outcome(test) == Outcome::CannotTell);
         questions.extend(open_questions(plan, open, page, &material(id, page, sample, &suspicions)));
-        (Status::NotTested, bilingual(|locale| doubt(id, !suspicions.is_empty(), &gaps, locale)))
+        (Status::NotTested, Text::in_both(|locale| doubt(id, !suspicions.is_empty(), &gaps, locale)))
     };
     let was_used = |kind: &Evidence| match status {
         Status::NotTested => false,
         _ => *kind == Evidence::Rendering || (status.is_verdict() && id.criterion().evidence.contains(kind)),
     };
     let evidence = page.gathered.iter().copied().filter(was_used).collect();
-    Verdict { id, status, reason, evidence, tests: outcomes, faults, questions }
+    let held_back = (!gaps.is_empty()).then(|| HeldBack { gaps, otherwise: but_for_gaps.map(|(status, _)| status) });
+    Verdict { id, status, reason, evidence, tests: outcomes, faults, questions, held_back, judged_by: None }
+}
+
+/// What the inventory proves of a page in which no rule found anything, and why.
+fn favourable(id: CriterionId, page: &Page, sample: &Sample, has_evidence: bool) -> Option<(Status, Text)> {
+    let (plan, inventory) = (Plan::of(id), &page.inventory);
+    if let Some(scope) = plan.scope().filter(|scope| inventory.lacks_all(&scope.any_of)) {
+        return Some((Status::NotApplicable, absence(&scope.absence, plan.top_document)));
+    }
+    let applies = plan.scope().is_none_or(|scope| scope.any_of.iter().any(|subject| inventory.has(*subject)));
+    let holds = |(status, proof): &(Status, &Pass)| {
+        (*status == Status::NotApplicable || has_evidence)
+            && inventory.lacks_all(&proof.empty)
+            && inventory.has_all(&proof.present)
+            && proof.covered.is_none_or(|(all, by)| sample.covers(all, by))
+            && proof.across.is_none_or(|across| sample.shows(across))
+    };
+    plan.proofs().find(holds).filter(|_| applies).map(|(status, proof)| (status, proof.why.clone()))
 }
 
 /// What definitely fails, and what is suspected.
@@ -85,6 +96,10 @@ fn read_findings(id: CriterionId, page: &Page, sample: &Sample, has_evidence: bo
         if !check.link.needs.iter().any(|subject| page.inventory.lacks(*subject)) {
             suspect(&mut suspicions, check.test, &check.title, page.findings.all(check).without(&reported));
         }
+    }
+    // A component that several pages share is explored on one of them.
+    for check in Check::of(id).iter().filter(|check| check.bears_on_verdict() && faults.is_empty()) {
+        suspect(&mut suspicions, check.test, &check.title, sample.in_shared_states(check).without(&reported));
     }
     if let Some(compare) = &Plan::of(id).compare {
         let test = id.criterion().tests.iter().find(|test| test.id == compare.test).expect("a test of the criterion");
@@ -122,7 +137,7 @@ fn sort_out(check: &Check, page: &Page, may_fail: bool) -> (Set, Set) {
 }
 
 fn fault(check: &Check, found: Set) -> Fault {
-    let Set { items: elements, omitted } = found.first(MAX_FAULTY_ELEMENTS);
+    let Set { items: elements, omitted } = found;
     Fault {
         test: check.test.id.clone(),
         check: check.name().to_owned(),
@@ -130,6 +145,8 @@ fn fault(check: &Check, found: Set) -> Fault {
         fix: check.link.fix.clone().unwrap_or_default(),
         impact: check.link.impact,
         rule: check.advice().map(str::to_owned),
+        problem: check.link.problem.clone(),
+        is_quick_win: check.link.quick_win,
         elements,
         omitted,
     }
@@ -153,14 +170,14 @@ impl Suspicion {
                 .pick("L’exigence suivante est-elle tout de même respectée ?", "Is the following met all the same?");
             format!("{}. {ask}", self.sign.get(locale))
         };
-        Question { suspected: true, ..question(self.test, wording, self.found.clone()) }
+        Question { suspected: true, sign: Some(self.sign.clone()), ..question(self.test, wording, self.found.clone()) }
     }
 }
 
 fn question(test: &Test, wording: impl Fn(Locale) -> String, material: Set) -> Question {
-    let Set { items: material, omitted } = material.first(MAX_MATERIAL);
-    let question = bilingual(|locale| format!("{} {}", wording(locale), test.text.get(locale)));
-    Question { test: test.id.clone(), question, suspected: false, material, omitted, same_material_as: None }
+    let Set { items: material, omitted } = material;
+    let question = Text::in_both(|locale| format!("{} {}", wording(locale), test.text.get(locale)));
+    Question { test: test.id.clone(), question, suspected: false, sign: None, material, omitted, same_material_as: None }
 }
 
 /// For the tests that have no subject of their own: related findings, the plan's subjects, and the other pages.
@@ -194,10 +211,6 @@ fn open_questions<'a>(plan: &Plan, tests: impl Iterator<Item = &'a Test>, page: 
         question(test, wording, material)
     };
     tests.map(ask).collect()
-}
-
-fn bilingual(write: impl Fn(Locale) -> String) -> Text {
-    Text::new(write(Locale::Fr), write(Locale::En))
 }
 
 fn failure(faults: &[Fault], locale: Locale) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_proto::{AnalyzeResponse, Issue, Item, Unlisted};
+use a11yfarm_proto::{AnalyzeResponse, Context, Issue, Item, State, Unlisted};
 use a11yfarm_rules::{Kind, rule};
 use serde::Deserialize;
 
@@ -35,6 +35,15 @@ impl<'a> Findings<'a> {
         covered.map(move |(_, issue)| (item_of(issue), is_sure(issue)))
     }
 
+    /// Those in the states of components that lie around the page's own content.
+    pub fn in_site_wide_states(&self, check: &Check) -> impl Iterator<Item = Item> {
+        let is_site_wide = |state: &State| state.id().starts_with(State::SITE_WIDE);
+        let found = self.by_rule.get(check.rule).into_iter().flatten();
+        found
+            .filter(move |(key, issue)| issue.state.as_ref().is_some_and(is_site_wide) && check.covers(key, &issue.source))
+            .map(|(_, issue)| item_of(issue))
+    }
+
     pub fn unlisted(&self, check: &Check) -> usize {
         let covered = self.unlisted.iter().filter(|more| more.rule == check.rule && check.covers(&more.key, ""));
         covered.map(|more| more.count as usize).sum()
@@ -50,10 +59,18 @@ fn item_of(issue: &Issue) -> Item {
     let is_title = rule(&issue.rule).is_some_and(|rule| rule.kind() == Kind::Audit);
     let mut facts = if is_title || issue.summary.is_empty() {
         issue.facts.clone()
+    } else if let Some(measured) = contrast_of(issue).filter(|_| !issue.is_needs_review) {
+        measured.facts()
     } else {
         Item::note([("rule", &issue.rule), ("finding", &issue.summary)]).facts
     };
     facts.extend(issue.state.as_ref().map(|state| ("state".to_owned(), state.name.clone())));
+    let Context { landmark, heading, text } = issue.context.clone().unwrap_or_default();
+    for (name, value) in [("zone", landmark), ("heading", heading), ("near", text)] {
+        if let Some(value) = value {
+            facts.entry(name.to_owned()).or_insert(value);
+        }
+    }
     Item { selector: issue.selector.clone(), html: issue.source.clone(), rect: issue.rect, facts }
 }
 
@@ -69,16 +86,35 @@ fn contrast_key(issue: &Issue) -> &'static str {
     }
 }
 
-/// Its size in pixels and whether it is bold, from the data of axe-core's check, which no locale translates.
-fn font_of(issue: &Issue) -> Option<(f64, bool)> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Measured {
-        /// Such as `12.0pt (16px)`.
-        font_size: String,
-        font_weight: String,
+/// The data of axe-core's check of contrast, which no locale translates.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Contrast {
+    /// Such as `12.0pt (16px)`.
+    font_size: String,
+    font_weight: String,
+    fg_color: String,
+    bg_color: String,
+    contrast_ratio: f64,
+    expected_contrast_ratio: String,
+}
+
+impl Contrast {
+    fn facts(&self) -> BTreeMap<String, String> {
+        let ratio = format!("{}:1", self.contrast_ratio);
+        let (foreground, background, expected) = (&self.fg_color, &self.bg_color, &self.expected_contrast_ratio);
+        Item::note([("ratio", &ratio), ("expected", expected), ("foreground", foreground), ("background", background)]).facts
     }
-    let measured: Measured = serde_json::from_str(&issue.remediation.as_ref()?.any.first()?.data).ok()?;
+}
+
+fn contrast_of(issue: &Issue) -> Option<Contrast> {
+    let check = issue.remediation.as_ref()?.any.first().filter(|_| issue.rule == "color-contrast")?;
+    serde_json::from_str(&check.data).ok()
+}
+
+/// Its size in pixels, and whether it is bold.
+fn font_of(issue: &Issue) -> Option<(f64, bool)> {
+    let measured = contrast_of(issue)?;
     let pixels = measured.font_size.split_once('(')?.1.strip_suffix("px)")?.parse().ok()?;
     Some((pixels, measured.font_weight == "bold"))
 }

@@ -1,11 +1,11 @@
 //! The subjects of a page, over all its frames. Each is present, absent or unknown, and the last supports no verdict.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use a11yfarm_proto::{FrameInventory, Item, Subject};
 
 /// Some items, and how many more were only counted.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Set {
     pub items: Vec<Item>,
     pub omitted: usize,
@@ -21,7 +21,8 @@ impl Set {
     }
 
     pub fn without(mut self, other: &Self) -> Self {
-        self.items.retain(|item| !other.lists(item));
+        let listed: HashSet<_> = other.items.iter().map(|item| &item.selector).collect();
+        self.items.retain(|item| item.selector.is_empty() || !listed.contains(&item.selector));
         self
     }
 
@@ -31,12 +32,6 @@ impl Set {
         self.items.extend(new.items);
         self.omitted += new.omitted;
     }
-
-    pub fn first(mut self, limit: usize) -> Self {
-        self.omitted += self.items.len().saturating_sub(limit);
-        self.items.truncate(limit);
-        self
-    }
 }
 
 impl FromIterator<Item> for Set {
@@ -45,7 +40,7 @@ impl FromIterator<Item> for Set {
     }
 }
 
-#[derive(Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Inventory {
     known: BTreeMap<Subject, Set>,
     /// How many frames were read, the top one included.
@@ -102,14 +97,17 @@ impl Inventory {
 /// What one frame could not measure is unknown for the page.
 fn add_up(subject: Subject, frames: &[FrameInventory]) -> Option<Set> {
     let mut set = Set::default();
+    // A page that was stored without this subject gives the places in a frame by that frame's own corner.
+    let places_frames = frames[0].listings.iter().any(|listing| listing.subject() == Subject::ShownTexts);
     for FrameInventory { selector: path, listings } in frames {
         let listing = listings.iter().find(|listing| listing.subject() == subject)?;
         set.omitted += (listing.count as usize).saturating_sub(listing.items.len());
-        set.items.extend(listing.items.iter().map(|item| Item {
+        let placed = |item: &Item| Item {
             selector: [&path[..], &item.selector].concat(),
-            rect: item.rect.filter(|_| path.is_empty()),
+            rect: item.rect.filter(|_| path.is_empty() || places_frames),
             ..item.clone()
-        }));
+        };
+        set.items.extend(listing.items.iter().map(placed));
     }
     Some(set)
 }

@@ -4,6 +4,7 @@
 //! criterion's [`Plan`] reads in it whether the criterion applies, whether it passes, and what a person needs. A
 //! favourable verdict also needs no gap on what it rests on.
 
+mod across;
 mod check;
 mod criterion;
 mod findings;
@@ -17,9 +18,10 @@ mod verdict;
 
 pub use a11yfarm_proto::{Item, Rect};
 pub use check::Check;
+pub use inventory::Inventory;
 pub use page::Scanned;
 pub use plan::Plan;
-pub use verdict::{Fault, Outcome, PageAudit, Question, TestOutcome, Verdict};
+pub use verdict::{Author, Fault, HeldBack, Outcome, PageAudit, Question, TestOutcome, Verdict};
 
 use crate::{AuditType, CriterionId};
 use {page::Page, sample::Sample};
@@ -40,6 +42,7 @@ pub fn judge(sample: &[Scanned], audit_type: AuditType) -> Vec<PageAudit> {
             logged_in: analysis.is_private(),
             gaps: page.gaps.sentences(),
             criteria: criteria.map(|id| criterion::verdict(id, page, &sample)).collect(),
+            inventory: page.inventory.clone(),
         }
     };
     pages.iter().map(audit).collect()

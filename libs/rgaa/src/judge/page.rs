@@ -1,5 +1,7 @@
 //! All that the judge knows of one page.
 
+use std::sync::Arc;
+
 use a11yfarm_proto::{AnalyzeResponse, Subject};
 
 use super::{findings::Findings, gaps::Gaps, inventory::Inventory};
@@ -15,7 +17,7 @@ pub struct Scanned {
 
 pub struct Page<'a> {
     pub scanned: &'a Scanned,
-    pub inventory: Inventory,
+    pub inventory: Arc<Inventory>,
     pub findings: Findings<'a>,
     pub gaps: Gaps,
     /// Judgement is never among them: nobody has read the page.
@@ -25,7 +27,7 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn read(scanned: &'a Scanned) -> Self {
         let analysis = &scanned.analysis;
-        let inventory = Inventory::of(analysis.observed.as_ref().map_or(&[], |observed| &observed.frames));
+        let inventory = Arc::new(Inventory::of(analysis.observed.as_ref().map_or(&[], |observed| &observed.frames)));
         if !inventory.has(Subject::TopHtml) {
             // Around an image or a PDF file, the markup is the browser's.
             let (inventory, findings, gathered) = Default::default();

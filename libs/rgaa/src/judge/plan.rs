@@ -34,6 +34,10 @@ pub struct Plan {
     /// What a person needs for the other tests. By default, what the criterion is about.
     material: Option<Vec<Subject>>,
     pub pass: Option<Pass>,
+    /// Another proof, which a page may give where it cannot give the first.
+    pub other_pass: Option<Pass>,
+    /// What proves that it does not apply to a page that has its subject.
+    pub moot: Option<Pass>,
     pub compare: Option<Comparison>,
 }
 
@@ -54,6 +58,9 @@ pub struct Pass {
     pub empty: Vec<Subject>,
     #[serde(default)]
     pub present: Vec<Subject>,
+    /// Each element of the first subject is among those of the second, in some state of a page of the sample.
+    pub covered: Option<(Subject, Subject)>,
+    pub across: Option<Across>,
     pub why: Text,
 }
 
@@ -80,6 +87,26 @@ pub enum Compared {
     SkipLinks,
 }
 
+/// What only the other pages of the sample can show.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Across {
+    /// No page links to a site map, or may be one.
+    NoSiteMap,
+    /// No page links to this one as the site map.
+    NotTheSiteMap,
+    NoSearch,
+    /// A menu, and a search or a site map.
+    TwoSystems,
+    /// These four are in the same place on the pages that have the same menu.
+    SteadyMenus,
+    SteadySiteMapLinks,
+    SteadySearch,
+    SteadySkipLinks,
+    /// The fields of the page have one name, and the search has it on the other pages too.
+    OneFieldName,
+}
+
 impl Plan {
     pub fn of(id: CriterionId) -> &'static Self {
         &PLANS[&id]
@@ -93,9 +120,15 @@ impl Plan {
         self.material.as_deref().or(self.scope().map(|scope| &scope.any_of[..])).unwrap_or_default()
     }
 
+    /// Each with the status that it gives.
+    pub fn proofs(&self) -> impl Iterator<Item = (Status, &Pass)> {
+        let passes = self.pass.iter().chain(&self.other_pass).map(|pass| (Status::Compliant, pass));
+        self.moot.iter().map(|moot| (Status::NotApplicable, moot)).chain(passes)
+    }
+
     /// Those that a favourable verdict rests on.
     pub fn subjects(&self) -> impl Iterator<Item = Subject> {
-        let proofs = self.pass.iter().flat_map(|pass| pass.empty.iter().chain(&pass.present));
+        let proofs = self.proofs().flat_map(|(_, pass)| pass.empty.iter().chain(&pass.present));
         self.scope().into_iter().flat_map(|scope| &scope.any_of).chain(proofs).copied()
     }
 
@@ -104,7 +137,7 @@ impl Plan {
         let possible = [
             (Status::Compliant, Self::of(id).pass.is_some()),
             (Status::NotCompliant, Check::of(id).iter().any(|check| check.link.role == Role::Fails)),
-            (Status::NotApplicable, Self::of(id).subject.is_some()),
+            (Status::NotApplicable, Self::of(id).subject.is_some() || Self::of(id).moot.is_some()),
         ];
         possible.into_iter().filter_map(|(status, is_possible)| is_possible.then_some(status)).collect()
     }

@@ -1,11 +1,11 @@
 //! Compares a page with the others of its site in the sample.
 //!
-//! That raises suspicions only: a site may have several sets of pages, each with its own navigation.
+//! A difference is only a suspicion: a site may have several sets of pages, each with its own navigation.
 
 use a11yfarm_proto::{Item, Subject};
 use url::Url;
 
-use super::{inventory::Set, page::Page, plan::Compared};
+use super::{across::shares_template, check::Check, inventory::Set, page::Page, plan::Compared};
 
 /// How many other pages each one is compared with.
 const MAX_PEERS: usize = 30;
@@ -13,18 +13,31 @@ const MAX_PEERS: usize = 30;
 const SHIFT: f64 = 200.0;
 
 pub struct Sample<'a> {
-    page: &'a Page<'a>,
+    pub page: &'a Page<'a>,
+    /// Those that may be quoted on it.
     peers: Vec<&'a Page<'a>>,
+    /// All the others of its site.
+    pub others: Vec<&'a Page<'a>>,
 }
 
 impl<'a> Sample<'a> {
     pub fn around(page: &'a Page<'a>, pages: &'a [Page<'a>]) -> Self {
         let origin = |page: &Page| Url::parse(&page.scanned.url).ok().map(|url| url.origin());
-        let others =
-            pages.iter().filter(|other| other.scanned.url != page.scanned.url && origin(other) == origin(page));
+        let is_other = |other: &&Page| other.scanned.url != page.scanned.url && origin(other) == origin(page);
+        let others: Vec<_> = pages.iter().filter(is_other).collect();
         // What a logged-in page says is not quoted on a public one.
-        let others = others.filter(|other| page.scanned.analysis.is_private() || !other.scanned.analysis.is_private());
-        Self { page, peers: others.take(MAX_PEERS).collect() }
+        let may_quote = |other: &&Page| page.scanned.analysis.is_private() || !other.scanned.analysis.is_private();
+        Self { page, peers: others.iter().copied().filter(may_quote).take(MAX_PEERS).collect(), others }
+    }
+
+    /// What a check found on the pages that have the same menu, in the states of what lies around their content.
+    pub fn in_shared_states(&self, check: &Check) -> Set {
+        let alike = self.peers.iter().filter(|peer| shares_template(self.page, peer));
+        let found = alike.flat_map(|peer| peer.findings.in_site_wide_states(check));
+        let mut set = Set::default();
+        // Its picture is on the other page.
+        found.for_each(|item| set.merge(Set::from_iter([Item { rect: None, ..item }])));
+        set
     }
 
     /// The page's elements that are at odds with another page.
@@ -87,19 +100,24 @@ fn shared_links<'a>(menu: &'a Item, other: &Item) -> Vec<&'a str> {
     links.filter(|link| other.fact("links").split(" | ").any(|theirs| theirs == *link)).collect()
 }
 
-/// Whether the other page has the same thing, and nowhere in the same place and order.
-fn has_moved(item: &Item, others: &[Item]) -> bool {
-    let is_twin = |other: &&Item| match item.fact("links") {
+/// Whether they are the same menu, link or field.
+pub fn are_twins(item: &Item, other: &Item) -> bool {
+    match item.fact("links") {
         "" => other.fact("links").is_empty() && other.fact("name") == item.fact("name"),
         links => shared_links(item, other).len() * 2 > links.split(" | ").count(),
-    };
-    let is_in_place = |other: &Item| {
-        // Below the top of the page, the height of the content decides where things fall.
-        let shifted = item.rect.zip(other.rect).is_some_and(|(here, there)| {
-            (here.x - there.x).abs() > SHIFT || (here.y.min(there.y) < SHIFT && (here.y - there.y).abs() > SHIFT)
-        });
-        !shifted && item.fact("side") == other.fact("side") && shared_links(item, other) == shared_links(other, item)
-    };
-    let mut twins = others.iter().filter(is_twin).peekable();
-    twins.peek().is_some() && !twins.any(is_in_place)
+    }
+}
+
+pub fn is_in_place(item: &Item, other: &Item) -> bool {
+    // Below the top of the page, the height of the content decides where things fall.
+    let shifted = item.rect.zip(other.rect).is_some_and(|(here, there)| {
+        (here.x - there.x).abs() > SHIFT || (here.y.min(there.y) < SHIFT && (here.y - there.y).abs() > SHIFT)
+    });
+    !shifted && item.fact("side") == other.fact("side") && shared_links(item, other) == shared_links(other, item)
+}
+
+/// Whether the other page has the same thing, and nowhere in the same place and order.
+fn has_moved(item: &Item, others: &[Item]) -> bool {
+    let mut twins = others.iter().filter(|other| are_twins(item, other)).peekable();
+    twins.peek().is_some() && !twins.any(|twin| is_in_place(item, twin))
 }

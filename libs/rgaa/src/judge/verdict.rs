@@ -1,8 +1,12 @@
 //! What the judge says of a page.
 
+use std::sync::Arc;
+
 use a11yfarm_proto::Item;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::inventory::Inventory;
 use crate::{CriterionId, Evidence, Impact, Status, Text};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +21,9 @@ pub struct PageAudit {
     pub gaps: Vec<Text>,
     /// The criteria of the audit type, in numeric order.
     pub criteria: Vec<Verdict>,
+    /// What the questions on the whole sample are made of.
+    #[serde(skip)]
+    pub inventory: Arc<Inventory>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +39,26 @@ pub struct Verdict {
     pub faults: Vec<Fault>,
     /// For `NOT_TESTED`, all that is left to judge. For `NOT_COMPLIANT`, the further faults that are suspected.
     pub questions: Vec<Question>,
+    #[serde(skip)]
+    pub held_back: Option<HeldBack>,
+    /// Set if answers settled it, or added to its faults. An agent, if one gave any of them.
+    #[serde(default, rename = "judgedBy", skip_serializing_if = "Option::is_none")]
+    pub judged_by: Option<Author>,
+}
+
+/// What was not measured, of what a favourable verdict would rest on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldBack {
+    pub gaps: Vec<Text>,
+    /// The verdict that measurement gives on the rest.
+    pub otherwise: Option<Status>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Author {
+    Agent,
+    Person,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +89,11 @@ pub struct Fault {
     pub impact: Impact,
     /// The rule whose remediation also applies.
     pub rule: Option<String>,
+    /// What is wrong, where that rule's advice does not say it. An answer gives its own words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<Text>,
+    #[serde(default, rename = "quickWin")]
+    pub is_quick_win: bool,
     pub elements: Vec<Item>,
     /// How many more elements there are than those listed.
     pub omitted: usize,
@@ -74,6 +106,9 @@ pub struct Question {
     pub question: Text,
     /// Whether a check suspects the material of failing the test.
     pub suspected: bool,
+    /// What it suspects.
+    #[serde(skip)]
+    pub sign: Option<Text>,
     pub material: Vec<Item>,
     /// How many more items there are than those listed.
     pub omitted: usize,

@@ -3,6 +3,11 @@
 import { styleOf } from "../dom/style.js";
 import { roots } from "../dom/tree.js";
 
+export const WIDE_SPACING = `* { line-height: 1.5 !important; letter-spacing: 0.12em !important; word-spacing: 0.16em !important }
+  p { margin-bottom: 2em !important }`;
+/** In a layer, so that it outranks the page's own `!important`. A drawing keeps its attributes. */
+const NO_STYLES = `@layer { :not(svg *) { all: revert !important } ::before, ::after { content: none !important } }`;
+
 /** The undoing of each style that is still there. @type {Set<() => void>} */
 const added = new Set();
 
@@ -21,6 +26,10 @@ export const addStyle = (roots, css) => {
   added.add(undo);
   return undo;
 };
+
+/** Until `removeStyles`, for a picture. @param {"spaced" | "unstyled"} view */
+export const restyleAs = (view) =>
+  void addStyle(roots(), `${view === "spaced" ? WIDE_SPACING : NO_STYLES} * { transition: none !important }`);
 
 /** Measures under extra styles, with no transition on the way in or out. @template T @param {string} css @param {() => T} measure */
 export function withStyle(css, measure) {

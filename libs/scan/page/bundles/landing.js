@@ -237,3 +237,21 @@ export const links = () =>
       download: link.hasAttribute("download"),
       rel: link.getAttribute("rel")?.toWellFormed() ?? "",
     }));
+
+/** Tags and first classes tell templates apart, whatever a page says. @param {Element | null} element */
+const shapeOf = (element) => `${element?.localName}.${element?.classList[0]?.replace(/\d+/g, "") ?? ""}`.toWellFormed();
+
+/** For the sample of an audit. */
+export function sketch() {
+  const content = document.querySelector("main, [role=main]") ?? document.body;
+  const shown = below(content).filter((one) => isRendered(one) && !one.matches("svg *, p *"));
+  const fieldsOf = (/** @type {Element} */ form) => [...form.querySelectorAll("input:not([type=hidden], [type=submit]), select, textarea")];
+  const forms = shown.filter((one) => one.matches("form:not([role=search])") && fieldsOf(one).length > 1);
+  const contents = { table: "table", media: "video, audio, canvas", frame: "iframe" };
+  return {
+    structure: [...new Set(shown.map((one) => `${shapeOf(parentOf(one))} ${shapeOf(one)}`))].slice(0, MAX_LINKS),
+    forms: forms.map((form) => fieldsOf(form).map((field) => field.getAttribute("name") ?? field.id).join().toWellFormed()),
+    hasPassword: shown.some((one) => one.matches("input[type=password]")),
+    contents: Object.entries(contents).flatMap(([name, css]) => (shown.some((one) => one.matches(css)) ? name : [])),
+  };
+}

@@ -54,6 +54,15 @@ export function isHemmedIn(element) {
   });
 }
 
+/** Whether the focused element, or the label that draws it, has the browser's ring or one of 3:1. @param {Element} element */
+export function hasStrongRing(element) {
+  const surface = surfaceOf(element);
+  if (!surface || isHemmedIn(surface)) return false;
+  const isStrong = (/** @type {CSSStyleDeclaration} */ style) =>
+    outlineOf(style) && (style.outlineStyle === "auto" || contrastOf(backdropOf(surface), colourOf(style.outlineColor)) >= 3);
+  return [null, "::before", "::after"].some((part) => isStrong(getComputedStyle(surface, part)));
+}
+
 /** Whether its outline is sure to show, so that no pixels need say so. @param {Element} element */
 export function hasPlainRing(element) {
   const { outlineStyle, outlineColor } = styleOf(element);

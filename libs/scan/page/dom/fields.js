@@ -16,6 +16,9 @@ export const TYPED_FIELDS =
   "[type=image], [type=file], [type=range], [type=color])";
 export const FIELDS = `${TYPED_FIELDS}, select, input:is([type=radio], [type=checkbox], [type=file])`;
 
+const [MIN_DRAWN_CHOICE_PX, MAX_DRAWN_CHOICE_PX] = [16, 56];
+const SEARCHING = /^\W*(search|recherche[rz]?|chercher)\b/i;
+
 export const GROUPS = "fieldset, [role=group], [role=radiogroup]";
 
 /** @param {string} selector */
@@ -122,12 +125,28 @@ export function hasLabelBeside(field) {
     const isAbove = Math.abs(text.left - box.left) <= 20 && isNear(box.top - text.bottom);
     return isAbove || (isLevel && isNear(box.left - text.right));
   };
-  return textNodesIn(label).map(textBoxOf).some(touches) && isSeen(label) && isSeen(field);
+  // A styled choice is drawn in its label, in the room that the words leave on their left.
+  const isDrawnBefore = (/** @type {DOMRect} */ text) =>
+    getComputedStyle(label, "::before").content !== "none" && text.left - boxOf(label).left <= MAX_DRAWN_CHOICE_PX;
+  const texts = isSeen(label) ? textNodesIn(label).map(textBoxOf) : [];
+  if (isSeen(field)) return texts.some(touches);
+  const isStyledChoice = field.matches(CHOICES) && isRendered(field) && texts.length > 0;
+  return isStyledChoice && texts[0].left - boxOf(label).left >= MIN_DRAWN_CHOICE_PX && isDrawnBefore(texts[0]);
+}
+
+/** The one field of its form, where it has one, and that says that it searches. @param {Element} field */
+export function isSearchField(field) {
+  if (!field.matches("input:is([type=search i], [type=text i], :not([type])), [role=searchbox]")) return false;
+  if ((field.closest("form")?.querySelectorAll(RGAA_FIELDS).length ?? 1) > 1) return false;
+  const words = `${eventualNameOf(field)} ${attributeOf(field, "placeholder")}`;
+  return within(field, "[type=search i], [role=searchbox], [role=search], search") !== null || SEARCHING.test(words);
 }
 
 /** @param {Element} field */
 export const fieldFacts = (field) => ({
-  name: eventualNameOf(field),
+  // Without a label, the options of a list or a typed text would pass for its name.
+  name: field.matches("select, textarea") ? labelTextOf(/** @type {HTMLElement} */ (field)) || attributeOf(field, "title") : eventualNameOf(field),
+  type: field.getAttribute("type"),
   label: labelElementsOf(field).map(firstWordsOf).join(" | "),
   placeholder: attributeOf(field, "placeholder"),
   description: referencedText(field, "aria-describedby"),
@@ -142,7 +161,7 @@ export const fieldFacts = (field) => ({
 
 /** @param {Element} select */
 export const optionFacts = (select) => ({
-  name: eventualNameOf(select),
+  name: labelTextOf(/** @type {HTMLElement} */ (select)),
   groups: [...select.querySelectorAll("optgroup")].map((group) => group.label).join(" | "),
   options: [...select.querySelectorAll("option, [role=option]")].slice(0, 40).map(firstWordsOf).join(" | "),
 });

@@ -86,7 +86,9 @@ export const PLAYERS = "video, audio, bgsound";
 /** @param {Element} media */
 export const mediaFacts = (media) => ({
   name: eventualNameOf(media),
+  src: (attributeOf(media, "src") || media.querySelector("source")?.getAttribute("src"))?.split(/[?#]/)[0],
   controls: media.hasAttribute("controls"),
+  autoplay: media.hasAttribute("autoplay"),
   tracks: [...media.querySelectorAll("track")].map((track) => `${track.kind} ${track.srclang}`).join(", "),
   context: firstWordsOf(media.parentElement),
 });
@@ -94,4 +96,4 @@ export const mediaFacts = (media) => ({
 export const OFFERED_FRAMES = ":is(iframe, frame):not([aria-hidden=true])";
 
 /** @param {Element} frame */
-export const frameFacts = (frame) => ({ title: attributeOf(frame, "title"), hidden: !isRendered(frame) });
+export const frameFacts = (frame) => ({ title: attributeOf(frame, "title"), src: attributeOf(frame, "src").split(/[?#]/)[0], hidden: !isRendered(frame) });

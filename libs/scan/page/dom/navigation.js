@@ -11,6 +11,7 @@ import { eventualNameOf } from "./wording.js";
 export const MAIN = "main, [role=main]";
 export const MENUS = "nav, [role=navigation]";
 export const ZONES = `${MAIN}, ${MENUS}, header, footer, search, [role=banner], [role=contentinfo], [role=search]`;
+export const SITE_MAP_WORDS = /plan.d[ue].site|site.?(map|index)|index.du.site/i;
 const SKIPPING = /\bskip|\bjump|contenu|content|aller (au|à)|passer|[ée]vit|acc[èe]s (rapide|direct)|inhalt|saltar/i;
 const TOGGLES = "[role=tab], [aria-expanded], [data-toggle], [data-bs-toggle], [data-slide], [data-bs-slide]";
 
@@ -73,4 +74,4 @@ export const searchFields = () =>
   );
 
 export const siteMapLinks = () =>
-  everywhere("a[href]").filter((link) => /plan.du.site|site.?map/i.test(link.textContent + addressOf(link)));
+  everywhere("a[href]").filter((link) => SITE_MAP_WORDS.test(link.textContent + addressOf(link)));

@@ -52,12 +52,17 @@ export const tableTitleOf = (table) =>
 /** @param {Element} table */
 export const summaryOf = (table) => attributeOf(table, "summary") || referencedText(table, "aria-describedby");
 
+/** @param {Element} row */
+const wordsOfRow = (row) => [...row.children].map((cell) => firstWordsOf(cell).slice(0, 30)).join(" | ");
+
 /** @param {Element} table */
 export const tableFacts = (table) => ({
   title: tableTitleOf(table),
   summary: summaryOf(table),
   role: declaredRole(table),
+  layout: isLayoutTable(table),
   rows: partsOfTable(table, "tr, [role=row]").length,
   headers: partsOfTable(table, HEADER_CELLS).slice(0, 30).map(wordingOf).join(" | "),
+  cells: partsOfTable(table, "tr").slice(0, 4).map(wordsOfRow).join("\n"),
   before: firstWordsOf(table.previousElementSibling),
 });

@@ -16,6 +16,7 @@ const WIDGETS = "[role=tablist], [role=menu], [role=listbox], [role=tree]";
 const ITEMS = "[role=tab], [role^=menuitem], [role=option], [role=treeitem]";
 
 let hasChanged = false;
+let lastScroll = 0;
 /** Libraries mark what has focus once a key has been pressed. */
 const observer = new MutationObserver(
   (records) =>
@@ -58,11 +59,11 @@ export function widgetForArrows() {
 /** Since `widgetForArrows`. A list may show its current item by a class alone. */
 export const hasWidgetChanged = () => hasChanged;
 
-/** Whether anything has changed, or taken focus, since the last call. */
+/** Whether anything has changed, scrolled or taken focus since the last call. */
 export async function hasStirred() {
   await idle();
-  const answer = hasChanged || active() !== null;
-  hasChanged = false;
+  const answer = hasChanged || active() !== null || scrollY !== lastScroll;
+  [hasChanged, lastScroll] = [false, scrollY];
   for (const root of roots()) observer.observe(root, ANY_CHANGE);
   return answer;
 }

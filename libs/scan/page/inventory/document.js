@@ -1,5 +1,6 @@
 // The document, and its text.
 
+import { inOneLook } from "../dom/look.js";
 import {
   attributeOf,
   everyElement,
@@ -10,16 +11,30 @@ import {
   textFacts,
   textHolders,
 } from "../dom/markup.js";
-import { againstDirection, languageCodeOf, languageFacts } from "../dom/prose.js";
-import { styleOf } from "../dom/style.js";
-import { HEADINGS } from "../dom/text.js";
+import { isNestingUnproven } from "../dom/nesting.js";
+import {
+  FILLER,
+  NOT_PROSE,
+  SAMPLE_LENGTH,
+  againstDirection,
+  declaredLanguage,
+  languageCodeOf,
+  languageFacts,
+  languageOwnerOf,
+  proseWords,
+} from "../dom/prose.js";
+import { hasBackgroundPicture, styleOf } from "../dom/style.js";
+import { HEADINGS, holderOf, passageOf, passages } from "../dom/text.js";
 import { all, within } from "../dom/tree.js";
 import { isRendered } from "../dom/visibility.js";
-import { wordingOf } from "../dom/wording.js";
-import { tidy } from "../dom/words.js";
-import { count, list, listExceptions } from "./listing.js";
+import { generatedContentOf, wordingOf } from "../dom/wording.js";
+import { excerpt, tidy } from "../dom/words.js";
+import { audited, count, list } from "./listing.js";
 /** @import { Audit } from "../finding.js" */
 
+const MAX_PASSAGE_CHARACTERS = 3000;
+/** What shows words whose contrast no rule measures. */
+const MAY_DRAW_TEXT = "img, svg, canvas, video, object, embed, select, [placeholder], input[type=image]";
 const POINTING = /\b(ci-contre|à (droite|gauche)|(on|to) the (right|left)|bouton (rond|carré)|(round|square) button)/i;
 
 /** The attributes that must give the page's language. */
@@ -35,6 +50,7 @@ export function* listDocument({ headers }) {
   yield count("top-html", /html/.test(document.contentType));
   yield count("top-html5-possible", kindOfDoctype() !== "older");
   yield list("top-title", tidy(document.title) ? all("title:not(svg *)") : [], () => ({ title: document.title }));
+  yield count("nesting-unproven", kindOfDoctype() === "html5" ? all("body *").filter(isNestingUnproven).length : 1);
   yield count("refreshes", everywhere("meta[http-equiv=refresh i]").length + Number(Boolean(headers.refresh)));
 
   const declaring = everyElement().filter(languageCodeOf);
@@ -61,22 +77,71 @@ function mayNeedNoContrast(holder) {
 export function* listTexts() {
   const shown = textHolders().filter(isRendered);
   const vertical = textHolders().filter((holder) => /^(vertical|sideways)/.test(styleOf(holder).writingMode));
-  yield list("headings", everywhere(HEADINGS), headingFacts, 200);
+  yield list("headings", everywhere(HEADINGS), headingFacts);
   yield list("lists", everywhere("ul, ol, dl, [role=list]"), (one) => ({
     ...textFacts(one),
     items: one.childElementCount,
   }));
   yield list("quotations", everywhere("q, blockquote"), textFacts);
-  yield list("passages", holdersSaying(/^.{80}/), languageFacts, 100);
-  yield list("reading-order", shown, (holder) => ({ text: ownTextOf(holder) }), 150);
   yield list("position-words", holdersSaying(POINTING), textFacts);
   yield list("vertical-text", vertical, textFacts);
-  yield listExceptions("contrast-exempt", shown.filter(mayNeedNoContrast));
+  yield list("contrast-exempt", shown.filter(mayNeedNoContrast));
+  yield count("shown-texts", shown.length);
+  const unmeasured = [...textHolders().filter((holder) => !isRendered(holder)), ...everywhere(MAY_DRAW_TEXT), ...pictured()];
+  yield count("contrast-unproven", audited(unmeasured).length);
+  const texts = textsByBlock();
+  const passageFacts = (/** @type {Element} */ block) => ({
+    text: texts.get(block)?.join(block.matches("tr") ? " | " : "\n"),
+    lang: languageCodeOf(languageOwnerOf(block) ?? block),
+    marked: [...block.querySelectorAll("[lang], q")].map((one) => `<${markOf(one)}> ${wordingOf(one)}`).join(" | "),
+    in: within(block, "li, dl, blockquote, table, figcaption")?.localName,
+    hidden: !isRendered(block),
+  });
+  yield list("passages", [...texts.keys()], passageFacts, MAX_PASSAGE_CHARACTERS);
+}
+
+/** @param {Element} element */
+const markOf = (element) => (element.hasAttribute("lang") ? `lang=${languageCodeOf(element)}` : element.localName);
+
+/** What styles give a picture, which may hold words. */
+const pictured = () => all("*").filter((one) => hasBackgroundPicture(one) || generatedContentOf(one).includes("url("));
+
+/** All that the page says, hidden texts too, by the block or the row that holds it. */
+function textsByBlock() {
+  const shown = passages().map(({ block, text }) => ({ block, text }));
+  const hidden = textHolders().filter((holder) => !isRendered(holder) && !holder.closest("select, head"));
+  /** @type {Map<Element, string[]>} */
+  const texts = new Map();
+  for (const { block, text } of [...shown, ...hidden.map((block) => ({ block, text: ownTextOf(block) }))]) {
+    if (within(block, "pre")) continue;
+    const holder = block.closest("tr") ?? block;
+    texts.set(holder, [...(texts.get(holder) ?? []), text]);
+  }
+  return texts;
+}
+
+/** The prose under the page's own language code, for a detector. Null if most of the page is under other codes. */
+export function proseOfPage() {
+  return inOneLook(() => {
+    const prose = passages().filter(({ block, text }) => !within(block, NOT_PROSE) && !FILLER.test(text));
+    const isOwn = (/** @type {Text} */ node) => languageOwnerOf(holderOf(node)) === document.documentElement;
+    const own = prose.filter(({ nodes }) => nodes.every(isOwn));
+    const sample = [...new Set(own.map(({ text }) => proseWords(text).join(" ")))].join(" ");
+    const declared = declaredLanguage(document.documentElement);
+    return declared && own.length * 2 > prose.length ? [declared, sample.slice(0, SAMPLE_LENGTH * 4).toWellFormed()] : null;
+  });
 }
 
 /** @param {Element} heading */
 const headingFacts = (heading) => ({
   level: attributeOf(heading, "aria-level") || (/^h(\d)$/.exec(heading.localName)?.[1] ?? 2),
   text: wordingOf(heading),
+  follows: textAfter(heading),
   hidden: !isRendered(heading),
 });
+
+/** The start of its section. @param {Element} heading */
+function textAfter(heading) {
+  const next = passages()[(passageOf(heading)?.at ?? Infinity) + 1];
+  return next && !within(next.block, HEADINGS) && excerpt(next.text);
+}

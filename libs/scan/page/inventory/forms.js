@@ -5,12 +5,13 @@ import {
   fieldFacts,
   formButtons,
   hasLabelBeside,
+  isSearchField,
   legendOf,
   optionFacts,
 } from "../dom/fields.js";
 import { attributeOf, everywhere } from "../dom/markup.js";
 import { ariaNameOf, eventualNameOf, nameFacts } from "../dom/wording.js";
-import { count, list } from "./listing.js";
+import { audited, count, list } from "./listing.js";
 /** @import { Audit } from "../finding.js" */
 
 const NOT_FILLED_IN = `${CHOICES}, [type=file], progress, meter, output, [role=progressbar]`;
@@ -26,17 +27,20 @@ export function* listForms({ isTop }) {
   const fields = everywhere(RGAA_FIELDS);
   const fillable = fields.filter((field) => !field.matches(NOT_FILLED_IN));
   yield list("forms", everywhere("form, [role=form]"), (form) => ({ name: ariaNameOf(form) }));
-  yield list("fields", fields, fieldFacts, 200);
-  yield list("fillable-fields", fillable, fieldFacts, 200);
+  yield list("fields", fields, fieldFacts);
+  yield list("fillable-fields", fillable, fieldFacts);
   // Fields in a frame may belong with those around it.
   yield count("several-fields", fields.length > (isTop ? 1 : 0));
-  yield count("fields-not-shown-labelled", fields.filter((field) => !hasLabelBeside(field)).length);
+  yield count("fields-not-shown-labelled", audited(fields).filter((field) => !hasLabelBeside(field)).length);
+  yield list("fields-labelled-beside", fields.filter(hasLabelBeside));
+  const otherForms = everywhere("form, [role=form]").filter((form) => !form.querySelector(RGAA_FIELDS));
+  yield count("fields-not-for-search", audited([...fields.filter((field) => !isSearchField(field)), ...otherForms]).length);
   yield list("selects", everywhere("select, datalist, [role=listbox], [role=combobox]"), optionFacts);
   yield list("optgroups", everywhere("optgroup"), (group) => ({
     label: attributeOf(group, "label"),
     ...optionFacts(group),
   }));
-  yield list("form-buttons", formButtons(), nameFacts, 150);
+  yield list("form-buttons", formButtons(), nameFacts);
 
   const groups = everywhere(GROUPS).filter((group) => group.querySelector(`${RGAA_FIELDS}, slot`));
   const withoutLegend = groups.filter((group) => !legendOf(group));

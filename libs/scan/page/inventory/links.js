@@ -1,24 +1,14 @@
-// Links, and the ways around the site and the page.
+// Links, and the documents that they may lead to.
 
-import { BUTTONS, FOCUSABLE, LINKS } from "../dom/controls.js";
+import { BUTTONS, LINKS } from "../dom/controls.js";
 import { isRealLink, linkFacts } from "../dom/links.js";
-import { attributeOf, declaredRole, everyElement, everywhere, hasScripts } from "../dom/markup.js";
-import {
-  MENUS,
-  ZONES,
-  addressOf,
-  mainZone,
-  searchFields,
-  siteMapLinks,
-  skipLinks,
-  staysInPage,
-} from "../dom/navigation.js";
-import { styleOf } from "../dom/style.js";
-import { all } from "../dom/tree.js";
-import { isRendered, isSeen } from "../dom/visibility.js";
-import { ariaNameOf, eventualNameOf, wordingOf } from "../dom/wording.js";
-import { count, list, listExceptions } from "./listing.js";
-/** @import { Audit } from "../finding.js" */
+import { attributeOf, everywhere } from "../dom/markup.js";
+import { MENUS, addressOf, staysInPage } from "../dom/navigation.js";
+import { isInline, styleOf } from "../dom/style.js";
+import { holderOf, passageOf, textNodesIn } from "../dom/text.js";
+import { lineage, parentOf, within } from "../dom/tree.js";
+import { isRendered } from "../dom/visibility.js";
+import { audited, count, list } from "./listing.js";
 
 const OFFICE_FILE = /\.(pdf|docx?|docm|xls[xm]?|pp[ts]x?|od[tspgf]|rtf|epub|csv|zip)\b/i;
 const DOWNLOAD_WORDS =
@@ -26,6 +16,7 @@ const DOWNLOAD_WORDS =
 /** Addresses and words that often stand for a file without saying so. */
 const FILE_SERVICE =
   /\b(files?|fichiers?|documents?|medias?|uploads?|blob|ashx|cerfa|brochure|plaquette|rapport|report)\b|[?&](id|doc\w*|file\w*)=/i;
+const NAMED_BY_WORDS = /^(\/@?[a-z_-]+\d{0,2})+$/i;
 const TELLING_ATTRIBUTES = [
   "href",
   "src",
@@ -40,20 +31,48 @@ const TELLING_ATTRIBUTES = [
 ];
 
 /** @param {Element} element */
-function mayGiveDocument(element) {
+function cluesOf(element) {
   const label = element.matches("form") ? "" : element.textContent;
-  const clues = [label, ...TELLING_ATTRIBUTES.map((name) => attributeOf(element, name))].join(" ");
-  if (element.hasAttribute("download") || OFFICE_FILE.test(clues) || DOWNLOAD_WORDS.test(clues)) return true;
-  return (
-    element.matches("a[href]") && !/^#|\.html?([?#]|$)/.test(attributeOf(element, "href")) && FILE_SERVICE.test(clues)
-  );
+  return [label, ...TELLING_ATTRIBUTES.map((name) => attributeOf(element, name))].join(" ");
 }
 
-/** Links are not followed, so an address that does not end like a page's may serve anything. @param {Element} link */
+/** @param {Element} element */
+const announcesDocument = (element) =>
+  element.hasAttribute("download") || OFFICE_FILE.test(cluesOf(element)) || DOWNLOAD_WORDS.test(cluesOf(element));
+
+/** @param {Element} element */
+function mayGiveDocument(element) {
+  const mayBeService = element.matches("a[href]") && !/^#|\.html?([?#]|$)/.test(attributeOf(element, "href"));
+  return announcesDocument(element) || (mayBeService && FILE_SERVICE.test(cluesOf(element)));
+}
+
+/** An address that does not end like a page's may serve anything. @param {Element} link */
 function hasOpaqueAddress(link) {
   const address = link.matches("a[href], area[href]") && !staysInPage(link) ? addressOf(link) : null;
   if (!address || !/^https?:$/.test(address.protocol) || link.closest(`${MENUS}, [role=banner]`)) return false;
+  // Another site is not asked. Stores of files name them by an extension or an identifier, and pages go by words.
+  if (address.host !== location.host && !address.search && NAMED_BY_WORDS.test(address.pathname)) return false;
   return !/\.(html?|jpe?g|png|gif|svg|webp)$/i.test(address.pathname) && !/\/$/.test(address.pathname + address.search);
+}
+
+/** Whether words that are no link's run on the same line as it. While it is hidden, that may be so. @param {Element} link */
+function isInText(link) {
+  const hasWords = (/** @type {Node} */ node) => /\p{L}/u.test(node.textContent ?? "");
+  if (!hasWords(link)) return false;
+  if (!isRendered(link)) {
+    const beside = [...(parentOf(link)?.childNodes ?? [])];
+    return beside.some((node) => hasWords(node) && (node instanceof Text || (node instanceof Element && node.matches("span, b, i, em, strong"))));
+  }
+  const others = passageOf(link)?.nodes.filter((node) => !within(holderOf(node), `${LINKS}, button`));
+  return isInline(link) && Boolean(others?.some(hasWords));
+}
+
+/** @param {Element} link */
+function isUnderlined(link) {
+  const isDrawn = (/** @type {Element} */ one) =>
+    styleOf(one).textDecorationLine.includes("underline") && !/, 0\)$/.test(styleOf(one).textDecorationColor);
+  const nodes = textNodesIn(link);
+  return nodes.length > 0 && isDrawn(link) && !lineage(parentOf(link)).some(isDrawn);
 }
 
 /** An icon, an address or a place in a menu tells a link for what it is. @param {Element} link */
@@ -62,45 +81,19 @@ const isEvidentLink = (link) =>
   link.closest(MENUS) ||
   /https?:|www\.|@/.test(link.textContent);
 
+/** With the address to follow. @param {Element} link */
+const followedFacts = (link) => ({ ...linkFacts(link), url: link.matches("[href]") && !staysInPage(link) && addressOf(link)?.href });
+
 export function* listLinks() {
   const sources = everywhere(`${LINKS}, ${BUTTONS}, form, iframe, object, embed, option`);
-  yield list("links", everywhere(LINKS), linkFacts, 300);
-  yield count("real-links", everywhere(LINKS).filter(isRealLink).length);
-  yield listExceptions("links-evident", everywhere(LINKS).filter(isEvidentLink));
+  const links = audited(everywhere(LINKS));
+  yield list("links", links, followedFacts);
+  yield count("real-links", links.filter(isRealLink).length);
+  yield list("links-evident", links.filter(isEvidentLink));
+  const inText = links.filter(isInText);
+  const notUnderlined = inText.filter((link) => !isUnderlined(link));
+  yield count("links-in-text", inText.length);
+  yield list("links-in-text-not-underlined", notUnderlined, linkFacts);
   const documents = new Set([...sources.filter(mayGiveDocument), ...sources.filter(hasOpaqueAddress)]);
-  yield list("office-documents", [...documents], linkFacts);
-}
-
-/** What is compared from page to page. @param {Element} element */
-function placeFacts(element) {
-  const main = mainZone();
-  const name = ariaNameOf(element) || (element.matches("a") && eventualNameOf(element));
-  return {
-    name,
-    side: main && (everyElement().indexOf(element) < everyElement().indexOf(main) ? "before main" : "after main"),
-  };
-}
-
-/** @param {Audit} audit */
-export function* listNavigation(audit) {
-  const entriesOf = (/** @type {Element} */ menu) =>
-    [...menu.querySelectorAll("a")].slice(0, 12).map(wordingOf).join(" | ");
-  yield list("top-skip-links", skipLinks(), placeFacts);
-  yield list("top-menus", all(MENUS).filter(isSeen), (menu) => ({ ...placeFacts(menu), links: entriesOf(menu) }));
-  yield list("top-search", searchFields(), placeFacts);
-  yield list("top-site-map-links", siteMapLinks(), placeFacts);
-  yield list("navigation-systems", [...everywhere(MENUS), ...searchFields(), ...siteMapLinks()], placeFacts);
-  yield list("landmarks", everywhere(ZONES), (zone) => ({ role: declaredRole(zone), name: ariaNameOf(zone) }));
-
-  const focusable = everywhere(
-    `${FOCUSABLE}, ${LINKS}, ${BUTTONS}, details, frame, object, embed, audio, video, dialog`,
-  );
-  yield count(
-    "focusable",
-    focusable.length || all("*").filter((one) => /auto|scroll/.test(styleOf(one).overflow)).length,
-  );
-  // A walk with Tab opens nothing, and a script can make any control open something.
-  const onlyLeaves = (/** @type {Element} */ one) =>
-    one instanceof HTMLAnchorElement && /^http/.test(one.href) && !staysInPage(one) && isRendered(one);
-  yield count("may-trap-later", hasScripts(audit) && !focusable.every(onlyLeaves));
+  yield list("office-documents", [...documents], (one) => ({ ...followedFacts(one), announced: announcesDocument(one), document: OFFICE_FILE.test(attributeOf(one, "href")) }));
 }

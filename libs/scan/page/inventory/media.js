@@ -15,7 +15,7 @@ import { OFFERED_FRAMES, PLAYERS, frameFacts, mediaFacts } from "../dom/media.js
 import { boxOf } from "../dom/style.js";
 import { all } from "../dom/tree.js";
 import { isExposed, isSeen } from "../dom/visibility.js";
-import { count, list, listExceptions } from "./listing.js";
+import { audited, count, list } from "./listing.js";
 
 const MEDIA_FILE = /\.(mp[34]|m4[av]|og[gav]|wav|webm|avi|mov|mkv|flac|aac|wm[av]|mpe?g|m3u8|opus)([?#]|$)/i;
 const PLAYER_WORDS = /youtu\.?be|vimeo|dailymotion|soundcloud|peertube|vid[eé]o|podcast|audio/i;
@@ -30,15 +30,15 @@ const isNamedImage = (image) =>
   (image.matches("img, area, input") || declaredRole(image) === "img");
 
 export function* listImages() {
-  const images = everyImage();
+  const images = audited(everyImage());
   const worded = images.filter((image) => alternativeOf(image) || firstWordsOf(image) || image.matches(MAY_BE_WORDED));
   const uncaptioned = images.filter((image) => !captionOf(image));
   const tied = images.filter((image) => captionOf(image) && captionOf(image) === figureLabelOf(image));
-  for (const [kind, selector] of IMAGE_KINDS) yield list(kind, everywhere(selector), imageFacts, 150);
-  yield list("images", images, imageFacts, 150);
+  for (const [kind, selector] of IMAGE_KINDS) yield list(kind, everywhere(selector), imageFacts);
+  yield list("images", images, imageFacts);
   yield list("image-map-on-server", everywhere("img[ismap]"));
-  yield list("images-with-alternative", worded, imageFacts, 150);
-  yield list("images-uncaptioned", uncaptioned, imageFacts, 150);
+  yield list("images-with-alternative", worded, imageFacts);
+  yield list("images-uncaptioned", uncaptioned, imageFacts);
   yield count("images-not-shown-named", images.filter((image) => !isNamedImage(image)).length);
   yield count("images-not-shown-ignored", uncaptioned.filter((image) => !isIgnoredImage(image)).length);
   yield count("images-not-shown-captioned", images.length - tied.length);
@@ -66,8 +66,8 @@ export function* listMedia() {
   const concealed = everywhere("iframe, frame").filter((frame) => !isExposed(frame) || !isSeen(frame));
   yield list("frames", everywhere(OFFERED_FRAMES), frameFacts);
   yield list("frames-titled", everywhere(`${OFFERED_FRAMES}[title]`), frameFacts);
-  yield listExceptions("frames-concealed", concealed);
-  yield count("live-frames", all("iframe, frame").length);
+  yield list("frames-concealed", concealed);
+  yield count("live-frames", audited(all("iframe, frame")).length);
 
   const plugins = everywhere("object, embed, applet").filter(
     (one) => !attributeOf(one, "type").startsWith("image/") || /svg/.test(one.outerHTML.slice(0, 1000)),
@@ -76,7 +76,7 @@ export function* listMedia() {
   const animated = everywhere("canvas, svg:has(animate, animateMotion, animateTransform, set)");
   const offered = everywhere(":not(meta, link, script, source, track, html, body)").filter(offersMedia);
   const drawings = everywhere("svg:not(svg svg)").filter((svg) => !isPictogram(svg));
-  yield count("plugins", plugins.length);
+  yield count("plugins", audited(plugins).length);
   yield list("sound-sources", sounding, mediaFacts);
   yield list("timed-media", [...new Set([...sounding, ...animated, ...offered])], mediaFacts);
   yield list("untimed-media", [...plugins, ...everywhere("canvas"), ...drawings], mediaFacts);

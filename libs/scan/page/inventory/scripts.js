@@ -6,7 +6,7 @@ import { attributeOf, eventsHeard, everywhere, hasScripts, holdersSaying, script
 import { MENUS, addressOf, staysInPage, targetOf } from "../dom/navigation.js";
 import { hintsOf } from "../dom/style.js";
 import { nameFacts, wordingOf } from "../dom/wording.js";
-import { wordsOf } from "../dom/words.js";
+import { excerpt, wordsOf } from "../dom/words.js";
 import { count, list } from "./listing.js";
 /** @import { Audit } from "../finding.js" */
 
@@ -19,6 +19,8 @@ const LISTENERS = /** @type {const} */ ([
 ]);
 const WIDGETS = `button, dialog, [aria-expanded], [aria-haspopup], [aria-controls], [onclick],
   ${byRole("button tab dialog menu slider combobox switch tree")}`;
+/** What a script may have made a control of. */
+const IMPROVISED = "summary, input[type=button], a[href='#'], a[href^='javascript:' i], [tabindex='0']:not(a, input, select, textarea)";
 const SENSORS = /device(motion|orientation)|Accelerometer|Gyroscope|OrientationSensor|getUserMedia/i;
 const ORIENTATION_CODE = /orientation|portrait|landscape|inner(Width|Height)|screen\.(width|height)/i;
 /** These announce a change of colours wherever they lead. */
@@ -32,6 +34,13 @@ const DISPLAY_WORDS = /\b(themes?|affichage|display|appearance|apparence|dark|so
 const KEY_WORDS = /\b([ée]chap|esc|escape|ctrl|strg|alt ?\+|f6)\b|fl[èe]ches?\b|arrow keys?/i;
 const PAUSING_WORDS = /pause|stop|arret|suspend|refresh|rafraich|actualis|prolong|extend|animation/;
 
+/** @param {Element} component */
+function componentFacts(component) {
+  const told = component.getAttributeNames().filter((name) => /^aria-(expanded|pressed|selected|checked|haspopup|modal)$/.test(name));
+  const facts = nameFacts(component);
+  return { ...facts, name: excerpt(facts.name), states: told.map((name) => `${name}=${attributeOf(component, name)}`).join(" ") };
+}
+
 /** @param {Audit} audit */
 export function* listScripts(audit) {
   const heard = eventsHeard(audit);
@@ -43,7 +52,7 @@ export function* listScripts(audit) {
   yield list("sensor-code", scriptsWith(SENSORS));
   yield list("draggable", everywhere("[draggable=true]"));
   yield list("script-alternatives", everywhere("noscript"));
-  yield list("components", everywhere(WIDGETS), nameFacts, 100);
+  yield list("components", everywhere(`${WIDGETS}, ${IMPROVISED}`), componentFacts);
   yield count("scripted-components", hasScripts(audit) && everywhere(WIDGETS).length);
   yield list("live-regions", everywhere(`[aria-live], output, ${byRole("status alert log progressbar")}`), nameFacts);
   yield list("native-popups", everywhere("details, [popover], dialog, [interestfor]"));
@@ -81,7 +90,10 @@ function maySwitchContrast(control) {
 export function* listWaysOut() {
   const controls = everywhere(`${LINKS}, ${BUTTONS}, select, label, summary, [role=switch]`);
   const mayPause = (/** @type {Element} */ control) => PAUSING_WORDS.test(cluesOf(control)) || isUnreadable(control);
-  yield list("contrast-switches", controls.filter(maySwitchContrast), nameFacts);
+  yield list("contrast-switches", controls.filter(maySwitchContrast), (control) => ({
+    ...nameFacts(control),
+    href: !staysInPage(control) && control.getAttribute("href"),
+  }));
   yield list("motion-controls", controls.filter(mayPause), nameFacts);
   yield list("keyboard-hints", holdersSaying(KEY_WORDS));
 }

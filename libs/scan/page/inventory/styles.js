@@ -61,7 +61,7 @@ export function* listStyles() {
   yield list("css-reveals", [...new Set(styleRules.flatMap(revealedBy))]);
 
   const elements = all(":not(head, head *)");
-  yield list("hidden-content", elements.filter(startsHiding), textFacts, 100);
+  yield list("hidden-content", elements.filter(startsHiding), textFacts);
   const isAnimated =
     rules.some((rule) => rule instanceof CSSKeyframesRule) || roots().some((root) => root.getAnimations().length > 0);
   // Any picture may be an animated one.

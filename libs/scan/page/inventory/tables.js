@@ -1,6 +1,6 @@
 import { everywhere } from "../dom/markup.js";
 import { TABLES, hasDataMarkup, isLayoutTable, partsOfTable, shapeOf, summaryOf, tableFacts } from "../dom/tables.js";
-import { count, list } from "./listing.js";
+import { audited, count, list } from "./listing.js";
 
 /** Whether it passes RGAA 5.7 outright: each header heads a whole row or column, and says which if it must. @param {Element} table */
 function isPlainGrid(table) {
@@ -17,6 +17,14 @@ function isPlainGrid(table) {
   );
 }
 
+/** Headers over each column of a grid, or a caption and headers, are not how a page is laid out. @param {Element} table */
+function holdsData(table) {
+  if (!(table instanceof HTMLTableElement) || isLayoutTable(table) || table.querySelector("table, h1, h2, nav, main")) return false;
+  const { headers, columnHeaders } = shapeOf(table);
+  const isGrid = columnHeaders.length > 1 && table.rows.length > 2;
+  return isGrid || (table.caption !== null && headers.length > 1);
+}
+
 export function* listTables() {
   const tables = everywhere(TABLES);
   const notPlain = tables.filter((table) => (isLayoutTable(table) ? hasDataMarkup(table) : !isPlainGrid(table)));
@@ -25,6 +33,7 @@ export function* listTables() {
   yield list("html-tables", everywhere("table"), tableFacts);
   yield count("layout-tables", tables.filter(isLayoutTable).length);
   yield count("tables-marked", tables.filter(hasDataMarkup).length);
+  yield count("tables-maybe-layout", audited(everywhere("table")).filter((table) => !holdsData(table)).length);
   yield list("tables-not-plain", notPlain, tableFacts);
   yield list("tables-with-summary", summarised, tableFacts);
 }

@@ -2,11 +2,13 @@
 
 import { forgetTree } from "../dom/axe.js";
 import { inOneLook } from "../dom/look.js";
+import { listColours } from "./colours.js";
 import { listDocument, listTexts } from "./document.js";
 import { listForms } from "./forms.js";
-import { listLinks, listNavigation } from "./links.js";
+import { listLinks } from "./links.js";
 import { listOnlyScope } from "./listing.js";
 import { listImages, listMedia } from "./media.js";
+import { listNavigation } from "./navigation.js";
 import { listScripts, listWaysOut } from "./scripts.js";
 import { listStyles } from "./styles.js";
 import { listTables } from "./tables.js";
@@ -24,6 +26,7 @@ const PARTS = [
   listScripts,
   listWaysOut,
   listStyles,
+  listColours,
 ];
 
 /** A part that fails leaves its subjects unknown, and the others still run. @param {Audit} audit @param {boolean} isOfState */

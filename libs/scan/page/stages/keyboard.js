@@ -2,7 +2,7 @@
 
 import { contextChanges } from "../act/stay.js";
 import { finishAnimations, idle, pause, rest, timerCount } from "../act/time.js";
-import { kindOf } from "../dom/appearance.js";
+import { hasStrongRing, kindOf } from "../dom/appearance.js";
 import { backgroundOf, colourOf, contrastOf, downToOpaque, isLargeText, over } from "../dom/colour.js";
 import { CONTROLS, FOCUSABLE, listens, looksHarmful, looksLikeClosing, noteDroppedFocus } from "../dom/controls.js";
 import { fillsViewport, opaqueCoverOf, staysInPlace } from "../dom/cover.js";
@@ -90,6 +90,7 @@ export async function focusedStop() {
     frame: scope.frames.indexOf(element),
     patience: isSealed ? 300 : element.matches(MANY_STOPS) ? 15 : 1,
     isHidden: !surface,
+    hasStrongRing: hasStrongRing(element),
     isAriaHidden: Boolean(within(element, '[aria-hidden="true" i]')),
     hasFocusHandler: listens(element, /^focus/),
     isNativeField: element.matches("input, select"),

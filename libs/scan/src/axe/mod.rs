@@ -128,7 +128,18 @@ pub async fn excluded(page: &Page, request: &AnalyzeRequest) -> Result<Vec<Value
     for (index, path) in request.exclude.iter().enumerate() {
         exclude.extend(resolve(page, &format!("exclude[{index}]"), &path.segments).await?);
     }
+    exclude.extend(exempted(page, request).await?.into_iter().map(|(_, path)| path));
     Ok(exclude)
+}
+
+/// The audit's exemptions that this page has, each by its name.
+pub async fn exempted<'a>(page: &Page, request: &'a AnalyzeRequest) -> Result<Vec<(&'a str, Value)>> {
+    let mut found = Vec::new();
+    for (index, exemption) in request.exempt.iter().enumerate() {
+        let path = resolve(page, &format!("exempt[{index}].selector"), std::slice::from_ref(&exemption.selector)).await?;
+        found.extend(path.map(|path| (exemption.name.as_str(), path)));
+    }
+    Ok(found)
 }
 
 /// The parts of the page to scan, in axe-core's form.

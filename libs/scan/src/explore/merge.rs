@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use a11yfarm_browser::Result;
-use a11yfarm_proto::{AnalyzeResponse, FrameInventory, Gap, GapKind, Issue, Item, Observation, State};
+use a11yfarm_proto::{AnalyzeResponse, FrameInventory, Gap, GapKind, Issue, Item, Observation, State, Subject};
 
 use crate::{
     album::{Album, Placed, Shot},
@@ -20,6 +20,8 @@ calls! {
 pub struct Found {
     pub response: AnalyzeResponse,
     pub shot: Option<Shot>,
+    /// In an audit: the control that led to it, and what that did.
+    pub reaction: Option<Item>,
 }
 
 /// A rule of a pre-audit may find several things wrong with one element.
@@ -61,8 +63,8 @@ impl Found {
     /// Takes in more of the same state, while its elements are still there to be compared and located.
     pub async fn add(&mut self, scene: &Scene<'_>, known: &AnalyzeResponse, mut more: AnalyzeResponse) -> Result<()> {
         drop_repeats(scene, &known.issues, &mut more.issues).await?;
-        if self.shot.is_some() && !more.issues.is_empty() {
-            picture::locate(scene, &mut more.issues).await?;
+        if self.shot.is_some() && (!more.issues.is_empty() || more.observed.is_some()) {
+            picture::locate(scene, &mut more, scene.top().viewport().await?).await?;
         }
         if let Some((own, mut more)) = self.response.observed.as_mut().zip(more.observed) {
             drop_repeats(scene, judged(known), &mut more.findings).await?;
@@ -121,7 +123,9 @@ impl Found {
 
     /// Without a state, it is of the page as it loaded.
     pub fn merge_into(self, page: &mut AnalyzeResponse, state: Option<&State>, album: &mut Album, limit: u32) {
-        let shot = self.shot.filter(|_| self.response.issues.len() + judged(&self.response).len() > 0);
+        let has_material = self.response.observed.as_ref().is_some_and(|observed| !observed.frames.is_empty());
+        let is_worth_showing = self.has_findings() || has_material;
+        let shot = self.shot.filter(|_| is_worth_showing);
         let placed = shot.and_then(|shot| album.add(shot, page.screenshot.as_ref()));
         let in_state = |issue: Issue| {
             // What has no place there, such as a dialog that has been closed since, still has the state's picture.
@@ -147,6 +151,11 @@ impl Found {
         if let Some((own, more)) = page.observed.as_mut().zip(self.response.observed) {
             own.findings.extend(more.findings.into_iter().map(in_state));
             more.frames.into_iter().for_each(|frame| merge_inventory(own, frame, state, placed.as_ref()));
+            if let Some((top, mut reaction)) = own.frames.first_mut().zip(self.reaction) {
+                reaction.rect = placed.as_ref().map(Placed::whole);
+                reaction.facts.extend(state.map(|state| ("state".to_owned(), state.name.clone())));
+                top.add(Subject::TopReactions, reaction);
+            }
         }
     }
 }
@@ -164,8 +173,13 @@ fn merge_inventory(own: &mut Observation, mut more: FrameInventory, state: Optio
         let Some(listing) = frame.listings.iter_mut().find(|listing| listing.subject == found.subject) else {
             continue;
         };
-        let is_listed = |item: &Item| listing.items.iter().any(|old| old.html == item.html);
-        found.items.retain(|item| !is_listed(item));
+        let is_listed = |item: &mut Item| listing.items.iter().any(|old| old.html == item.html);
+        let listed: Vec<_> = found.items.extract_if(.., is_listed).collect();
+        for item in listed {
+            // What was hidden at first is pictured in the state that shows it.
+            let unseen = listing.items.iter_mut().filter(|old| old.html == item.html && old.rect.is_none());
+            unseen.for_each(|old| old.rect = item.rect);
+        }
         // The rest of a long list may hold them, and has been counted.
         let is_whole = listing.items.len() == listing.count as usize;
         listing.count = found.count.max(listing.count + if is_whole { found.items.len() as u32 } else { 0 });

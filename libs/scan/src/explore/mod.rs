@@ -4,6 +4,7 @@
 //! page is then no longer fit, exploring goes on in a new tab. Every press goes through `act`, which holds requests
 //! back. Trouble here costs a gap, never the page.
 
+mod audit;
 mod behaviour;
 mod consent;
 mod hand;
@@ -36,7 +37,7 @@ pub use consent::Consent;
 use merge::Found;
 use plan::{Job, Obstacle, Plan};
 pub use start::Start;
-use widget::Widget;
+use widget::{Kind, Widget};
 
 const MAX_STATES: usize = 100;
 /// For one widget, with the scan of what it shows.
@@ -148,7 +149,7 @@ impl<'a> Explorer<'a> {
 
     async fn begin_state(&self, scene: &Scene<'_>) -> Result<Found> {
         let shot = if self.surveyor.policy.pictures { Some(Shot::take(scene).await?) } else { None };
-        Ok(Found { response: self.surveyor.blank_response(), shot })
+        Ok(Found { response: self.surveyor.blank_response(), shot, reaction: None })
     }
 
     async fn fresh_tab(&self) -> Result<Tab> {
@@ -174,6 +175,9 @@ impl<'a> Explorer<'a> {
         }
         if self.surveyor.choice.is_audit {
             self.allow(1);
+            // What cannot be tried stays a question.
+            let _ = by(self.end, self.try_contrast_switches()).await;
+            self.allow(1);
             if let Err(error) = Box::pin(self.on_phone()).await {
                 self.fail("The page could not be scanned on a phone", &error);
             }
@@ -191,6 +195,7 @@ impl<'a> Explorer<'a> {
         let (surveyor, end) = (self.surveyor, self.end);
         let tab = by(end, self.fresh_tab()).await?;
         let scene = by(self.end, self.start.open(&tab, surveyor)).await?;
+        let upright = by(end, scene.top().content_in_sight()).await?;
         let scan = async {
             let mut parts = axe::context(&tab, surveyor.request).await?;
             if parts["include"].is_null() {
@@ -208,6 +213,9 @@ impl<'a> Explorer<'a> {
         found.merge_into(self.response, Some(&state), &mut self.album, surveyor.policy.max_findings);
         self.response.states.push(state);
         self.work_through(&scene, true).await;
+        drop(scene);
+        drop(tab);
+        let _ = by(self.end, self.turn_phone(upright)).await;
         Ok(())
     }
 
@@ -221,7 +229,8 @@ impl<'a> Explorer<'a> {
                 listed => listed?,
             };
             let is_whole_page = frame.parent.is_none() && self.surveyor.request.selector.is_empty();
-            if is_whole_page && !is_declared_only && shortcuts::may_have_some(frame).await? {
+            let tries_keys = !is_declared_only || !self.start.is_phone();
+            if is_whole_page && tries_keys && shortcuts::may_have_some(frame).await? {
                 listed.widgets.push(Widget::shortcuts_of(take(&mut listed.route)));
             }
             self.add_jobs(listed, None);
@@ -281,7 +290,9 @@ impl<'a> Explorer<'a> {
             let applied = self.response.applied.clone().unwrap_or_default();
             let setting = (applied.viewport_width, applied.viewport_height, applied.conditions, applied.reached_by);
             let component = format!("{} {setting:?}", job.component());
-            match self.surveyor.within.crew.filter(|_| job.parent.is_none()) {
+            // An audit's verdicts on these two rest on each page's own.
+            let is_per_page = self.surveyor.choice.is_audit && matches!(job.widget.kind, Kind::Skip | Kind::Keys);
+            match self.surveyor.within.crew.filter(|_| job.parent.is_none() && !is_per_page) {
                 Some(crew) if !crew.claim(&component).await => self.plan.repeats += 1,
                 _ => return Some(job),
             }

@@ -11,7 +11,8 @@ use crate::{
     scene::{Frame, calls},
 };
 
-const KEYS: &str = "/?abcdefghijklmnopqrstuvwxyz1234567890.,+-[]";
+/// What a keyboard types with one key or with Shift, the usual shortcuts first.
+const KEYS: &str = "/?abcdefghijklmnopqrstuvwxyz1234567890.,+-[]ABCDEFGHIJKLMNOPQRSTUVWXYZ!\"#$%&'()*:;<=>@\\^_`{|}~";
 /// No character, so whatever follows it is no shortcut's doing.
 const NEUTRAL: &str = "F8";
 /// On a page that keeps changing by itself, each key would cost a look.
@@ -26,8 +27,15 @@ pub async fn may_have_some(top: &Frame) -> Result<bool> {
     Ok(["keydown", "keypress", "keyup"].iter().any(|event| listeners.contains_key(*event)))
 }
 
-/// What the first such key did.
-pub async fn find(hand: &Hand<'_>) -> Result<Option<Effect>> {
+pub enum Keys {
+    /// What the first such key did.
+    Shortcut(Effect),
+    /// The page stirred at some, perhaps by itself.
+    Unclear,
+    Inert,
+}
+
+pub async fn find(hand: &Hand<'_>) -> Result<Keys> {
     let (scene, frame) = (hand.scene, hand.frame());
     let stirs = async |key: &str| {
         frame.has_stirred().await?;
@@ -57,11 +65,11 @@ pub async fn find(hand: &Hand<'_>) -> Result<Option<Effect>> {
                 && !stirs(NEUTRAL).await?
                 && is_own(&effect, stirs(key).await?))
         {
-            return Ok(Some(effect));
+            return Ok(Keys::Shortcut(effect));
         }
         frame.begin_trial(hand.id, false, 0).await?;
     }
-    Ok(None)
+    Ok(if looks == 0 { Keys::Inert } else { Keys::Unclear })
 }
 
 /// A clock or a ticker may have changed at that very moment, but not again with the next press, and it brings no layer.

@@ -20,6 +20,9 @@ use crate::{
 /// For a step that has worked once, and may no longer be needed.
 const STEP_LIMIT: Duration = Duration::from_secs(3);
 
+/// Of a small phone held sideways. A larger one gets the layout of a tablet.
+const TURNED_WIDTH: i32 = 740;
+
 pub struct Start {
     /// For the page's first address, whose origin alone gets the caller's headers.
     request: AnalyzeRequest,
@@ -77,6 +80,12 @@ impl Start {
     pub fn move_to_phone(&mut self) {
         self.request.device = Some(Device::Phone.to_string());
         (self.request.viewport_width, self.request.viewport_height) = (None, None);
+    }
+
+    /// Holds the phone sideways.
+    pub fn turn(&mut self) {
+        let (width, height) = self.request.viewport();
+        (self.request.viewport_width, self.request.viewport_height) = (Some(height.min(TURNED_WIDTH)), Some(width));
     }
 
     pub fn is_phone(&self) -> bool {

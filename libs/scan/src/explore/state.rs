@@ -1,7 +1,7 @@
 //! One job: opens a widget, scans what it shows, judges how it behaves, and closes it.
 
 use a11yfarm_browser::Result;
-use a11yfarm_proto::{AnalyzeResponse, State};
+use a11yfarm_proto::{AnalyzeResponse, Item, State, Subject};
 use a11yfarm_rules::Stage;
 use serde_json::json;
 use tokio::time::Instant;
@@ -13,7 +13,7 @@ use super::{
     leads,
     merge::Found,
     plan::{Job, Obstacle, short_digest},
-    shortcuts,
+    shortcuts::{self, Keys},
     widget::{self, Kind, Widget},
 };
 use crate::{
@@ -67,8 +67,12 @@ impl Explorer<'_> {
         let element = hand.frame().describe_one(hand.id).await?;
         let effect = match job.widget.kind {
             Kind::Keys => match shortcuts::find(&hand).await? {
-                Some(effect) => effect,
-                None => return Ok(Ending::Done),
+                Keys::Shortcut(effect) => effect,
+                Keys::Unclear => return Ok(Ending::Done),
+                Keys::Inert => {
+                    self.note_for_audit(Subject::TopKeysInert, Item::default());
+                    return Ok(Ending::Done);
+                }
             },
             _ => match hand.open().await? {
                 Some(effect) => effect,
@@ -116,8 +120,9 @@ impl Explorer<'_> {
         let (scene, change) = (hand.scene, &effect.change);
         let mut behaviour = surveyor.blank_response();
         let outcome = trial.read(&mut surveyor.context(scene, &mut behaviour, Extent::State)).await?;
+        let reaction = self.reaction_to(trial).await?;
         let is_new = !is_other_page && !change.roots.is_empty() && self.is_new(job, effect);
-        let mut found = Found { response: surveyor.blank_response(), shot: None };
+        let mut found = Found { response: surveyor.blank_response(), shot: None, reaction: None };
         if is_new || !outcome.findings.is_empty() {
             hand.frame().show_revealed().await?;
             found = self.begin_state(scene).await?;
@@ -155,8 +160,11 @@ impl Explorer<'_> {
                 _ => {}
             }
             let state = self.state_of(job, effect);
+            found.reaction = reaction;
             found.merge_into(self.response, Some(&state), &mut self.album, surveyor.policy.max_findings);
             self.response.states.push(state);
+        } else if let Some(reaction) = reaction {
+            self.note_for_audit(Subject::TopReactions, Item { rect: None, ..reaction });
         }
         Ok(is_closed)
     }

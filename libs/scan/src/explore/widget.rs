@@ -105,6 +105,10 @@ impl Widget {
         }
     }
 
+    pub fn button_at(selector: &[String]) -> Self {
+        Self { kind: Kind::Button, selector: selector.to_vec(), ..Self::shortcuts_of(String::new()) }
+    }
+
     pub fn is_opener(&self) -> bool {
         matches!(self.kind, Kind::Opener | Kind::Tab)
     }

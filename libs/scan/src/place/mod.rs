@@ -15,7 +15,8 @@ use crate::{
     redact::Redactor,
     scene::{Frame, Scene, calls},
 };
-use position::{Measured, digest};
+use position::Measured;
+pub use position::digest;
 use written::Written;
 
 /// Of one frame's findings at one stage, those that are looked for in the source.
@@ -71,10 +72,11 @@ impl<'a> Placer<'a> {
 
     /// For the findings that are new since the last call. A later stage may change the page, so it follows each.
     pub async fn place_new(&mut self, response: &mut AnalyzeResponse, deadline: Instant) -> Result<()> {
-        let (scene, AnalyzeResponse { issues, guided_tests, texts, messages, .. }) = (self.scene, response);
+        let (scene, AnalyzeResponse { issues, guided_tests, observed, texts, messages, .. }) = (self.scene, response);
         let guided = guided_tests.values_mut().flat_map(|test| &mut test.issues);
+        let judged = observed.iter_mut().flat_map(|observed| &mut observed.findings).filter(|it| !it.selector.is_empty());
         let mut by_frame: Vec<Vec<&mut Issue>> = scene.frames.iter().map(|_| Vec::new()).collect();
-        for issue in issues.iter_mut().chain(guided).filter(|issue| issue.context.is_none()) {
+        for issue in issues.iter_mut().chain(guided).chain(judged).filter(|issue| issue.context.is_none()) {
             issue.context = Some(Context::default());
             by_frame[scene.frame_of(&issue.selector).0].push(issue);
         }

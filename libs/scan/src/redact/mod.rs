@@ -19,7 +19,7 @@ pub use secrets::MIN_OTHER;
 
 /// Keys under which axe-core and our scripts give words of their own, which verdicts and repairs rest on.
 const OWN_WORDS: &[&str] =
-    &["messageKey", "fontWeight", "role", "type", "lang", "side", "purpose", "level", "position", "focus"];
+    &["messageKey", "fontWeight", "role", "type", "lang", "side", "purpose", "level", "position", "focus", "styles"];
 
 fn place_of(key: &str) -> Place {
     match key {

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Of a pre-audit's own rules, for each message in each frame. The rest are counted.
-const MAX_LISTED: u32 = 150;
+const MAX_LISTED: u32 = 1000;
 
 /// What a check is told. The elements are given by their numbers.
 #[derive(Serialize, Default)]

@@ -2,14 +2,14 @@
 
 use std::{
     cell::Cell,
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
 };
 
 use lol_html::{RewriteStrSettings, doctype, element, rewrite_str};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::finding::{Element, Finding};
+use crate::finding::{CANT_TELL, Element, Finding};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,5 +56,17 @@ pub fn read_served(source: &str) -> (Served, Vec<Finding>) {
         }));
     // What was read before markup too ambiguous to follow still holds.
     let _ = rewrite_str(source, settings);
+    // A missing doctype would be one more error.
+    repeated.splice(..0, syntax_errors(source).filter(|_| has_doctype.get()));
     (Served { has_doctype: has_doctype.get(), has_script: has_script.get() }, repeated)
+}
+
+/// What a conforming parser had to mend. Its messages quote nothing. The doctype and repeated attributes have their rules.
+fn syntax_errors(source: &str) -> Option<Finding> {
+    let mut errors = scraper::Html::parse_document(source).errors;
+    errors.retain(|error| !["DOCTYPE", "Duplicate attribute"].iter().any(|other| error.contains(other)));
+    let kinds: BTreeSet<_> = errors.iter().map(AsRef::as_ref).collect();
+    let measured = json!({ "count": errors.len(), "errors": Vec::from_iter(kinds).join(" | ") });
+    let page = Element::at(Vec::new(), "<html>".to_owned());
+    (!errors.is_empty()).then(|| Finding::new("rgaa/source", "syntax-error", CANT_TELL, &page).with(measured))
 }

@@ -42,9 +42,9 @@ struct Control {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Place {
-    area: Area,
-    is_hidden: bool,
+pub struct Place {
+    pub area: Area,
+    pub is_hidden: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -10,8 +10,10 @@ use tokio::task::spawn_blocking;
 use super::{
     context::{Context, Extent, Outcome},
     facts::{Audit, read_served},
+    language,
 };
 use crate::{
+    axe,
     finding::Element,
     scene::{Frame, calls},
 };
@@ -35,7 +37,7 @@ struct Listed {
 }
 
 #[derive(Deserialize)]
-struct ListedItem {
+pub struct ListedItem {
     #[serde(flatten)]
     element: Element,
     facts: BTreeMap<String, String>,
@@ -43,6 +45,7 @@ struct ListedItem {
 
 calls! {
     take_inventory = "takeInventory"(audit: &Audit, is_of_state: bool) -> Inventory;
+    prose_of_page = "proseOfPage"() -> Option<(String, String)>;
 }
 
 pub async fn source(cx: &mut Context<'_>) -> Result<Outcome> {
@@ -74,6 +77,14 @@ pub async fn take(cx: &mut Context<'_>) -> Result<Outcome> {
     }
     let players = scene.page.players_created().map(|count| Listing::counted(Subject::PlayersCreated, count));
     add_to_top(cx, players);
+    let prose = scene.top().prose_of_page().await?;
+    let is_confirmed = prose.is_some_and(|(declared, prose)| language::confirms(&declared, &prose));
+    let exempted = axe::exempted(scene.page, cx.request).await?;
+    let exempted = exempted.iter().map(|(name, _)| Item::note([("name", name)])).collect();
+    add_to_top(
+        cx,
+        [Listing::counted(Subject::TopLanguageConfirmed, is_confirmed.into()), Listing::of(Subject::TopExempted, exempted)],
+    );
     add_to_top(cx, of_tree(&scene.top().world.accessibility_tree(None).await?));
     Ok(outcome)
 }
@@ -98,12 +109,15 @@ async fn of_frame(cx: &Context<'_>, frame: &Frame) -> Result<(Audit, Inventory)>
     Ok((audit, inventory))
 }
 
-fn listing(Listed { subject, count, items }: Listed) -> Listing {
-    let item = |ListedItem { element: Element { selector, html, rect, .. }, facts }| {
+impl From<ListedItem> for Item {
+    fn from(ListedItem { element: Element { selector, html, rect, .. }, facts }: ListedItem) -> Self {
         let rect = rect.map(|it| Rect { x: it.x, y: it.y, width: it.width, height: it.height });
-        Item { selector, html, rect, facts }
-    };
-    Listing { subject: subject.into(), count, items: items.into_iter().map(item).collect() }
+        Self { selector, html, rect, facts }
+    }
+}
+
+fn listing(Listed { subject, count, items }: Listed) -> Listing {
+    Listing { subject: subject.into(), count, items: items.into_iter().map(Item::from).collect() }
 }
 
 fn of_tree(nodes: &[TreeNode]) -> [Listing; 2] {

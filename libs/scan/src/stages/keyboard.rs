@@ -98,7 +98,8 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     outcome.gaps.extend(shortfall(&walk));
     outcome.gaps.extend(cx.listen("keyboard-inaccessible").await?);
     let order = tab_order(&walk, &elements, cx.known.focus.as_ref());
-    add_to_top(cx, [order]);
+    let unproven = walk.stops.iter().filter(|stop| !stop.has_strong_ring).count();
+    add_to_top(cx, [order, Listing::counted(Subject::TopFocusUnproven, unproven as u32)]);
     cx.known.walk = Some(walk);
     scene.put_back().await?;
     Ok(outcome)
@@ -139,11 +140,14 @@ fn shortfall(walk: &Walk) -> Option<Gap> {
 
 fn tab_order(walk: &Walk, elements: &HashMap<Spot, Element>, focus: Option<&Focus>) -> Listing {
     let item = |(stop, position): (&Stop, usize)| {
-        let Element { selector, role, name, .. } = &elements[&stop.spot()];
+        let Element { selector, role, name, rect, .. } = &elements[&stop.spot()];
+        let at = rect.map(|it| format!("x{:.0} y{:.0}", it.x, it.y)).unwrap_or_default();
         let is_visible = focus.and_then(|focus| focus.is_visible.get(&stop.spot()));
         let focus = is_visible.map_or("", |is_visible| if *is_visible { "visible" } else { "invisible" });
         let role = role.as_deref().unwrap_or_default();
-        let facts = [("position", &*position.to_string()), ("role", role), ("name", name), ("focus", focus)];
+        let hidden = if stop.is_hidden { "true" } else { "" };
+        let facts =
+            [("position", &*position.to_string()), ("role", role), ("name", name), ("focus", focus), ("hidden", hidden), ("at", &at)];
         Item { selector: selector.clone(), ..Item::note(facts) }
     };
     Listing::of(Subject::TabOrder, walk.stops.iter().zip(1..).map(item).collect())

@@ -5,6 +5,8 @@ use whatlang::{Detector, Lang};
 
 use crate::finding::{Finding, Prose};
 
+const MIN_CONFIRMING_CHARACTERS: usize = 150;
+
 /// Tags of the languages that the library knows, with its codes. Those in one group are too close to tell apart.
 const GROUPS: &[&[(&str, &str)]] = &[
     &[("en", "eng")],
@@ -68,4 +70,13 @@ pub fn judge(mut finding: Finding) -> Option<Finding> {
     };
     let tag = GROUPS.iter().copied().flatten().find(|(_, code)| *code == detected.code())?.0;
     Some(Finding { confidence, ..finding }.with(json!({ "detected": tag })))
+}
+
+/// Whether there is enough prose, and the detector is sure that it is in the very language declared.
+pub fn confirms(declared: &str, prose: &str) -> bool {
+    let tag = declared.split('-').next().unwrap_or_default().to_lowercase();
+    let code = GROUPS.iter().copied().flatten().find(|(known, _)| *known == tag).map(|(_, code)| *code);
+    let detected = Detector::with_allowlist(GROUPS.iter().flat_map(|group| languages(group)).collect()).detect(prose);
+    prose.chars().count() >= MIN_CONFIRMING_CHARACTERS
+        && detected.is_some_and(|detected| detected.is_reliable() && Some(detected.lang().code()) == code)
 }

@@ -3,11 +3,12 @@
 
 pub mod checks;
 mod context;
+mod dossier;
 mod facts;
 mod focus;
 mod ink;
 mod interactive;
-mod inventory;
+pub mod inventory;
 mod keyboard;
 mod language;
 pub mod modal;
@@ -26,7 +27,7 @@ pub mod walk;
 use std::time::Duration;
 
 use a11yfarm_browser::{Error, Result};
-use a11yfarm_proto::{Gap, GapKind};
+use a11yfarm_proto::{Gap, GapKind, ViewKind};
 use a11yfarm_rules::Stage;
 use futures::{FutureExt, future::BoxFuture};
 use tokio::time::{Instant, timeout_at};
@@ -67,16 +68,20 @@ const STAGES: &[Row] = &[
     Row { purpose: Rules(Stage::Modal, "modal"), from: Page, when: |cx| cx.request.modal_trigger_selector.is_empty(), run: |cx| modal::run(cx).boxed() },
     Row { purpose: Rules(Stage::Keyboard, "keyboard"), from: Page, when: ALWAYS, run: |cx| keyboard::run(cx).boxed() },
     Row { purpose: Rules(Stage::Walk, "hidden focus"), from: Page, when: ALWAYS, run: |cx| obscured::run(cx).boxed() },
+    Row { purpose: Picture, from: Page, when: dossier::is_wanted, run: |cx| dossier::focus_sheet(cx).boxed() },
     Row { purpose: Rules(Stage::Modal, "modal"), from: Page, when: |cx| !cx.request.modal_trigger_selector.is_empty(), run: |cx| modal::run(cx).boxed() },
     Row { purpose: Rules(Stage::InteractiveElements, "interactive-elements"), from: Page, when: ALWAYS, run: |cx| interactive::run(cx).boxed() },
     Row { purpose: Picture, from: Page, when: picture::wants_the_rest, run: |cx| picture::take_the_rest(cx).boxed() },
     // 1280 by 1024 at 200%, a phone both ways, and 400%, which is what WCAG's 320 px stands for.
     Row { purpose: Rules(Stage::Zoomed, "the page at 640 px"), from: Page, when: ALWAYS, run: |cx| checks::resized(cx, Stage::Zoomed, 640, 512).boxed() },
+    Row { purpose: Picture, from: Page, when: dossier::is_wanted, run: |cx| dossier::picture(cx, ViewKind::Zoomed).boxed() },
     Row { purpose: Rules(Stage::Landscape, "the page in landscape"), from: Page, when: ALWAYS, run: |cx| checks::resized(cx, Stage::Landscape, 740, 420).boxed() },
     Row { purpose: Rules(Stage::Portrait, "the page in portrait"), from: Page, when: ALWAYS, run: |cx| checks::resized(cx, Stage::Portrait, 420, 740).boxed() },
     Row { purpose: Rules(Stage::Narrow, "the page at 320 px"), from: Page, when: ALWAYS, run: |cx| checks::resized(cx, Stage::Narrow, 320, 1024).boxed() },
     // What those found is pictured at the size that the window was left at.
     Row { purpose: Picture, from: Page, when: picture::has_late_findings, run: |cx| picture::take_the_rest(cx).boxed() },
+    Row { purpose: Picture, from: Page, when: dossier::is_wanted, run: |cx| dossier::picture(cx, ViewKind::Narrow).boxed() },
+    Row { purpose: Picture, from: Page, when: dossier::is_wanted, run: |cx| dossier::restyled(cx).boxed() },
 ];
 
 /// Each stage has `limit`, and all must end by `deadline`. Only a crash is an error, so that the page is tried again.

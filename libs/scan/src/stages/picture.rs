@@ -1,7 +1,9 @@
 //! One picture of a page, and where its findings are on it.
 
+use std::collections::BTreeMap;
+
 use a11yfarm_browser::{Area, Result};
-use a11yfarm_proto::{AnalyzeResponse, Issue, NoPicture, Rect, Screenshot};
+use a11yfarm_proto::{AnalyzeResponse, FrameInventory, Issue, Item, NoPicture, Observation, Rect, Screenshot, View, ViewKind};
 use tokio::time::Instant;
 
 use super::context::{Context, Outcome};
@@ -34,14 +36,20 @@ pub fn has_late_findings(cx: &Context) -> bool {
     wants_the_rest(cx) && cx.response.issues.iter().any(|issue| issue.rect.is_none() && issue.no_picture.is_none())
 }
 
+/// As much of it as one picture takes.
+pub async fn whole_page(scene: &Scene<'_>) -> Result<Area> {
+    let extent = scene.top().extent().await?;
+    Ok(Area { width: extent.width.min(MAX_WIDTH), height: extent.height.min(MAX_HEIGHT), ..extent })
+}
+
 pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     let scene = cx.scene;
-    let extent = scene.top().extent().await?;
-    let (width, height) = (extent.width.min(MAX_WIDTH), extent.height.min(MAX_HEIGHT));
-    let mut issues: Vec<_> = cx.response.issues.iter_mut().collect();
-    locate_within(scene, &mut issues, Area { width, height, ..Area::default() }).await?;
-    let data = scene.page.picture(Area { width, height, ..extent }, QUALITY).await?;
+    let whole @ Area { width, height, .. } = whole_page(scene).await?;
+    locate(scene, cx.response, Area { width, height, ..Area::default() }).await?;
+    let data = scene.page.picture(whole, QUALITY).await?;
     let (mime_type, width, height) = ("image/jpeg".into(), width as u32, height as u32);
+    let desktop = View { kind: ViewKind::Desktop.to_string(), jpeg: Vec::new(), height };
+    cx.response.observed.iter_mut().for_each(|observed| observed.views.push(desktop.clone()));
     cx.response.screenshot = Some(Screenshot { mime_type, data, saved_to: None, width, height });
     Ok(Outcome::default())
 }
@@ -81,38 +89,66 @@ pub async fn take_the_rest(cx: &mut Context<'_>) -> Result<Outcome> {
     album.join(screenshot).await.map(|()| Outcome::default())
 }
 
-/// For a picture of the window as it is now.
-pub async fn locate(scene: &Scene<'_>, issues: &mut [Issue]) -> Result<()> {
-    locate_within(scene, &mut Vec::from_iter(issues), scene.top().viewport().await?).await
+/// Places the findings and, in an audit, the inventory on a picture of `pictured` as it is now. What such a picture would
+/// not show loses its place, so that no crop shows something else.
+pub async fn locate(scene: &Scene<'_>, response: &mut AnalyzeResponse, pictured: Area) -> Result<()> {
+    let AnalyzeResponse { issues, observed, .. } = response;
+    let Some(Observation { findings, frames, .. }) = observed else {
+        return locate_within(scene, &mut Vec::from_iter(issues), pictured).await;
+    };
+    // One that waits in a template has no place, and the selector of what holds it.
+    let placed = findings.iter_mut().filter(|finding| finding.rect.is_some());
+    locate_within(scene, &mut Vec::from_iter(issues.iter_mut().chain(placed)), pictured).await?;
+    let mut items: BTreeMap<Vec<String>, Vec<&mut Item>> = BTreeMap::new();
+    for FrameInventory { selector: frame, listings } in frames {
+        for item in listings.iter_mut().flat_map(|listing| &mut listing.items).filter(|item| item.rect.is_some()) {
+            items.entry([&frame[..], &item.selector].concat()).or_default().push(item);
+        }
+    }
+    let places = places_within(scene, Vec::from_iter(items.keys().map(Vec::as_slice)), pictured).await?;
+    for (same, place) in items.into_values().zip(places) {
+        same.into_iter().for_each(|item| item.rect = place.ok());
+    }
+    Ok(())
 }
 
 /// Gives each issue its place in the document if a picture of `pictured` would show it now, or else the reason.
 async fn locate_within(scene: &Scene<'_>, issues: &mut [&mut Issue], pictured: Area) -> Result<()> {
-    let viewport = if issues.is_empty() { return Ok(()) } else { scene.top().viewport().await? };
+    let places = places_within(scene, issues.iter().map(|issue| &issue.selector[..]).collect(), pictured).await?;
+    for (issue, place) in issues.iter_mut().zip(places) {
+        (issue.rect, issue.no_picture) = (place.ok(), place.err().map(Into::into));
+    }
+    Ok(())
+}
+
+type Place = std::result::Result<Rect, NoPicture>;
+
+async fn places_within(scene: &Scene<'_>, selectors: Vec<&[String]>, pictured: Area) -> Result<Vec<Place>> {
+    let viewport = if selectors.is_empty() { return Ok(Vec::new()) } else { scene.top().viewport().await? };
+    let mut places = vec![Err(NoPicture::Gone); selectors.len()];
     for (at, frame) in scene.frames.iter().enumerate() {
-        let mut own: Vec<_> = issues.iter_mut().filter(|issue| scene.frame_of(&issue.selector).0 == at).collect();
+        let own = selectors.iter().map(|selector| scene.frame_of(selector)).zip(&mut places);
+        let (paths, own): (Vec<_>, Vec<_>) = own.filter(|((of, _), _)| *of == at).map(|((_, path), place)| (path, place)).unzip();
         if own.is_empty() {
             continue;
         }
-        let paths: Vec<_> = own.iter().map(|issue| scene.frame_of(&issue.selector).1).collect();
         let sights = frame.sights_of(paths).await?;
         let origin = scene.window(at).await?.moved(viewport.x, viewport.y);
         let in_sight = match at {
             0 => pictured,
             _ => frame_in_sight(scene, at).await?.moved(viewport.x, viewport.y).shared(pictured),
         };
-        for (issue, sight) in own.iter_mut().zip(sights) {
-            let shown = sight.map_err(|why| NoPicture::from_name(&why).unwrap_or_default()).and_then(|area| {
+        for (place, sight) in own.into_iter().zip(sights) {
+            *place = sight.map_err(|why| NoPicture::from_name(&why).unwrap_or_default()).and_then(|area| {
                 let shown = area.moved(origin.x, origin.y).shared(in_sight);
                 let is_enough = |shown: f64, whole: f64| shown >= (whole / 2.0).min(24.0);
                 let is_shown = is_enough(shown.width, area.width) && is_enough(shown.height, area.height);
-                if is_shown { Ok(shown.in_whole_pixels()) } else { Err(NoPicture::OutOfView) }
+                let Area { x, y, width, height } = shown.in_whole_pixels();
+                if is_shown { Ok(Rect { x, y, width, height }) } else { Err(NoPicture::OutOfView) }
             });
-            issue.rect = shown.ok().map(|Area { x, y, width, height }| Rect { x, y, width, height });
-            issue.no_picture = shown.err().map(Into::into);
         }
     }
-    Ok(())
+    Ok(places)
 }
 
 /// The part of the top viewport's plane where an inner frame shows. It is empty if a pane hides the frame.

@@ -28,6 +28,7 @@ pub struct Stop {
     /// How many presses may leave focus on it, as far as a script can tell.
     patience: usize,
     pub is_hidden: bool,
+    pub has_strong_ring: bool,
     pub is_aria_hidden: bool,
     pub has_focus_handler: bool,
     pub is_native_field: bool,

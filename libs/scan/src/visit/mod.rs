@@ -24,10 +24,11 @@ use crate::{
     explore::{self, Explorer},
     issues,
     landing::{self, Content, Link},
-    reading,
+    linked, reading,
     redact::Redactor,
     scanner::{Scanner, Within},
     scene::Scene,
+    sketch,
     stages::{self, Context, Extent, Known},
     survey::Surveyor,
 };
@@ -135,7 +136,7 @@ impl<'a> Visit<'a> {
     pub async fn run(&mut self) -> Result<()> {
         let engine = Engine::load(self.policy.axe_core_version.as_deref(), self.scanner.versions_dir.as_ref())?;
         let axe = Axe::new(&engine, self.request, &self.choice, self.policy.max_findings)?;
-        let axe = if self.request.read() { axe.without_rules() } else { axe };
+        let axe = if self.request.read() || self.request.sketch() { axe.without_rules() } else { axe };
         self.response.versions = Some(Versions {
             a11yfarm: env!("CARGO_PKG_VERSION").into(),
             axe_core: engine.version.clone(),
@@ -217,6 +218,10 @@ impl<'a> Visit<'a> {
                 .await;
         }
         let redactor = self.redactor();
+        if self.request.sketch() {
+            self.response.sketch = Some(sketch::of(self.page, &self.links, &redactor).await?);
+            return Ok(());
+        }
         let Self { scanner, within, request, policy, limit, .. } = *self;
         let surveyor = Surveyor { scanner, within, request, policy, choice: &self.choice, axe, redactor, limit, end };
         let known = Known { contrast: take(&mut report.contrast), windows_opened, ..Known::default() };
@@ -247,6 +252,8 @@ impl<'a> Visit<'a> {
             let mut context = Context { known, ..surveyor.context(&scene, &mut self.response, Extent::Page) };
             stages::run(&mut context, &mut placer, limit, end, self.on_phase).await?;
         }
+        // Before exploring changes the page.
+        let own_links = if policy.audit_type.is_some() { landing::links(self.page, &[]).await.ok() } else { None };
         if let Some((depth, start, consent)) = plan {
             (self.on_phase)("explore");
             let explorer = Explorer::new(&surveyor, (&mut self.response, &mut self.links), depth, start);
@@ -254,6 +261,9 @@ impl<'a> Visit<'a> {
                 Some(consent) => explorer.run_past(&scene, consent).await?,
                 None => explorer.run(&scene).await,
             }
+        }
+        if let Some(links) = own_links {
+            Box::pin(linked::follow(&surveyor, &links, &mut self.response)).await;
         }
         // A tab that cannot be let go is only slower to leave.
         let _ = timeout_at(surveyor.deadline(), scene.let_go()).await;

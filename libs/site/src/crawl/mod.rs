@@ -45,6 +45,11 @@ impl<'a> Link<'a> {
     pub fn bare(url: &'a Url) -> Self {
         Self { url, names: &[], guard: None, download: false, rel: "" }
     }
+
+    /// Whether following it may do something, as far as its words and its page tell.
+    pub fn may_act(&self) -> bool {
+        self.guard.is_some() || action::of(self.url, self.names).is_some()
+    }
 }
 
 /// The address to visit: rewritten by any `FROM=TO`, without its anchor. `Robots::default()` allows everything.

@@ -48,9 +48,10 @@ impl World {
     }
 
     /// Whether it wrote anything.
-    fn run(&mut self, measured: Status, route: u8) -> bool {
+    fn run(&mut self, measured: Status, route: u8, is_shared: bool) -> bool {
         let wanted = match measured {
-            Status::NotCompliant => Wanted::Faults(vec![Draft::pointer()]),
+            Status::NotCompliant if is_shared => Wanted::Shared,
+            Status::NotCompliant => Wanted::Faults(vec![Draft::titled("Image sans alternative")]),
             Status::NotTested => Wanted::Nothing,
             status => Wanted::Settled(status),
         };
@@ -79,7 +80,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_run_loses_no_persons_item_lifts_only_what_it_looked_for_and_settles(events in events()) {
+    fn a_run_loses_no_persons_item_lifts_only_what_it_looked_for_and_settles(events in events(), is_shared: bool) {
         let (mut world, mut failed_by) = (World::new(), None);
         for event in events {
             match event {
@@ -89,7 +90,7 @@ proptest! {
                 }
                 Event::Run { measured, route } => {
                     let (typed, was_failed) = (world.typed(), world.stored.status == Status::NotCompliant);
-                    world.run(measured, route);
+                    world.run(measured, route, is_shared);
                     prop_assert_eq!(world.typed(), typed);
                     if was_failed && world.stored.status != Status::NotCompliant {
                         prop_assert_eq!((failed_by, typed), (Some(route), 0));
@@ -97,7 +98,7 @@ proptest! {
                     if measured == Status::NotCompliant {
                         failed_by = Some(route);
                     }
-                    prop_assert!(!world.run(measured, route));
+                    prop_assert!(!world.run(measured, route, is_shared));
                 }
             }
         }

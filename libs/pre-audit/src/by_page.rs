@@ -1,4 +1,4 @@
-//! What is left to judge, a page of material at a time.
+//! What is left to judge on one page for one criterion, a page of material at a time.
 
 use a11yfarm_rgaa::judge::{Item, PageAudit, Rect, Verdict};
 use a11yfarm_rgaa::{CriterionId, Evidence, Impact, Locale, Status, UnknownCriterion};
@@ -189,7 +189,8 @@ fn find_criterion(audit: &PreAudit, id: &str) -> Result<CriterionId, String> {
     Err(format!("Criterion {id} is not part of this {} pre-audit, whose criteria are: {ids}.", audit.audit_type))
 }
 
-fn find_page(audit: &PreAudit, wanted: &str) -> Result<usize, String> {
+/// Its index, from its name, its address or its number.
+pub fn find_page(audit: &PreAudit, wanted: &str) -> Result<usize, String> {
     if let Some(number) = wanted.parse::<usize>().ok().filter(|number| (1..=audit.pages.len()).contains(number)) {
         return Ok(number - 1);
     }
@@ -287,10 +288,10 @@ impl Reader<'_> {
 
     fn how_to_open(&self) -> String {
         let text = self.locale.pick(
-            "Donnez `page` et `criterion` pour lire les questions et leurs pièces, en commençant par `suspected`. Cette \
-             liste date de l’analyse : get_audit_progress dit ce qui a été saisi dans Ara depuis.",
-            "Give `page` and `criterion` to read the questions and their material, starting with `suspected`. This list \
-             is as of the scan: get_audit_progress tells what has been recorded in Ara since.",
+            "`by: \"sample\"` pose chaque question une seule fois pour tout l’échantillon. Sinon, donnez `page` et \
+             `criterion` pour lire les questions et leurs pièces, en commençant par `suspected`.",
+            "`by: \"sample\"` asks each question once for the whole sample. Or give `page` and `criterion` to read the \
+             questions and their material, starting with `suspected`.",
         );
         text.to_owned()
     }

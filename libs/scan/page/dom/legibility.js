@@ -1,0 +1,88 @@
+// Text that a change of size, spacing or width has made hard to read.
+
+import { outerOverflowBox, overflowBoxOf } from "./clipping.js";
+import { remembered } from "./look.js";
+import { fontSizeOf, lineBoxesOf, styleOf } from "./style.js";
+import { holderOf, passages } from "./text.js";
+import { lineage } from "./tree.js";
+import { isSeen } from "./visibility.js";
+
+/** @typedef {{ left: number, right: number, top: number, bottom: number }} Edges */
+/** @typedef {"cut" | "overlaps" | "spills"} Trouble */
+
+/** Lines are only compared with those in the same band of this height. */
+const BAND_PX = 64;
+
+export const seenTexts = () => passages().flatMap(({ nodes }) => nodes.filter((node) => isSeen(holderOf(node))));
+
+/** What a menu or a dialog covers on purpose is in another layer. @type {(element: Element) => Element | undefined} */
+const layerOf = remembered((element) =>
+  lineage(element).find((one) => {
+    const { position, backgroundColor, overflowY } = styleOf(one);
+    const isPanel = position === "absolute" && backgroundColor.startsWith("rgb(") && one.children.length > 0;
+    return /fixed|sticky/.test(position) || isPanel || /auto|scroll/.test(overflowY);
+  }),
+);
+
+/** The box whose colour it is read on. @type {(element: Element) => Element | undefined} */
+const groundOf = remembered((element) =>
+  lineage(element).find((one) => styleOf(one).backgroundColor.startsWith("rgb(") && !/^inline$|contents/.test(styleOf(one).display)),
+);
+
+/** A line's box is taller than its letters. @param {DOMRect} line @returns {Edges} */
+const inkOf = ({ left, right, top, bottom, height }) => ({ left: left + 1, right: right - 1, top: top + height / 4, bottom: bottom - height / 4 });
+
+/** @param {Edges} ink @param {Edges} box @param {number} slack */
+const leavesSideways = (ink, box, slack) => ink.left < box.left - slack || ink.right > box.right + slack;
+/** @param {Edges} ink @param {Edges} box */
+const leavesUpOrDown = (ink, box) => ink.top < box.top - 1 || ink.bottom > box.bottom + 1;
+
+/** Whether part of it lies where no scrolling leads. @param {Element} holder @param {Edges} ink */
+function isCut(holder, ink) {
+  let [mayCutX, mayCutY] = [true, true];
+  for (let box = overflowBoxOf(holder); box; box = outerOverflowBox(box)) {
+    const [edges, { overflowX, overflowY }] = [box.getBoundingClientRect(), styleOf(box)];
+    mayCutX &&= !/auto|scroll/.test(overflowX);
+    mayCutY &&= !/auto|scroll/.test(overflowY);
+    if (mayCutX && overflowX !== "visible" && leavesSideways(ink, edges, 1)) return true;
+    if (mayCutY && overflowY !== "visible" && leavesUpOrDown(ink, edges)) return true;
+  }
+  const isFixed = lineage(holder).some((one) => styleOf(one).position === "fixed");
+  const isLocked = isFixed || [document.documentElement, document.body].some((one) => /hidden|clip/.test(styleOf(one).overflowX));
+  const view = { left: -scrollX, right: isLocked ? innerWidth : Infinity, top: -scrollY, bottom: isFixed ? innerHeight : Infinity };
+  return (mayCutX && leavesSideways(ink, view, 1)) || (mayCutY && leavesUpOrDown(ink, view));
+}
+
+/** @param {Element} holder @param {Edges} ink */
+function spills(holder, ink) {
+  const ground = groundOf(holder);
+  if (!ground || ground.matches("html, body")) return false;
+  const pane = overflowBoxOf(holder);
+  if (pane && ground.contains(pane)) return false;
+  const edges = ground.getBoundingClientRect();
+  return leavesSideways(ink, edges, fontSizeOf(holder) / 2) || leavesUpOrDown(ink, edges);
+}
+
+/** Those of the texts that are in trouble now, measured afresh. @param {Text[]} nodes */
+export function troublesOf(nodes) {
+  /** @type {Map<Text, Trouble>} */
+  const troubles = new Map();
+  /** @type {Map<number, { node: Text, ink: Edges }[]>} */
+  const bands = new Map();
+  for (const node of nodes) {
+    const holder = holderOf(node);
+    for (const ink of lineBoxesOf(node).filter(({ width }) => width > 2).map(inkOf)) {
+      if (isCut(holder, ink)) troubles.set(node, "cut");
+      else if (spills(holder, ink)) troubles.set(node, "spills");
+      for (let band = Math.floor(ink.top / BAND_PX); band <= ink.bottom / BAND_PX; band += 1) {
+        const others = bands.get(band) ?? [];
+        const meets = (/** @type {Edges} */ other) =>
+          other.left < ink.right && ink.left < other.right && other.top < ink.bottom && ink.top < other.bottom;
+        if (others.some((other) => meets(other.ink) && layerOf(holderOf(other.node)) === layerOf(holder))) troubles.set(node, "overlaps");
+        others.push({ node, ink });
+        bands.set(band, others);
+      }
+    }
+  }
+  return troubles;
+}

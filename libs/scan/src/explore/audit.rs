@@ -1,0 +1,161 @@
+//! What only an audit asks of exploring: what each control did, what a contrast switch does, and a phone held sideways.
+
+use a11yfarm_browser::Result;
+use a11yfarm_proto::{FrameInventory, Item, Subject};
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use super::{
+    Explorer,
+    behaviour::Trial,
+    hand::Hand,
+    widget::{Gesture, Kind, Widget},
+};
+use crate::{
+    act::{Control, Patience},
+    scene::{Scene, calls},
+    stages::{inventory::ListedItem, modal},
+};
+
+/// Past these, the contrast stays a question.
+const MAX_SWITCHES: usize = 4;
+const MAX_SETTINGS: usize = 12;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Measure {
+    are_weak: Vec<bool>,
+    colours: String,
+}
+
+calls! {
+    last_reaction = "lastReaction"() -> ListedItem;
+    settings_revealed = "settingsRevealed"() -> Option<Vec<usize>>;
+    still_weak = "stillWeak"(paths: &[Vec<String>]) -> Measure;
+    content_in_sight = "contentInSight"() -> String;
+}
+
+impl Explorer<'_> {
+    fn top(&mut self) -> Option<&mut FrameInventory> {
+        self.response.observed.as_mut()?.frames.first_mut()
+    }
+
+    fn items(&mut self, subject: Subject) -> Vec<Item> {
+        self.top().and_then(|top| top.listing_mut(subject)).map(|listing| listing.items.clone()).unwrap_or_default()
+    }
+
+    /// Outside an audit, nothing is noted.
+    pub(super) fn note_for_audit(&mut self, subject: Subject, item: Item) {
+        self.top().into_iter().for_each(|top| top.add(subject, item.clone()));
+    }
+
+    /// Before anything else is done to the page.
+    pub(super) async fn reaction_to(&mut self, Trial { hand, effect, .. }: &Trial<'_>) -> Result<Option<Item>> {
+        if !self.surveyor.choice.is_audit {
+            return Ok(None);
+        }
+        let mut reaction = Item::from(hand.frame().last_reaction().await?);
+        reaction.selector.splice(..0, hand.frame().selector.iter().cloned());
+        reaction.set_fact("name", &hand.widget.label);
+        reaction.set_fact(
+            "gesture",
+            match effect.gesture {
+                Gesture::Key(key) => key,
+                Gesture::Click => "click",
+                Gesture::Hover => "hover",
+                Gesture::Focus => "focus",
+            },
+        );
+        if hand.widget.is_form() {
+            reaction.set_fact("submits", true);
+        }
+        if hand.widget.kind != Kind::Skip {
+            return Ok(Some(reaction));
+        }
+        let shows = |stop: &Item| stop.selector == reaction.selector && stop.fact("hidden").is_empty();
+        if !self.start.is_phone() && reaction.fact("reachesMain") == "true" && self.items(Subject::TabOrder).iter().any(shows) {
+            self.note_for_audit(Subject::TopSkipLinksWorking, reaction);
+        }
+        Ok(None)
+    }
+
+    /// A script may look at the device only as it loads, so the page is opened anew.
+    pub(super) async fn turn_phone(&mut self, upright: String) -> Result<()> {
+        let mut findings = self.response.observed.iter().flat_map(|observed| &observed.findings);
+        if findings.any(|finding| finding.rule == "rgaa/orientation") {
+            return Ok(());
+        }
+        self.start.turn();
+        let tab = self.fresh_tab().await?;
+        let scene = self.start.open(&tab, self.surveyor).await?;
+        if scene.top().content_in_sight().await? == upright {
+            self.note_for_audit(Subject::TopPhoneTurns, Item::default());
+        }
+        Ok(())
+    }
+
+    /// Operates each control that may change the colours. One whose every setting was tried holds no verdict back any
+    /// more; a text that some setting mends is left to a person.
+    pub(super) async fn try_contrast_switches(&mut self) -> Result<()> {
+        let is_weak = |issue: &&a11yfarm_proto::Issue| issue.rule == "color-contrast" && !issue.is_needs_review;
+        let weak: Vec<_> = self.response.issues.iter().filter(is_weak).map(|issue| issue.selector.clone()).collect();
+        let switches = self.items(Subject::ContrastSwitches);
+        if weak.is_empty() || switches.len() > MAX_SWITCHES {
+            return Ok(());
+        }
+        let mut stay_weak = vec![true; weak.len()];
+        // What is hidden lies in a panel that another of them opens, or is the same control for a phone.
+        let shown: Vec<_> = switches.iter().filter(|switch| switch.fact("hidden").is_empty()).collect();
+        for switch in &shown {
+            let tab = self.fresh_tab().await?;
+            let scene = self.start.open(&tab, self.surveyor).await?;
+            let Some(measures) = operate(&scene, switch, &weak).await? else { return Ok(()) };
+            for measure in measures {
+                stay_weak.iter_mut().zip(measure.are_weak).for_each(|(stays, is_weak)| *stays &= is_weak);
+            }
+        }
+        let Some(top) = self.top().filter(|_| !shown.is_empty()) else { return Ok(()) };
+        top.listings.retain(|listing| listing.subject() != Subject::ContrastSwitches);
+        top.listings.push(a11yfarm_proto::Listing::counted(Subject::ContrastSwitches, 0));
+        for (selector, _) in weak.into_iter().zip(stay_weak).filter(|(_, stays)| !stays) {
+            top.add(Subject::ContrastExempt, Item { selector, ..Item::default() });
+        }
+        Ok(())
+    }
+}
+
+/// The texts under each of its settings. None if it may have others.
+async fn operate(scene: &Scene<'_>, switch: &Item, texts: &[Vec<String>]) -> Result<Option<Vec<Measure>>> {
+    let (top, widget) = (scene.top(), Widget::button_at(&switch.selector));
+    let Some((0, id)) = modal::resolve(scene, &switch.selector).await? else { return Ok(None) };
+    // A click chooses nothing in a list.
+    if switch.html.starts_with("<select") {
+        return Ok(None);
+    }
+    top.begin_exploring().await?;
+    let at_rest = top.still_weak(texts).await?;
+    let (hand, held) = (Hand { scene, widget: &widget, at: 0, id, depth: 0 }, scene.page.held());
+    if hand.perform(Gesture::Click).await?.is_none() {
+        return Ok(None);
+    }
+    let mut measures = vec![top.still_weak(texts).await?];
+    let Some(settings) = top.settings_revealed().await?.filter(|found| found.len() <= MAX_SETTINGS) else { return Ok(None) };
+    // One button may go through several themes.
+    let is_cycle = settings.is_empty() && measures[0].colours != at_rest.colours;
+    let presses = if is_cycle { vec![id; MAX_SETTINGS] } else { settings.clone() };
+    for setting in presses {
+        let (since, Some(point)) = (Instant::now(), scene.aim(0, setting).await?) else { return Ok(None) };
+        scene.click(point, Control::Unknown).await?;
+        scene.react(0, since, Patience::Full).await?;
+        measures.push(top.still_weak(texts).await?);
+        if is_cycle && measures.last().is_some_and(|last| last.colours == at_rest.colours) {
+            break;
+        }
+    }
+    // Settings that do nothing at once wait for a button, a request or the next page.
+    let has_effect = measures.iter().any(|measure| measure.colours != at_rest.colours);
+    let effect = hand.effect(Gesture::Click, held).await?;
+    let leaves = effect.is_starved || effect.change.destination.is_some() || effect.change.route.is_some();
+    let is_link = !switch.fact("href").is_empty();
+    Ok((!leaves && !is_link && (has_effect || settings.is_empty())).then_some(measures))
+}
