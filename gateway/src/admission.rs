@@ -126,6 +126,8 @@ pub fn set_for_audit(request: &mut AnalyzeRequest) {
     (request.needs_review, request.best_practices, request.experimental_rules) = (Some(true), Some(true), Some(true));
     (request.rules, request.disable_rules, request.since, request.baseline, request.waivers) = Default::default();
     request.igt_tools = vec![GuidedTest::Keyboard.to_string()];
+    // Items quote the findings.
+    request.locale = Some("fr".to_owned());
 }
 
 /// A listed page or a sitemap on a crawl's origin is one of its starts too, or the crawl would stop short at it.

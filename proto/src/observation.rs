@@ -77,6 +77,9 @@ impl FrameInventory {
 }
 
 impl Item {
+    /// The fact that stands for `finding`, which is French, in an English report.
+    pub const FINDING_IN_ENGLISH: &str = "findingInEnglish";
+
     /// Material that is no element.
     pub fn note<const N: usize>(facts: [(&str, &str); N]) -> Self {
         let known = facts.into_iter().filter(|(_, value)| !value.is_empty());

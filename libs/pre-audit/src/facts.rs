@@ -8,6 +8,8 @@ use serde::Deserialize;
 use crate::words::{one_line, quoted};
 
 const MAX_NAME_CHARACTERS: usize = 60;
+/// By which an element's own text is told from its neighbour's.
+const OPENING_CHARACTERS: usize = 12;
 /// The others quote the page, whose "true" or "lost" is not ours to translate.
 const OWN_VALUES: &str = "hidden ignored controls autoplay required tagged documentTitle documentLanguage trouble side \
     gesture focusAfter announced newWindow";
@@ -31,7 +33,8 @@ pub fn told<'a>(key: &str, value: &'a str, locale: Locale) -> Option<(&'static s
 /// Those that [`place`] does not tell already.
 pub fn measured(item: &Item, locale: Locale) -> impl Iterator<Item = (&'static str, &str)> {
     let facts = item.facts.iter().filter(|(key, _)| !["zone", "heading", "near"].contains(&key.as_str()));
-    facts.filter_map(move |(key, value)| told(key, value, locale))
+    let english = item.facts.get(Item::FINDING_IN_ENGLISH).filter(|_| locale == Locale::En);
+    facts.filter_map(move |(key, value)| told(key, english.filter(|_| key == "finding").unwrap_or(value), locale))
 }
 
 pub fn tag(item: &Item) -> &str {
@@ -92,7 +95,7 @@ pub fn place(item: &Item, may_quote: bool, locale: Locale) -> String {
         (may_quote && !words.is_empty()).then(|| quoted(&words, locale))
     };
     let mut what = noun(item, locale);
-    let own_text = item.html.contains(item.fact("near").trim_end_matches('…'));
+    let own_text = item.html.contains(&String::from_iter(item.fact("near").chars().take(OPENING_CHARACTERS)));
     if let Some(name) = ["name", "alternative", "label", "title", "legend", "text"].into_iter().find_map(quote) {
         what = format!("{what} {name}");
     } else if let Some(near) = quote("near") {

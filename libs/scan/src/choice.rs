@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use a11yfarm_proto::{AnalyzeRequest, Check, Issue, Locale, Policy, Preset, Rect, RelatedNode, Remediation};
+use a11yfarm_proto::{AnalyzeRequest, Check, Issue, Item, Locale, Policy, Preset, Rect, RelatedNode, Remediation};
 use a11yfarm_rules::{Kind, Rule, Stage, catalogue};
 use regex::{Captures, Regex};
 use serde_json::Value;
@@ -128,30 +128,27 @@ impl Choice {
 
     /// For a pre-audit's observation. None if no verdict rests on its rule.
     pub fn judged(&self, finding: &Finding) -> Option<Issue> {
-        let issue = self.issue(self.judged.iter().find(|rule| rule.id == finding.rule)?, finding, USUAL_FLOOR)?;
+        let rule = self.judged.iter().find(|rule| rule.id == finding.rule)?;
+        let issue = self.issue(rule, finding, USUAL_FLOOR)?;
         let rect = finding.element.rect.map(|it| Rect { x: it.x, y: it.y, width: it.width, height: it.height });
-        Some(Issue { facts: finding.facts(), rect, ..issue })
+        let mut facts = finding.facts();
+        if rule.kind() != Kind::Audit {
+            facts.extend(message(rule, finding, Locale::En).map(|english| (Item::FINDING_IN_ENGLISH.to_owned(), english)));
+        }
+        Some(Issue { facts, rect, ..issue })
     }
 
     fn issue(&self, rule: &Rule, finding: &Finding, floor: f64) -> Option<Issue> {
-        static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a valid pattern"));
         if !finding.element.in_scope || finding.confidence < REVIEW_FLOOR {
             return None;
         }
-        let (template, facts) = (rule.messages.get(&finding.key)?.text.get(self.locale), finding.facts());
-        let summary = PLACEHOLDER.replace_all(template, |found: &Captures| match facts.get(&found[1]) {
-            Some(fact) => fact.clone(),
-            None if finding.measured.contains_key(&found[1]) => String::new(),
-            // The rule's mistake stays in sight, for its cases to catch.
-            None => found[0].to_owned(),
-        });
         let (impact, is_needs_review) = (Some(rule.impact.to_string()), finding.confidence < floor);
         let check = Check { id: finding.key.clone(), impact: impact.clone(), ..Check::default() };
         Some(Issue {
             rule: rule.id.clone(),
             source: finding.element.html.clone(),
             selector: finding.element.selector.clone(),
-            summary: summary.into_owned(),
+            summary: message(rule, finding, self.locale)?,
             impact: impact.clone().filter(|_| !is_needs_review),
             potential_impact: impact.filter(|_| is_needs_review),
             is_advanced: true,
@@ -162,4 +159,16 @@ impl Choice {
             ..Issue::default()
         })
     }
+}
+
+fn message(rule: &Rule, finding: &Finding, locale: Locale) -> Option<String> {
+        static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a valid pattern"));
+        let (template, facts) = (rule.messages.get(&finding.key)?.text.get(locale), finding.facts());
+        let summary = PLACEHOLDER.replace_all(template, |found: &Captures| match facts.get(&found[1]) {
+            Some(fact) => fact.clone(),
+            None if finding.measured.contains_key(&found[1]) => String::new(),
+            // The rule's mistake stays in sight, for its cases to catch.
+            None => found[0].to_owned(),
+        });
+    Some(summary.into_owned())
 }

@@ -43,7 +43,10 @@ export default function* () {
     if (isRealLink(link) && isNameless(link)) {
       yield failed(link, "link-nameless", 1, linkFacts(link));
       if (isDrawnByCss(link)) yield failed(link, "link-drawn-by-css", 1, linkFacts(link));
-    } else yield cantTell(link, "link-empty", linkFacts(link));
+    } else if (isRealLink(link) || link.matches("[role=none], [role=presentation]")) {
+      // With a widget's role, it is a component of RGAA 7.1.
+      yield cantTell(link, "link-empty", linkFacts(link));
+    }
   }
   for (const button of everywhere(BUTTONS).filter(isNameless)) {
     if (isInForm(button)) yield failed(button, "form-button-nameless", 1);

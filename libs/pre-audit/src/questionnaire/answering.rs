@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use a11yfarm_rgaa::{CriterionId, Impact, Locale, Status, judge::Author};
+use a11yfarm_rgaa::{CriterionId, Impact, Status, judge::Author};
 use chrono::{SecondsFormat, Utc};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -110,7 +110,7 @@ impl Answer {
             let sign = question.pieces[0].sign.as_ref().filter(|_| question.theme.key == "suspicions");
             let first_sentence = |note: String| note.split_inclusive(". ").next().unwrap_or_default().to_owned();
             let title = Self::text(&self.title).or(Self::text(&self.note).map(first_sentence));
-            let title = title.or(sign.map(|sign| sign.get(Locale::Fr).to_owned())).unwrap_or_default();
+            let title = title.or(sign.map(|sign| sign.fr.replace("peut-être enfreinte", "enfreinte"))).unwrap_or_default();
             Said::Fails(Failing {
                 title: words::one_line(&title, MAX_TITLE_CHARACTERS),
                 fix: Self::text(&self.fix),

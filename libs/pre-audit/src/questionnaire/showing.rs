@@ -24,6 +24,8 @@ use crate::{
 const MAX_MATERIAL_CHARACTERS: usize = 8000;
 /// Of a fact that is only context.
 const MAX_CONTEXT_CHARACTERS: usize = 140;
+/// In CSS pixels.
+const LABEL_ROOM: (f64, f64) = (160.0, 60.0);
 const REACTION_FACTS: [&str; 6] = ["gesture", "appeared", "statesAfter", "focusAfter", "announced", "recoloured"];
 
 #[derive(Serialize)]
@@ -122,7 +124,8 @@ impl Theme {
         let told = self.facts.iter().filter_map(|key| {
             let is_context = ["context", "heading", "before", "href"].contains(&key.as_str());
             let repeats_name = is_context && item.fact(key) == item.fact("name");
-            let (name, value) = facts::told(key, item.fact(key), locale).filter(|_| !repeats_name)?;
+            let is_of_other_content = key == "heading" && facts::is_around_content(item);
+            let (name, value) = facts::told(key, item.fact(key), locale).filter(|_| !repeats_name && !is_of_other_content)?;
             let limit = self.characters.or(is_context.then_some(MAX_CONTEXT_CHARACTERS));
             Some((name, limit.map_or_else(|| value.to_owned(), |limit| one_line(value, limit))))
         });
@@ -236,7 +239,10 @@ impl<'a> Progress<'a> {
         let mut told = theme.facts_of(item, locale);
         told.extend(facts::told("material", &theme.material_of(piece, locale), locale).map(|(name, value)| (name, value.to_owned())));
         let reactions = self.reactions(piece);
-        let lines: BTreeSet<_> = reactions.iter().map(|(_, reaction)| reaction_line(reaction, locale)).collect();
+        let mut lines: BTreeSet<_> = reactions.iter().map(|(_, reaction)| reaction_line(reaction, locale)).collect();
+        if lines.is_empty() && (theme.reactions || theme.submissions) {
+            lines.insert(locale.pick("non essayé", "not tried").to_owned());
+        }
         told.extend(facts::told("reaction", &Vec::from_iter(lines).join("\n"), locale).map(|(name, value)| (name, value.to_owned())));
         let in_state = reactions.iter().find_map(|(page, reaction)| Some((*page, reaction.rect?)));
         let what = match (piece.is_page(), theme.per) {
@@ -250,7 +256,7 @@ impl<'a> Progress<'a> {
             what,
             facts: told.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect(),
             suspected: piece.sign.iter().filter(|_| theme.key == "suspicions").map(|it| it.get(locale).to_owned()).collect(),
-            picture: in_state.or(item.rect.filter(|_| theme.pictures).map(|rect| (*page, rect))),
+            picture: in_state.or(item.rect.filter(|_| theme.pictures).map(|rect| (*page, with_label(item, rect)))),
             selector: words::selector(&item.selector),
             html: item.html.clone(),
             is_open: self.is_piece_open(piece),
@@ -285,6 +291,12 @@ impl<'a> Progress<'a> {
         }
         answers
     }
+}
+
+/// A field is judged by what stands above it and beside it.
+fn with_label(item: &Item, rect: Rect) -> Rect {
+    let (beside, above) = if ["input", "select", "textarea"].contains(&tag(item)) { LABEL_ROOM } else { (0.0, 0.0) };
+    Rect { x: rect.x - beside, y: rect.y - above, width: rect.width + 2.0 * beside, height: rect.height + above }
 }
 
 fn reaction_line(reaction: &Item, locale: Locale) -> String {

@@ -1,6 +1,6 @@
 //! Everything, in one language, for scripts.
 
-use a11yfarm_rgaa::judge::PageAudit;
+use a11yfarm_rgaa::judge::{Item, PageAudit};
 use a11yfarm_rgaa::{Locale, credit, revision};
 use serde_json::{Value, json};
 
@@ -30,6 +30,12 @@ pub fn json(audit: &PreAudit, locale: Locale) -> String {
 fn scanned(page: &PageAudit, locale: Locale) -> Value {
     let localise = |texts: &mut Value| *texts = texts[locale.as_str()].take();
     let criteria = page.criteria.iter().map(|verdict| {
+        let mut verdict = verdict.clone();
+        let faulty = verdict.faults.iter_mut().flat_map(|fault| &mut fault.elements);
+        for item in faulty.chain(verdict.questions.iter_mut().flat_map(|question| &mut question.material)) {
+            let english = item.facts.remove(Item::FINDING_IN_ENGLISH).filter(|_| locale == Locale::En);
+            english.into_iter().for_each(|english| item.set_fact("finding", english));
+        }
         let mut verdict = json!(verdict);
         localise(&mut verdict["reason"]);
         for (list, field) in [("faults", "title"), ("faults", "fix"), ("faults", "problem"), ("questions", "question")] {

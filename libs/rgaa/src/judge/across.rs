@@ -20,10 +20,21 @@ pub fn shares_template(page: &Page, other: &Page) -> bool {
     menus(page).any(|menu| menus(other).any(|theirs| are_twins(menu, theirs))) || (has_none(page) && has_none(other))
 }
 
-/// Where its links to a site map lead.
+/// One host may serve several sites, which then share no style sheet and do not link to each other.
+fn may_be_of_one_site(page: &Page, other: &Page) -> bool {
+    let sheets = |page: &Page| {
+        let look = page.inventory.items(Subject::TopLook).first().cloned().unwrap_or_default();
+        Vec::from_iter(look.fact("sheets").split_whitespace().map(str::to_owned))
+    };
+    let links_to = |from: &Page, to: &Page| from.inventory.items(Subject::Links).iter().any(|link| link.fact("url") == to.scanned.url);
+    let (own, theirs) = (sheets(page), sheets(other));
+    own.is_empty() || theirs.is_empty() || own.iter().any(|sheet| theirs.contains(sheet)) || links_to(page, other) || links_to(other, page)
+}
+
+/// Where its links to a site map lead, unless that was found missing.
 fn site_maps(page: &Page) -> impl Iterator<Item = Url> {
-    let (links, base) = (page.inventory.items(Subject::TopSiteMapLinks).iter(), Url::parse(&page.scanned.url).ok());
-    links.filter(|link| !link.fact("href").is_empty()).filter_map(move |link| base.as_ref()?.join(link.fact("href")).ok())
+    let links = page.inventory.items(Subject::TopSiteMapLinks).iter().filter(|link| link.fact("status").is_empty());
+    links.filter_map(|link| Url::parse(link.fact("url")).ok())
 }
 
 impl Sample<'_> {
@@ -46,34 +57,43 @@ impl Sample<'_> {
         !own.is_empty() && !set.is_empty() && set.iter().all(is_on)
     }
 
-    /// One page cannot show what its site lacks. A page with no menu may be part of any set.
-    fn all_lack(&self, subjects: &[Subject]) -> bool {
-        let others = if menus(self.page).next().is_some() { self.set() } else { self.others.clone() };
-        !others.is_empty() && others.into_iter().chain([self.page]).all(|page| page.inventory.lacks_all(subjects))
+    /// One page cannot show what its site lacks. A page with no menu may be part of any set of its site.
+    fn all_lack(&self, is_lacking: impl Fn(&Page) -> bool) -> bool {
+        let has_menu = menus(self.page).next().is_some();
+        let others = if has_menu { self.set() } else { self.others.iter().copied().filter(|it| may_be_of_one_site(self.page, it)).collect() };
+        !others.is_empty() && others.into_iter().all(is_lacking)
     }
 
     pub fn shows(&self, across: Across) -> bool {
         let (page, inventory) = (self.page, &self.page.inventory);
         match across {
-            Across::NoSiteMap => self.all_lack(&[Subject::TopSiteMapLinks, Subject::TopMaybeSiteMap]),
+            Across::NoSiteMap => {
+                let has_none = |page: &Page| page.inventory.lacks(Subject::TopMaybeSiteMap) && site_maps(page).next().is_none();
+                has_none(page) && inventory.lacks(Subject::TopSiteMapLinks) && self.all_lack(has_none)
+            }
             Across::NotTheSiteMap => {
                 let own = Url::parse(&page.scanned.url).ok();
                 let is_own = |map: Url| own.as_ref().is_none_or(|own| own.path() == map.path() && own.query() == map.query());
                 !self.others.iter().flat_map(|other| site_maps(other)).any(is_own)
             }
-            Across::NoSearch => self.all_lack(&[Subject::TopSearch]),
+            Across::NoSearch => {
+                inventory.lacks(Subject::TopSearch) && self.all_lack(|other| other.inventory.lacks(Subject::TopSearch))
+            }
             Across::TwoSystems => {
                 menus(page).next().is_some() && (inventory.has(Subject::TopSiteSearch) || site_maps(page).next().is_some())
             }
             // One that only this page has, such as a breadcrumb, has nothing to move from.
             Across::SteadyMenus => menus(page).next().is_some() && !self.set().is_empty(),
-            Across::SteadySiteMapLinks => self.is_steady(Subject::TopSiteMapLinks),
+            Across::SteadySiteMapLinks => {
+                let is_linked = site_maps(page).next().is_some() || inventory.has(Subject::TopMaybeSiteMap);
+                is_linked && self.is_steady(Subject::TopSiteMapLinks)
+            }
             Across::SteadySearch => self.is_steady(Subject::TopSiteSearch),
             Across::SteadySkipLinks => self.is_steady(Subject::TopSkipLinks),
             // Being steady, the site's search has the same name on the other pages.
             Across::OneFieldName => {
                 let is_one_name = |pair: &[Item]| pair[0].fact("name") == pair[1].fact("name");
-                inventory.items(Subject::Fields).windows(2).all(is_one_name) && self.is_steady(Subject::TopSiteSearch)
+                inventory.items(Subject::FillableFields).windows(2).all(is_one_name) && self.is_steady(Subject::TopSiteSearch)
             }
         }
     }

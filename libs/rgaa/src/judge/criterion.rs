@@ -22,8 +22,10 @@ struct Suspicion {
 
 pub fn verdict(id: CriterionId, page: &Page, sample: &Sample) -> Verdict {
     let (plan, inventory, tests) = (Plan::of(id), &page.inventory, &id.criterion().tests);
-    let has_evidence = evidence::missing(id, Status::Compliant, &page.gathered).is_empty();
-    let (faults, suspicions) = read_findings(id, page, sample, has_evidence);
+    let missing = evidence::missing(id, Status::Compliant, &page.gathered);
+    let has_evidence = missing.is_empty();
+    // Whether a name is relevant takes judgement. That there is none does not.
+    let (faults, suspicions) = read_findings(id, page, sample, missing.iter().all(|kind| *kind == Evidence::Judgement));
     let gaps = page.gaps.on(id, inventory);
 
     let is_clear = faults.is_empty() && suspicions.is_empty();

@@ -62,7 +62,8 @@ fn item_of(issue: &Issue) -> Item {
     } else if let Some(measured) = contrast_of(issue).filter(|_| !issue.is_needs_review) {
         measured.facts()
     } else {
-        Item::note([("rule", &issue.rule), ("finding", &issue.summary)]).facts
+        let english = issue.facts.get(Item::FINDING_IN_ENGLISH).map_or("", String::as_str);
+        Item::note([("rule", &issue.rule), ("finding", &issue.summary), (Item::FINDING_IN_ENGLISH, english)]).facts
     };
     facts.extend(issue.state.as_ref().map(|state| ("state".to_owned(), state.name.clone())));
     let Context { landmark, heading, text } = issue.context.clone().unwrap_or_default();

@@ -88,7 +88,9 @@ export function isIgnoredImage(image) {
   const labelled = "[title], [aria-label], [aria-labelledby]";
   if (image.matches(labelled)) return false;
   if (image.matches("img, area")) return isSilenced(image) || image.matches("[alt=''], [aria-hidden=true]");
-  const used = [...image.querySelectorAll("use")].map(({ href }) => document.getElementById(href.baseVal.slice(1)));
+  // What it takes from another file is no part of the page's markup.
+  const uses = [...image.querySelectorAll("use")].filter(({ href }) => href.baseVal.startsWith("#"));
+  const used = uses.map(({ href }) => document.getElementById(href.baseVal.slice(1)));
   const isSilent = (/** @type {Element | null} */ part) =>
     part && !tidy(part.textContent) && !part.querySelector(labelled);
   return image.matches("[aria-hidden=true]") && [image, ...used].every(isSilent);

@@ -74,4 +74,4 @@ export const searchFields = () =>
   );
 
 export const siteMapLinks = () =>
-  everywhere("a[href]").filter((link) => SITE_MAP_WORDS.test(link.textContent + addressOf(link)));
+  everywhere("a[href]").filter((link) => SITE_MAP_WORDS.test(`${link.textContent} ${link.getAttribute("href")}`));

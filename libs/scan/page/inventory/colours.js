@@ -43,5 +43,6 @@ export function* listColours() {
       const { color, backgroundColor, borderBottomColor, display, position, order, flexDirection, fontSize } = styleOf(one);
       return [color, backgroundColor, borderBottomColor, display, position, order, flexDirection, fontSize].join();
     });
-  yield note("top-look", { styles: [...new Set(looks)].sort().join("\n") });
+  const sheets = [...document.styleSheets].flatMap(({ href }) => href?.split("?")[0] ?? []);
+  yield note("top-look", { styles: [...new Set(looks)].sort().join("\n"), sheets: sheets.join(" ") });
 }

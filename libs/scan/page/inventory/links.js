@@ -5,7 +5,7 @@ import { isRealLink, linkFacts } from "../dom/links.js";
 import { attributeOf, everywhere } from "../dom/markup.js";
 import { MENUS, addressOf, staysInPage } from "../dom/navigation.js";
 import { isInline, styleOf } from "../dom/style.js";
-import { holderOf, passageOf, textNodesIn } from "../dom/text.js";
+import { holderOf, passageOf } from "../dom/text.js";
 import { lineage, parentOf, within } from "../dom/tree.js";
 import { isRendered } from "../dom/visibility.js";
 import { audited, count, list } from "./listing.js";
@@ -67,12 +67,21 @@ function isInText(link) {
   return isInline(link) && Boolean(others?.some(hasWords));
 }
 
+/** A background of the text's colour, as wide as the link and a few pixels high, draws an underline too. @param {Element} link */
+function hasPaintedLine(link) {
+  const { backgroundImage, backgroundSize, backgroundRepeat, color } = styleOf(link);
+  const isLine = (/** @type {string} */ size) => /^(100%|calc\(100%.*\)) [1-3](\.\d+)?px$/.test(size);
+  const isInk = backgroundImage.includes(`${color}, ${color})`) && !/(^|, )repeat(-y)?(,|$)/.test(backgroundRepeat);
+  return isInk && backgroundSize.split(", ").some(isLine);
+}
+
 /** @param {Element} link */
 function isUnderlined(link) {
   const isDrawn = (/** @type {Element} */ one) =>
     styleOf(one).textDecorationLine.includes("underline") && !/, 0\)$/.test(styleOf(one).textDecorationColor);
-  const nodes = textNodesIn(link);
-  return nodes.length > 0 && isDrawn(link) && !lineage(parentOf(link)).some(isDrawn);
+  const { borderBottomStyle, borderBottomWidth, borderBottomColor } = styleOf(link);
+  const hasBorder = borderBottomStyle !== "none" && parseFloat(borderBottomWidth) > 0 && !/, 0\)$/.test(borderBottomColor);
+  return hasBorder || hasPaintedLine(link) || (isDrawn(link) && !lineage(parentOf(link)).some(isDrawn));
 }
 
 /** An icon, an address or a place in a menu tells a link for what it is. @param {Element} link */
@@ -95,5 +104,5 @@ export function* listLinks() {
   yield count("links-in-text", inText.length);
   yield list("links-in-text-not-underlined", notUnderlined, linkFacts);
   const documents = new Set([...sources.filter(mayGiveDocument), ...sources.filter(hasOpaqueAddress)]);
-  yield list("office-documents", [...documents], (one) => ({ ...followedFacts(one), announced: announcesDocument(one), document: OFFICE_FILE.test(attributeOf(one, "href")) }));
+  yield list("office-documents", [...documents], (one) => ({ ...followedFacts(one), namesDocument: announcesDocument(one), document: OFFICE_FILE.test(attributeOf(one, "href")) }));
 }

@@ -29,9 +29,13 @@ const isNamedImage = (image) =>
   !image.matches("[ismap], [role=none], [role=presentation], [aria-hidden=true] *, [aria-hidden=true]") &&
   (image.matches("img, area, input") || declaredRole(image) === "img");
 
+/** @param {Element} image */
+const mayBeWorded = (image) =>
+  alternativeOf(image) || firstWordsOf(image) || (image.matches(MAY_BE_WORDED) && !(image.matches("svg") && isIgnoredImage(image)));
+
 export function* listImages() {
   const images = audited(everyImage());
-  const worded = images.filter((image) => alternativeOf(image) || firstWordsOf(image) || image.matches(MAY_BE_WORDED));
+  const worded = images.filter(mayBeWorded);
   const uncaptioned = images.filter((image) => !captionOf(image));
   const tied = images.filter((image) => captionOf(image) && captionOf(image) === figureLabelOf(image));
   for (const [kind, selector] of IMAGE_KINDS) yield list(kind, everywhere(selector), imageFacts);

@@ -9,6 +9,7 @@ import {
   MENUS,
   SITE_MAP_WORDS,
   ZONES,
+  addressOf,
   leadsToOtherPage,
   mainZone,
   searchFields,
@@ -104,7 +105,7 @@ const searchesSite = (field) =>
 export function* listNavigation(audit) {
   const entriesOf = (/** @type {Element} */ menu) => [...menu.querySelectorAll("a")].slice(0, 12).map(wordingOf).join(" | ");
   const menuFacts = (/** @type {Element} */ menu) => ({ ...placeFacts(menu), links: entriesOf(menu), pages: pagesLinkedFrom(menu) });
-  const mapFacts = (/** @type {Element} */ link) => ({ ...placeFacts(link), href: leadsToOtherPage(link) && link.getAttribute("href") });
+  const mapFacts = (/** @type {Element} */ link) => ({ ...placeFacts(link), url: leadsToOtherPage(link) && addressOf(link)?.href });
   yield list("top-skip-links", skipLinks(), placeFacts);
   yield list("top-menus", [...all(MENUS), ...unmarkedMenus()].filter(isSeen), menuFacts);
   yield list("top-search", searchFields(), placeFacts);

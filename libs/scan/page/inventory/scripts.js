@@ -13,8 +13,9 @@ import { count, list } from "./listing.js";
 const LISTENERS = /** @type {const} */ ([
   ["key-listeners", /^(key|beforeinput)/],
   ["press-listeners", /^(mousedown|pointerdown|touchstart|dragstart)$/],
-  ["gesture-listeners", /^(touch|pointer|gesture|drag|mouse(move|down))/],
+  ["gesture-listeners", /^(touch|pointer|gesture|drag|mouse(move|up))/],
   ["pointer-listeners", /^(touch|pointer|mouse|drag)|click$/],
+  ["hover-listeners", /^((mouse|pointer)(over|enter|move|rawupdate)|focus|interest)/],
   ["motion-listeners", /^device/],
 ]);
 const WIDGETS = `button, dialog, [aria-expanded], [aria-haspopup], [aria-controls], [onclick],
@@ -45,7 +46,9 @@ function componentFacts(component) {
 export function* listScripts(audit) {
   const heard = eventsHeard(audit);
   yield count("scripts", hasScripts(audit));
-  for (const [subject, types] of LISTENERS) yield count(subject, heard.filter((type) => types.test(type)).length);
+  // The browser itself shows what `interestfor` names.
+  const events = everywhere("[interestfor]").length > 0 ? [...heard, "interest"] : heard;
+  for (const [subject, types] of LISTENERS) yield count(subject, events.filter((type) => types.test(type)).length);
   // A script can ask once how the device is held, and listen to nothing. One in a file is not read.
   const mayAsk = [...scriptsWith(ORIENTATION_CODE), ...everywhere("script[src]")];
   yield count("orientation-listeners", heard.includes("orientationchange") || mayAsk.length > 0);

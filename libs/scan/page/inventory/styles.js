@@ -1,10 +1,12 @@
 // What the style sheets may hide, reveal or move.
 
-import { everywhere, textFacts } from "../dom/markup.js";
+import { remembered } from "../dom/look.js";
+import { everywhere, ownTextOf, textFacts } from "../dom/markup.js";
+import { skipLinks } from "../dom/navigation.js";
 import { hasBackgroundPicture, styleOf } from "../dom/style.js";
-import { all, parentOf, roots } from "../dom/tree.js";
-import { isRendered } from "../dom/visibility.js";
-import { generatedContentOf } from "../dom/wording.js";
+import { all, below, parentOf, roots } from "../dom/tree.js";
+import { isRendered, isSeen } from "../dom/visibility.js";
+import { generatedContentOf, isDrawnOn } from "../dom/wording.js";
 import { count, list } from "./listing.js";
 
 /** Properties that restyle what is already shown, and so cannot bring in more content. */
@@ -23,6 +25,19 @@ function rulesIn(holder) {
   }
 }
 
+/** Whether any of it is out of sight for a style to bring in. A skip link that shows on focus brings in only itself. @type {(element: Element) => boolean} */
+const mayHoldMore = remembered((element) => {
+  if (skipLinks().some((link) => link === element)) return false;
+  const says = (/** @type {Element} */ one) => ownTextOf(one) || one.matches("img, svg, input, iframe") || isDrawnOn(one);
+  // What lies in a closed dialog is not brought in by hovering over it.
+  const isPutAway = (/** @type {Element} */ one) =>
+    isRendered(parentOf(element) ?? element) ? !isSeen(one) : styleOf(one).opacity === "0" || startsHiding(one);
+  const isCut = (/** @type {Element} */ one) =>
+    styleOf(one).overflow !== "visible" && (one.scrollWidth > one.clientWidth + 1 || one.scrollHeight > one.clientHeight + 1);
+  const parts = [element, ...below(element)];
+  return parts.some((one) => isCut(one) || /\p{L}/u.test(generatedContentOf(one)) || (isPutAway(one) && [one, ...below(one)].some(says)));
+});
+
 /** The elements in which a rule may show more on hover or focus. The root, if they cannot be told. @param {CSSStyleRule} rule */
 function revealedBy({ selectorText, style, cssRules }) {
   if (!/:(hover|focus)/.test(selectorText)) return [];
@@ -32,7 +47,9 @@ function revealedBy({ selectorText, style, cssRules }) {
     .replace(/:not\(:(hover|focus[\w-]*)\)|:(hover|focus[\w-]*)/g, ":is(*)")
     .replace(/::?(before|after)|::[\w-]+(\([^)]*\))?/g, "");
   try {
-    return /&|:host/.test(atRest) ? [document.documentElement] : all(atRest);
+    // What a pseudo-element will hold cannot be seen at rest.
+    if (/::?(before|after)/.test(selectorText) && !/&|:host/.test(atRest)) return all(atRest);
+    return /&|:host/.test(atRest) ? [document.documentElement] : all(atRest).filter(mayHoldMore);
   } catch {
     return [document.documentElement];
   }

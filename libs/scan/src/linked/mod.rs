@@ -1,4 +1,4 @@
-//! Follows the links of an audited page that may lead to a document, and those of a site map.
+//! Follows the links of an audited page that may lead to a document, and those to and from a site map.
 //!
 //! A link that may act is never followed. On a private page, where any address might act for its user, only one that
 //! ends like a file is. A link that was not followed stays a question.
@@ -122,7 +122,7 @@ impl Follower<'_> {
         for mut link in std::mem::take(&mut listing.items) {
             if let Some(target) = self.target_of(&link).await {
                 // A page may hand over the file that its link announces.
-                if target.is_no_document() && link.fact("announced").is_empty() {
+                if target.is_no_document() && link.fact("namesDocument").is_empty() {
                     listing.count -= 1;
                     continue;
                 }
@@ -154,6 +154,11 @@ pub async fn follow(surveyor: &Surveyor<'_>, links: &[Link], response: &mut Anal
     let mut suspects = Vec::new();
     if let Some(listing) = top.listing_mut(Subject::OfficeDocuments) {
         follower.documents(listing, &mut suspects).await;
+    }
+    for link in top.listing_mut(Subject::TopSiteMapLinks).into_iter().flat_map(|listing| &mut listing.items) {
+        if let Some(target) = follower.target_of(link).await.filter(|target| target.is_missing()) {
+            target.describe(link);
+        }
     }
     if let Some(listing) = top.listing_mut(Subject::Links).filter(|_| is_site_map) {
         follower.site_map(listing, &mut suspects).await;
