@@ -41,7 +41,8 @@ before(async () => {
   await rig.open();
   const town = await serveTown();
   rig.defer(town.close);
-  const browser = await launch();
+  const { stdout } = await rig.command(["doctor"]);
+  const browser = await launch(/^ok +browser +(.+?) \(/m.exec(stdout)[1]);
   rig.defer(() => browser.close());
   page = await browser.newPage();
   page.on("pageerror", (error) => errors.push(error.message));

@@ -28,7 +28,7 @@ fn an_unread_part_leaves_what_rests_on_the_top_document() {
     let implied = [Subject::LiveFrames, Subject::Plugins].map(|subject| Page::blank().with(subject, "#part"));
     for page in declared.into_iter().chain(implied) {
         let page = page.with(Subject::TopLanguage, "html").with(Subject::TopHtml5Possible, "html");
-        assert_eq!(page.favourable(), ["8.1", "8.3", "8.5"]);
+        assert_eq!(page.favourable(), ["8.1", "8.3", "8.5", "9.2"]);
     }
 }
 

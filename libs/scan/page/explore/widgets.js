@@ -1,7 +1,7 @@
 // Lists what exploring can try in a frame, or in what has just appeared there.
 
 import { forgetTree } from "../dom/axe.js";
-import { clickability, isControl, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
+import { DIALOG, clickability, isControl, looksHarmful, looksLikeClosing, usableControls } from "../dom/controls.js";
 import { isBehindCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { nameOf, roleOf } from "../dom/name.js";
@@ -37,13 +37,24 @@ const leaves = (element) =>
   element.matches("[href]:not([role~=tab], [role~=button], [data-toggle], [data-bs-toggle])") &&
   (!staysInPage(element) || element.matches("[href^='#/'], [href^='#!/']"));
 
+/** The DSFR, among others, says what a button opens with `aria-controls` alone. @param {Element} element */
+const opensDialog = (element) =>
+  element.matches("button[aria-controls]") &&
+  contentOf(element).some((content) => content.matches(DIALOG) && !content.contains(element) && !isSeen(content));
+
+/** @param {Element} element */
+const isOpener = (element) => element.matches(OPENERS) || opensDialog(element);
+
 /** @param {Element} element */
 const isClosedOpener = (element) =>
-  element.matches(OPENERS) && !element.matches(OPEN) && !isDisabled(element) && isSeen(element);
+  isOpener(element) && !element.matches(OPEN) && !isDisabled(element) && isSeen(element);
+
+const closedOpeners = () => all(`${OPENERS}, button[aria-controls]`).filter(isClosedOpener);
 
 /** Whether pressing it may do something that its markup does not tell. @param {HTMLElement} element */
 function isButton(element) {
-  if (element.matches(`${OPENERS}, ${OPEN}, input:not([type=button]), textarea, area`) || leaves(element)) return false;
+  if (isOpener(element) || leaves(element)) return false;
+  if (element.matches(`${OPEN}, input:not([type=button]), textarea, area`)) return false;
   if (element instanceof HTMLButtonElement && element.form && element.type !== "button") return false;
   if (element.matches("a[href]:not([href='#'], [href=''], [href^='javascript:' i], [role], [onclick])")) {
     const target = targetOf(element);
@@ -61,12 +72,11 @@ const namesContent = (control) =>
 /** By a name that promises it: another link to a place in the page may do anything. @param {Element} link */
 const isSkipLink = (link) => link.matches("a[href]") && isRendered(link) && PROMISES_SKIP.test(nameOf(link));
 
-export const countClosed = () =>
-  inOneLook(() => all(OPENERS).filter((one) => isClosedOpener(one) && inScope(one)).length);
+export const countClosed = () => inOneLook(() => closedOpeners().filter((one) => inScope(one)).length);
 
 /** @param {boolean} isInState @returns {{ kind: Kind, control: Element, isDeclared: boolean, showsOnFocus?: boolean, submits?: boolean, fills?: [Element, string][] }[]} */
 function candidates(isInState) {
-  const [openers, { panel, decliner } = {}] = [all(OPENERS).filter(isClosedOpener), consent() ?? undefined];
+  const [openers, { panel, decliner } = {}] = [closedOpeners(), consent() ?? undefined];
   // What closes a state is tried by closing it.
   const isTried = (/** @type {HTMLElement} */ one) =>
     isButton(one) && !(panel && holds(panel, one)) && !(isInState && looksLikeClosing(one));

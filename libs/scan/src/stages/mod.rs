@@ -67,8 +67,8 @@ const STAGES: &[Row] = &[
     // A dialog that is open from the start is tested before the keyboard can close it.
     Row { purpose: Rules(Stage::Modal, "modal"), from: Page, when: |cx| cx.request.modal_trigger_selector.is_empty(), run: |cx| modal::run(cx).boxed() },
     Row { purpose: Rules(Stage::Keyboard, "keyboard"), from: Page, when: ALWAYS, run: |cx| keyboard::run(cx).boxed() },
-    Row { purpose: Rules(Stage::Walk, "hidden focus"), from: Page, when: ALWAYS, run: |cx| obscured::run(cx).boxed() },
     Row { purpose: Picture, from: Page, when: dossier::is_wanted, run: |cx| dossier::focus_sheet(cx).boxed() },
+    Row { purpose: Rules(Stage::Walk, "hidden focus"), from: Page, when: ALWAYS, run: |cx| obscured::run(cx).boxed() },
     Row { purpose: Rules(Stage::Modal, "modal"), from: Page, when: |cx| !cx.request.modal_trigger_selector.is_empty(), run: |cx| modal::run(cx).boxed() },
     Row { purpose: Rules(Stage::InteractiveElements, "interactive-elements"), from: Page, when: ALWAYS, run: |cx| interactive::run(cx).boxed() },
     Row { purpose: Picture, from: Page, when: picture::wants_the_rest, run: |cx| picture::take_the_rest(cx).boxed() },
