@@ -111,7 +111,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for list in request.ok_or("no AnalyzeRequest")?.field.iter().filter(|field| field.label() == Label::Repeated) {
         let field = format!("AnalyzeRequest.{}", list.name());
         let is_named = |fields: &str| fields.split_whitespace().any(|named| named == field);
-        let is_read_otherwise = |attributes: &str| attributes.contains("deserialize_with") || attributes.contains("(skip)");
+        let is_read_otherwise =
+            |attributes: &str| attributes.contains("deserialize_with") || attributes.contains("(skip)");
         if !FIELDS.iter().any(|(fields, attributes)| is_named(fields) && is_read_otherwise(attributes)) {
             builder = builder.field_attribute(format!(".a11yfarm.v1.{field}"), OPTIONAL);
         }

@@ -16,7 +16,8 @@ use a11yfarm_report::words::plain;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    Exit, account, analyze, audit, doctor, gateway, keys, mcp, read, record, review, rules, sample, scan, session, setup, worker,
+    Exit, account, analyze, audit, doctor, gateway, keys, mcp, read, record, review, rules, sample, scan, session,
+    setup, worker,
 };
 use settings::Settings;
 

@@ -31,12 +31,20 @@ impl Caller {
         self.tie(judged, id, &record, None).await?;
         let client = self.ara.client().map_err(failure)?;
         judged.entered = sync::entered(&client, &audit, record, &judged.audit).await.map_err(failure)?;
-        judged.questionnaire.close(judged.entered.iter().filter(|it| it.status.is_some()).map(|it| (it.page, it.criterion)));
+        judged
+            .questionnaire
+            .close(judged.entered.iter().filter(|it| it.status.is_some()).map(|it| (it.page, it.criterion)));
         Ok(())
     }
 
     /// From now on its answers are that audit's. Once it is written there, the audit keeps those of its site too.
-    pub(crate) async fn tie(&self, judged: &mut Judged, id: &EditId, record: &Record, delivery: Option<Delivery>) -> Result<()> {
+    pub(crate) async fn tie(
+        &self,
+        judged: &mut Judged,
+        id: &EditId,
+        record: &Record,
+        delivery: Option<Delivery>,
+    ) -> Result<()> {
         judged.shelf.tie_to(id, record, delivery).await.map_err(failure)?;
         if delivery.is_some() {
             return self.change_answers(judged, |_, _| Ok(())).await;
@@ -47,7 +55,11 @@ impl Caller {
     }
 
     /// The book is read again under a lock, so that nobody's answers are lost.
-    async fn change_answers<T>(&self, judged: &mut Judged, change: impl FnOnce(&Judged, &mut Book) -> Result<T>) -> Result<T> {
+    async fn change_answers<T>(
+        &self,
+        judged: &mut Judged,
+        change: impl FnOnce(&Judged, &mut Book) -> Result<T>,
+    ) -> Result<T> {
         let lock = self.ara.service.farm.note(&self.ara.organisation, &format!("answers {}", judged.shelf.name()));
         let work = async {
             let mut book = judged.shelf.load().await.map_err(failure)?;
@@ -77,8 +89,15 @@ impl Caller {
     }
 
     /// Writes the verdicts and the answers to an audit, in the way in which this pre-audit was first written there.
-    pub async fn send_answers(&self, judged: &mut Judged, id: &EditId, locale: Locale, listener: &dyn Listener) -> Result<Outcome> {
-        let request = PreAuditRequest { write: true, locale: Some(locale.as_str().to_owned()), ..PreAuditRequest::default() };
+    pub async fn send_answers(
+        &self,
+        judged: &mut Judged,
+        id: &EditId,
+        locale: Locale,
+        listener: &dyn Listener,
+    ) -> Result<Outcome> {
+        let request =
+            PreAuditRequest { write: true, locale: Some(locale.as_str().to_owned()), ..PreAuditRequest::default() };
         self.send(id.clone(), &request, judged.shelf.delivery().unwrap_or_default(), judged, listener).await
     }
 }

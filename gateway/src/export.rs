@@ -150,7 +150,12 @@ impl Links {
     /// The link, and when it expires.
     pub fn to(&self, job_id: &str, offer: Offer) -> (String, DateTime<Utc>) {
         let expiry = Utc::now() + LINK_LIFETIME;
-        let grant = Linked { organisation: self.organisation.clone(), job_id: job_id.into(), offer, expiry: expiry.timestamp() };
+        let grant = Linked {
+            organisation: self.organisation.clone(),
+            job_id: job_id.into(),
+            offer,
+            expiry: expiry.timestamp(),
+        };
         (format!("{}{LINK_PATH}{}", self.origin, self.farm.voucher(&json!(grant).to_string())), expiry)
     }
 }
@@ -172,7 +177,8 @@ impl Linked {
             }
             Offer::Audit { format, ara, locale } => {
                 let deliverable: Deliverable = one_of("format", format)?;
-                let bytes = caller.open_pre_audit(Some(job_id), ara.as_ref()).await?.render(deliverable, *locale).await?;
+                let bytes =
+                    caller.open_pre_audit(Some(job_id), ara.as_ref()).await?.render(deliverable, *locale).await?;
                 Ok((deliverable.media_type(), deliverable.file_name(job_id), bytes.into()))
             }
         }

@@ -8,11 +8,11 @@ use a11yfarm_pre_audit::{
     sync::{self, Entered, SamplePage, Shelf, Visit, Visits},
 };
 use a11yfarm_proto::{
-    AnalyzeResponse, Applied, Failure, FailureCode, GapKind, Job, JobState, Page, PageResult, PreAuditRequest, Result, Route,
-    Subject,
+    AnalyzeResponse, Applied, Failure, FailureCode, GapKind, Job, JobState, Page, PageResult, PreAuditRequest, Result,
+    Route, Subject,
 };
-use a11yfarm_rgaa::judge::{Scanned, judge, v1};
 use a11yfarm_rgaa::AuditType;
+use a11yfarm_rgaa::judge::{Scanned, judge, v1};
 use a11yfarm_site::secret::masked;
 
 use crate::{
@@ -150,7 +150,9 @@ fn measure(date: String, mut results: Vec<PageResult>) -> Result<Measured> {
     let pages = judge(&scanned, audit_type);
     let met: Vec<_> = pages.iter().flat_map(|page| page.inventory.items(Subject::TopExempted)).collect();
     let unmet = exempt.iter().filter(|it| met.iter().all(|item| item.fact("name") != it.name));
-    messages.extend(unmet.map(|it| format!("The exemption {:?} matches nothing on any page: check its selector.", it.name)));
+    messages.extend(
+        unmet.map(|it| format!("The exemption {:?} matches nothing on any page: check its selector.", it.name)),
+    );
     let audit = PreAudit {
         date,
         versions: versions.map(|(name, version)| (name.to_owned(), version)).collect(),

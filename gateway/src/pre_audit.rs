@@ -156,12 +156,19 @@ impl Caller {
         let cut = move || {
             let crops = pictures.crops(wanted.iter().map(|crop| (crop.page, crop.rect)));
             let shot = |crop: &sync::WantedCrop| {
-                Some(sync::Screenshot { page: crop.page, rect: crop.rect, jpeg: crops.get(crop.page, crop.rect)?.to_vec() })
+                Some(sync::Screenshot {
+                    page: crop.page,
+                    rect: crop.rect,
+                    jpeg: crops.get(crop.page, crop.rect)?.to_vec(),
+                })
             };
             wanted.iter().filter_map(shot).collect()
         };
-        let options =
-            sync::Options { keep_text: delivery.keep_text, crops: aside(cut).await?, locale: locale(request.locale.as_deref())? };
+        let options = sync::Options {
+            keep_text: delivery.keep_text,
+            crops: aside(cut).await?,
+            locale: locale(request.locale.as_deref())?,
+        };
         let change = sync::Request::new(id, &audit, visits, options);
         if !is_written {
             let client = self.ara.client().map_err(failure)?;

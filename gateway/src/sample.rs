@@ -25,7 +25,8 @@ impl Caller {
             match (error, analysis.sketch, Url::parse(&url)) {
                 (Some(error), ..) => errors.push(error),
                 (None, Some(sketch), Ok(url)) => {
-                    results.push((index > 0, Crawled { url, title: analysis.title, heading: analysis.heading, sketch }));
+                    results
+                        .push((index > 0, Crawled { url, title: analysis.title, heading: analysis.heading, sketch }));
                 }
                 _ => {}
             }
@@ -37,7 +38,9 @@ impl Caller {
             return Err(errors.into_iter().next().unwrap_or_else(other_job));
         }
         // Pages end in any order, and the same site must give the same sample.
-        results.sort_by_cached_key(|(is_found, page)| (*is_found, page.url.path().matches('/').count(), page.url.to_string()));
+        results.sort_by_cached_key(|(is_found, page)| {
+            (*is_found, page.url.path().matches('/').count(), page.url.to_string())
+        });
         let pages: Vec<_> = results.into_iter().map(|(_, page)| page).collect();
         let mut sample = propose(&pages, locale);
         if let failed @ 1.. = errors.len() {

@@ -205,7 +205,10 @@ async fn admit(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
 
 async fn download(State(gateway): State<Arc<Gateway>>, Path(voucher): Path<String>) -> Response {
     let Some(linked) = Linked::open(&gateway.service.farm, &voucher) else {
-        return (StatusCode::NOT_FOUND, "This link is wrong or has expired. Call export_scan or export_audit for a new one.")
+        return (
+            StatusCode::NOT_FOUND,
+            "This link is wrong or has expired. Call export_scan or export_audit for a new one.",
+        )
             .into_response();
     };
     match async { linked.content(&gateway.member_of(&linked.organisation)?).await }.await {

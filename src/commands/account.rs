@@ -4,7 +4,10 @@ use a11yfarm_ara::Login;
 use anstream::eprintln;
 use anyhow::Result;
 
-use super::{Exit, output::{open_in_browser, print}};
+use super::{
+    Exit,
+    output::{open_in_browser, print},
+};
 use crate::settings::Settings;
 
 #[derive(clap::Args)]

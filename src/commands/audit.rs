@@ -120,7 +120,8 @@ fn exemption(given: &str) -> Result<Exemption> {
     // An equals sign between brackets is the selector's own.
     let named = given.split_once('=').filter(|(name, _)| !name.contains('['));
     let (name, selector) = named.context("give a name for the statement, then = and a CSS selector")?;
-    let (name, reason) = name.split_once(':').map_or((name, None), |(name, reason)| (name, Some(reason.trim().to_owned())));
+    let (name, reason) =
+        name.split_once(':').map_or((name, None), |(name, reason)| (name, Some(reason.trim().to_owned())));
     Ok(Exemption { name: name.trim().to_owned(), selector: selector.trim().to_owned(), reason, derogated: None })
 }
 
@@ -208,7 +209,9 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         Format::Statement => judged.write(Deliverable::Statement, locale)?,
     };
     match &arguments.output {
-        Some(path) => output::write(path, audit.pages.iter().any(|page| page.logged_in), |mut file| file.write_all(&report))?,
+        Some(path) => {
+            output::write(path, audit.pages.iter().any(|page| page.logged_in), |mut file| file.write_all(&report))?
+        }
         None => output::print(&String::from_utf8_lossy(&report))?,
     }
     if arguments.output.is_some() || arguments.format != Format::Text {

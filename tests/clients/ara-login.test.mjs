@@ -83,6 +83,19 @@ it("a11yfarm finds no fault in the page, nor in its error and its thanks", { tim
   }
 });
 
+it("the page tells its time limit, a busy or absent Ara, and an account that outranks it", patience, async (test) => {
+  const rig = await rigWithAccounts(test);
+  const { match } = await rig.start(["login", "--no-browser"], /http:\S+/, { ARA_AUTH_TOKEN: rig.ara.issueToken(SAM) });
+  const body = new URLSearchParams({ username: ALEX, password: PASSWORD });
+  const signIn = async () => (await fetch(match[0], { method: "POST", body, headers: { "accept-language": "en" } })).text();
+  await rig.ara.switches.down(429);
+  assert.match(await signIn(), /too many attempts.*closes after 10 minutes|closes after 10 minutes.*too many attempts/s);
+  await rig.ara.switches.down(503);
+  assert.match(await signIn(), /Your password is not the cause/);
+  await rig.ara.switches.up();
+  assert.match(await signIn(), /is saved, but a11yfarm will use the account of <code>ARA_AUTH_TOKEN/);
+});
+
 it("a running server follows login and logout", patience, async (test) => {
   const rig = await rigWithAccounts(test);
   const mcp = await rig.mcp();

@@ -7,7 +7,6 @@ import { Harness, listen } from "./harness.mjs";
 const PALE = '<p style="color: #bbb">Piscine municipale</p>';
 const MENU = '<a href="/a.html">Horaires</a> <a href="/b.html">Tarifs</a>';
 const FIELD = '<label for="town">Ville</label> <input id="town">';
-const SCRIPT = '<script src="/script.js"></script>';
 
 /** A name, the criterion, its status, the page's body and its language. */
 const CASES = [
@@ -20,10 +19,8 @@ const CASES = [
   ["unless we cannot read it", "12.7", "NOT_TESTED", `<nav><a href="#">Siirry sisältöön</a> ${MENU}</nav>`, "fi"],
   ["a button outside a form may send it", "11.9", "NOT_TESTED", `<form>${FIELD}</form><button>Envoyer</button>`],
   ["an invisible legend names nothing", "11.6", "NOT_TESTED", `<fieldset><legend style="visibility: hidden">Adresse</legend>${FIELD}</fieldset>`],
-  ["an address with no extension may serve a document", "13.3", "NOT_TESTED", '<a href="/42">Budget</a>'],
-  ["that of a page does not", "13.3", "NOT_APPLICABLE", '<a href="/budget.html">Budget</a>'],
-  ["a script that was not read may ask for the orientation", "13.9", "NOT_TESTED", SCRIPT],
-  ["without one, both orientations are known", "13.9", "COMPLIANT", "<p>Bienvenue.</p>"],
+  ["the address of a page serves no document", "13.3", "NOT_APPLICABLE", '<a href="/budget.html">Budget</a>'],
+  ["without a script, both orientations are known", "13.9", "COMPLIANT", "<p>Bienvenue.</p>"],
 ];
 
 const harness = new Harness();
@@ -33,7 +30,7 @@ before(
   async () => {
     const site = await listen((request, response) => {
       const [, , , body, lang = "fr"] = CASES[request.url.replace("/case/", "")] ?? [];
-      if (!body) return response.writeHead(200, { "content-type": "text/javascript" }).end();
+      if (!body) return response.writeHead(404).end();
       response.setHeader("content-type", "text/html; charset=utf-8");
       response.end(`<!doctype html><html lang="${lang}"><title>Mairie</title>${body}<main><h1>Mairie</h1></main>`);
     });

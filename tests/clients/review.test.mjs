@@ -54,7 +54,11 @@ after(() => rig.close());
 
 it("answers nobody who lacks its address, its host or its origin", async () => {
   const statusOf = (address, options) =>
-    new Promise((resolve, reject) => request(address, options, (response) => resolve(response.resume().statusCode)).on("error", reject).end("{}"));
+    new Promise((resolve, reject) =>
+      request(address, options, (response) => resolve(response.resume().statusCode))
+        .on("error", reject)
+        .end("{}"),
+    );
   const attempts = [
     [new URL("/state", url), { method: "POST" }],
     [`${url}undo`, { method: "POST", headers: { host: "localhost" } }],
@@ -92,20 +96,34 @@ it("files a fault by keyboard, which a kill does not lose and an agent does not 
   assert.deepEqual([(await questionOf(id)).isOpen, (await state()).pages[0].statuses["1.3"]], [false, "NOT_COMPLIANT"]);
 });
 
-it("has no fault that a11yfarm finds, on a question, the grid or the summary, in either language", patience, async () => {
-  const { questions } = await state();
-  const at = (theme) => `#question=${questions.find((question) => question.theme === theme).id}`;
-  const addresses = [at("suspicions"), at("look"), `?locale=en${at("fields")}`, "#grid", "#summary"].map((rest) => url + rest);
-  for (const address of addresses) {
-    const { code, stdout } = await rig.command(["analyze", address, "--advanced-rules", "thorough", "--wait-for", "#title"]);
-    assert.equal(code, 0, stdout);
-  }
-});
+it(
+  "has no fault that a11yfarm finds, on a question, the grid or the summary, in either language",
+  patience,
+  async () => {
+    const { questions } = await state();
+    const at = (theme) => `#question=${questions.find((question) => question.theme === theme).id}`;
+    const addresses = [at("suspicions"), at("look"), `?locale=en${at("fields")}`, "#grid", "#summary"].map(
+      (rest) => url + rest,
+    );
+    for (const address of addresses) {
+      const { code, stdout } = await rig.command([
+        "analyze",
+        address,
+        "--advanced-rules",
+        "thorough",
+        "--wait-for",
+        "#title",
+      ]);
+      assert.equal(code, 0, stdout);
+    }
+  },
+);
 
 it("accepts proposals in bulk, the measured ones unless more are ticked", patience, async () => {
   const accept = async (tickAll) => {
     await page.getByRole("button", { name: "Accepter en lot" }).press("Enter");
-    for (const box of tickAll ? await page.getByRole("checkbox", { name: /^Tout le thème/ }).all() : []) await box.check();
+    for (const box of tickAll ? await page.getByRole("checkbox", { name: /^Tout le thème/ }).all() : [])
+      await box.check();
     await save("Control+Enter");
     return (await state()).questions.filter(({ isOpen }) => isOpen);
   };
@@ -126,7 +144,10 @@ it("sends to Ara when asked", patience, async () => {
   const editId = (await page.locator("#edit-id").innerText()).match(/[\w-]{21}/)[0];
   const results = rig.ara.call("GET", `/audits/${editId}/results`);
   const { transverseElementsPage } = rig.ara.call("GET", `/audits/${editId}`);
-  assert.deepEqual(results.filter(({ status, pageId }) => status === "NOT_TESTED" && pageId !== transverseElementsPage.id), []);
+  assert.deepEqual(
+    results.filter(({ status, pageId }) => status === "NOT_TESTED" && pageId !== transverseElementsPage.id),
+    [],
+  );
   assert.match(JSON.stringify(results), /montre un pont/);
   assert.deepEqual(errors, []);
 });

@@ -185,7 +185,12 @@ pub async fn pre_audit(
     Ok(reply)
 }
 
-pub async fn propose_sample(caller: &Caller, mut arguments: JsonObject, detail: Detail, progress: &Progress<'_>) -> Result<CallToolResult> {
+pub async fn propose_sample(
+    caller: &Caller,
+    mut arguments: JsonObject,
+    detail: Detail,
+    progress: &Progress<'_>,
+) -> Result<CallToolResult> {
     let mut options = take_options_named(&mut arguments, SAMPLE_OPTIONS)?;
     caller.prepare(&mut options).await?;
     let given: ProposeSample = from_arguments(arguments.into())?;
@@ -205,7 +210,10 @@ pub async fn propose_sample(caller: &Caller, mut arguments: JsonObject, detail: 
         None => caller.start_sampling(given.url, site, options).await?,
     };
     let Ok(job) = timeout(PATIENCE, call.follow(|job| progress.pages(job))).await else {
-        return Ok(reply::json(&json!({ "jobId": call.detach(), "pending": "The crawl goes on. Call again with this jobId." }), detail));
+        return Ok(reply::json(
+            &json!({ "jobId": call.detach(), "pending": "The crawl goes on. Call again with this jobId." }),
+            detail,
+        ));
     };
     Ok(reply::json(&caller.sample(&job?, locale).await?, detail))
 }
@@ -215,7 +223,8 @@ pub async fn export(caller: &Caller, request: ExportAudit, detail: Detail) -> Re
     let locale = locale(request.locale.as_deref())?;
     let ara = edit_id("uniqueId", request.unique_id.as_deref())?;
     let judged = caller.open_pre_audit(request.job_id.as_deref(), ara.as_ref()).await?;
-    let mut answer = if deliverable == Deliverable::Statement { json!(Statement::of(&judged.whole())) } else { json!({}) };
+    let mut answer =
+        if deliverable == Deliverable::Statement { json!(Statement::of(&judged.whole())) } else { json!({}) };
     let offer = Offer::Audit { format: deliverable.to_string(), ara, locale };
     if let Some((url, expires_at)) = link(caller, &judged.job_id, offer, request.save_to.as_deref())? {
         (answer["url"], answer["expiresAt"]) = (url.into(), expires_at.into());

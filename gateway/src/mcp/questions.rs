@@ -157,7 +157,10 @@ async fn draw(pictures: &Arc<Pictures>, wanted: Vec<(String, Picture)>) -> Resul
                 Picture::Crop(page, rect) => crops.get(page, rect).map(<[u8]>::to_vec),
                 Picture::View(page, kind) => pictures.sheet(page, kind),
             };
-            [ContentBlock::text(caption), jpeg.map_or_else(|| ContentBlock::text(OUTSIDE), |jpeg| reply::image(&jpeg, "image/jpeg"))]
+            [
+                ContentBlock::text(caption),
+                jpeg.map_or_else(|| ContentBlock::text(OUTSIDE), |jpeg| reply::image(&jpeg, "image/jpeg")),
+            ]
         };
         wanted.into_iter().flat_map(blocks).collect()
     })
@@ -170,15 +173,24 @@ async fn dossier(audit: &PreAudit, page: &str, view: &str, detail: Detail) -> Re
         let reading = questionnaire::reading(&audit.pages[page]);
         return Ok(reply::json(&json!({ "page": page + 1, "simulatedReading": reading }), detail));
     }
-    let kind: ViewKind = view.parse().map_err(|_| Failure::invalid("view", format!("must be one of {}", VIEWS.join(", "))))?;
+    let kind: ViewKind =
+        view.parse().map_err(|_| Failure::invalid("view", format!("must be one of {}", VIEWS.join(", "))))?;
     let pictures = audit.pictures.clone();
     let slices = aside(move || pictures.slices(page, kind)).await?;
     ensure(!slices.is_empty(), "view", "was not pictured on this page")?;
     let answer = json!({ "page": page + 1, "view": kind, "picturesFromTopToBottom": slices.len() });
-    Ok(reply::with_pictures(reply::json(&answer, detail), slices.iter().map(|jpeg| reply::image(jpeg, "image/jpeg")).collect()))
+    Ok(reply::with_pictures(
+        reply::json(&answer, detail),
+        slices.iter().map(|jpeg| reply::image(jpeg, "image/jpeg")).collect(),
+    ))
 }
 
-pub async fn answer(caller: &Caller, request: AnswerQuestions, detail: Detail, progress: &Progress<'_>) -> Result<CallToolResult> {
+pub async fn answer(
+    caller: &Caller,
+    request: AnswerQuestions,
+    detail: Detail,
+    progress: &Progress<'_>,
+) -> Result<CallToolResult> {
     let (id, locale) = (edit_id("uniqueId", request.unique_id.as_deref())?, locale(request.locale.as_deref())?);
     ensure(id.is_some() || request.write != Some(true), "write", "needs uniqueId")?;
     let mut judged = caller.open_pre_audit(request.job_id.as_deref(), id.as_ref()).await?;

@@ -1,6 +1,10 @@
 //! `scan_site` and `export_scan`.
 
-use std::{fs, io, path::{Path, PathBuf}, time::Duration};
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use a11yfarm_files::Readers;
 use a11yfarm_proto::{
@@ -127,7 +131,10 @@ pub fn take_options(arguments: &mut JsonObject, tools: Tools) -> Result<AnalyzeR
     take_options_named(arguments, tools.shared_arguments())
 }
 
-pub fn take_options_named(arguments: &mut JsonObject, names: impl IntoIterator<Item = &'static str>) -> Result<AnalyzeRequest> {
+pub fn take_options_named(
+    arguments: &mut JsonObject,
+    names: impl IntoIterator<Item = &'static str>,
+) -> Result<AnalyzeRequest> {
     let taken = names.into_iter().filter_map(|name| arguments.remove_entry(name));
     from_arguments(taken.chain([("url".to_owned(), "".into())]).collect())
 }
@@ -224,7 +231,11 @@ pub fn destination(caller: &Caller, save_to: Option<PathBuf>, name: &str) -> Res
 }
 
 /// Replaces only a file that `is_ours` by its start and its end. Gives the new one's size.
-pub fn save(path: &Path, is_ours: impl FnOnce(&[u8], &[u8]) -> bool, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> Result<u64> {
+pub fn save(
+    path: &Path,
+    is_ours: impl FnOnce(&[u8], &[u8]) -> bool,
+    fill: impl FnOnce(&fs::File) -> io::Result<()>,
+) -> Result<u64> {
     let refused = |error| Failure::invalid("saveTo", format!("cannot write {}: {error}", path.display()));
     let may_replace = a11yfarm_files::may_replace(path, is_ours).map_err(refused)?;
     let kept = format!("{} is not a report of a11yfarm, so it was kept. Name another file", path.display());

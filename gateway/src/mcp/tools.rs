@@ -34,7 +34,8 @@ pub enum ToolSet {
 impl ToolSet {
     pub(super) fn tools(self) -> impl Iterator<Item = &'static Tool> {
         let scan = SCAN.iter().filter(move |_| self != Self::Ara);
-        scan.chain(AUDIT.iter().filter(move |_| self == Self::All)).chain(ARA.iter().filter(move |_| self != Self::Scan))
+        scan.chain(AUDIT.iter().filter(move |_| self == Self::All))
+            .chain(ARA.iter().filter(move |_| self != Self::Scan))
     }
 
     pub(super) fn instructions(self) -> String {

@@ -2,7 +2,10 @@
 
 use std::{io, net::Ipv4Addr};
 
-use axum::{extract::Request, http::{Method, header}};
+use axum::{
+    extract::Request,
+    http::{Method, header},
+};
 use tokio::net::TcpListener;
 
 pub struct Door {

@@ -45,7 +45,8 @@ impl Page {
         };
         let id = paused["requestId"].as_str().unwrap_or_default().to_owned();
         let mut headers = paused["responseHeaders"].as_array().into_iter().flatten();
-        let content_type = headers.find(|it| it["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("content-type")));
+        let content_type =
+            headers.find(|it| it["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("content-type")));
         let content_type = content_type.and_then(|header| header["value"].as_str()).unwrap_or_default();
         let media_type = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
         let body = if is_wanted(&media_type) { self.read_body(&id, max_bytes).await } else { Ok(Vec::new()) };

@@ -45,7 +45,11 @@ pub fn noun(item: &Item, locale: Locale) -> String {
     let (fr, en) = match tag(item) {
         "a" | "area" => ("le lien", "the link"),
         "button" | "summary" => ("le bouton", "the button"),
-        "input" if ["submit", "button", "reset", "image"].iter().any(|kind| item.html.contains(&format!("type=\"{kind}"))) => {
+        "input"
+            if ["submit", "button", "reset", "image"]
+                .iter()
+                .any(|kind| item.html.contains(&format!("type=\"{kind}"))) =>
+        {
             ("le bouton", "the button")
         }
         "input" | "textarea" => ("le champ", "the field"),

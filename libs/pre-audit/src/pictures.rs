@@ -56,7 +56,12 @@ impl Pictures {
     }
 
     pub fn views(&self, page: usize) -> Vec<ViewKind> {
-        self.pages.get(page).into_iter().flat_map(|(_, views)| views).filter_map(|view| view.kind.parse().ok()).collect()
+        self.pages
+            .get(page)
+            .into_iter()
+            .flat_map(|(_, views)| views)
+            .filter_map(|view| view.kind.parse().ok())
+            .collect()
     }
 
     pub fn has(&self, page: usize, kind: ViewKind) -> bool {
@@ -73,7 +78,8 @@ impl Pictures {
 
     /// None if it lies outside that page's picture.
     pub fn crop(&self, page: usize, rect: Rect) -> Option<Vec<u8>> {
-        let (across, down) = (MARGIN.max((MIN_CROP.0 - rect.width) / 2.0), MARGIN.max((MIN_CROP.1 - rect.height) / 2.0));
+        let (across, down) =
+            (MARGIN.max((MIN_CROP.0 - rect.width) / 2.0), MARGIN.max((MIN_CROP.1 - rect.height) / 2.0));
         let (x, y) = ((rect.x - across) as u32, (rect.y - down) as u32);
         let (right, bottom) = ((rect.x + rect.width + across) as u32, (rect.y + rect.height + down) as u32);
         let part = self.own(page)?.crop_imm(x, y, right.checked_sub(x)?, bottom.checked_sub(y)?);
@@ -82,7 +88,8 @@ impl Pictures {
 
     /// Decodes each page once.
     pub fn crops(&self, wanted: impl IntoIterator<Item = (usize, Rect)>) -> Crops {
-        let wanted: BTreeMap<_, _> = wanted.into_iter().map(|(page, rect)| (Crops::key(page, rect), (page, rect))).collect();
+        let wanted: BTreeMap<_, _> =
+            wanted.into_iter().map(|(page, rect)| (Crops::key(page, rect), (page, rect))).collect();
         Crops(wanted.into_iter().filter_map(|(key, (page, rect))| Some((key, self.crop(page, rect)?))).collect())
     }
 
@@ -92,7 +99,9 @@ impl Pictures {
 
     fn decoded_view(&self, page: usize, kind: ViewKind) -> Option<DynamicImage> {
         match self.stored(page, kind)? {
-            View { jpeg, height, .. } if jpeg.is_empty() => self.own(page).map(|own| own.crop_imm(0, 0, own.width(), *height)),
+            View { jpeg, height, .. } if jpeg.is_empty() => {
+                self.own(page).map(|own| own.crop_imm(0, 0, own.width(), *height))
+            }
             View { jpeg, .. } => decode(jpeg),
         }
     }
@@ -109,7 +118,11 @@ impl Pictures {
     pub fn sheet(&self, page: usize, kind: ViewKind) -> Option<Vec<u8>> {
         let view = self.decoded_view(page, kind)?;
         let (width, height) = (view.width(), view.height());
-        let columns = if height <= MAX_SHEET_SIDE { 1 } else { (f64::from(height) / f64::from(width)).sqrt().round().max(1.0) as u32 };
+        let columns = if height <= MAX_SHEET_SIDE {
+            1
+        } else {
+            (f64::from(height) / f64::from(width)).sqrt().round().max(1.0) as u32
+        };
         let column_height = height.div_ceil(columns);
         let scale = (f64::from(MAX_SHEET_SIDE) / f64::from((columns * (width + GUTTER)).max(column_height))).min(1.0);
         let scaled = |length: u32| ((f64::from(length) * scale) as u32).max(1);

@@ -1,7 +1,7 @@
 //! Words that reports and Ara's items share, in French and English.
 
-pub use a11yfarm_report::words::one_line;
 use a11yfarm_proto::ViewKind;
+pub use a11yfarm_report::words::one_line;
 use a11yfarm_rgaa::{AuditType, Impact, Locale, Status, judge::Author};
 
 pub fn status(status: Status, locale: Locale) -> &'static str {

@@ -133,7 +133,9 @@ impl Choice {
         let rect = finding.element.rect.map(|it| Rect { x: it.x, y: it.y, width: it.width, height: it.height });
         let mut facts = finding.facts();
         if rule.kind() != Kind::Audit {
-            facts.extend(message(rule, finding, Locale::En).map(|english| (Item::FINDING_IN_ENGLISH.to_owned(), english)));
+            facts.extend(
+                message(rule, finding, Locale::En).map(|english| (Item::FINDING_IN_ENGLISH.to_owned(), english)),
+            );
         }
         Some(Issue { facts, rect, ..issue })
     }
@@ -162,13 +164,13 @@ impl Choice {
 }
 
 fn message(rule: &Rule, finding: &Finding, locale: Locale) -> Option<String> {
-        static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a valid pattern"));
-        let (template, facts) = (rule.messages.get(&finding.key)?.text.get(locale), finding.facts());
-        let summary = PLACEHOLDER.replace_all(template, |found: &Captures| match facts.get(&found[1]) {
-            Some(fact) => fact.clone(),
-            None if finding.measured.contains_key(&found[1]) => String::new(),
-            // The rule's mistake stays in sight, for its cases to catch.
-            None => found[0].to_owned(),
-        });
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\w+)\}").expect("a valid pattern"));
+    let (template, facts) = (rule.messages.get(&finding.key)?.text.get(locale), finding.facts());
+    let summary = PLACEHOLDER.replace_all(template, |found: &Captures| match facts.get(&found[1]) {
+        Some(fact) => fact.clone(),
+        None if finding.measured.contains_key(&found[1]) => String::new(),
+        // The rule's mistake stays in sight, for its cases to catch.
+        None => found[0].to_owned(),
+    });
     Some(summary.into_owned())
 }

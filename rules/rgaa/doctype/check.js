@@ -12,5 +12,6 @@ export default function* ({ audit }) {
   if (kind === "none") yield failed(root, audit?.served?.hasDoctype ? "doctype-late" : "doctype-absent", 1);
   if (kind === "invalid") yield failed(root, "top-doctype-invalid", 1, measured);
   // The parser takes one that is badly written for no doctype at all.
-  if (kind === "unknown" || (kind === "html5" && document.compatMode === "BackCompat")) yield cantTell(root, "top-doctype-unknown", measured);
+  if (kind === "unknown" || (kind === "html5" && document.compatMode === "BackCompat"))
+    yield cantTell(root, "top-doctype-unknown", measured);
 }

@@ -16,6 +16,8 @@ import { cantTell, leftOut } from "#finding";
 const MIN_DESKTOP_PX = 1000;
 /** One fault of layout is seen in its first texts. */
 const MAX_TOLD = 10;
+/** Of a text that was partly cut from the start, such as a teaser. */
+const MIN_SHARE_LOST = 0.02;
 const MAY_SCROLL = "table, pre, [role=table], [role=grid], [role=tablist], textarea";
 
 /**
@@ -26,8 +28,11 @@ let desktop;
 
 /** @param {Map<Text, Trouble>} now @param {Map<Text, Trouble>} before @param {string} key */
 function worsened(now, before, key) {
-  const worse = [...now].filter(([node]) => !before.has(node)).slice(0, MAX_TOLD);
-  return worse.map(([node, trouble]) => cantTell(holderOf(node), key, { trouble, text: excerpt(tidy(node.data)) }));
+  const worse = [...now].filter(([node, { share }]) => share > (before.get(node)?.share ?? -1) + MIN_SHARE_LOST);
+  const told = worse.slice(0, MAX_TOLD);
+  return told.map(([node, { kind }]) =>
+    cantTell(holderOf(node), key, { trouble: kind, text: excerpt(tidy(node.data)) }),
+  );
 }
 
 /** What the controls in sight say that they open. */
@@ -65,13 +70,19 @@ function lossesSince(before, key) {
 function scrollsSideways(pane) {
   const isPage = pane === document.scrollingElement;
   const mayScroll = !isPage && (pane.matches(MAY_SCROLL) || pane.querySelector(`:scope > :is(${MAY_SCROLL})`));
-  return (isPage || /auto|scroll/.test(styleOf(pane).overflowX)) && !mayScroll && pane.scrollWidth > pane.clientWidth + 1;
+  return (
+    (isPage || /auto|scroll/.test(styleOf(pane).overflowX)) && !mayScroll && pane.scrollWidth > pane.clientWidth + 1
+  );
 }
 
 function* restyled() {
   const texts = seenTexts();
   const troubles = troublesOf(texts);
-  yield* worsened(withStyle(WIDE_SPACING, () => troublesOf(texts)), troubles, "spaced");
+  yield* worsened(
+    withStyle(WIDE_SPACING, () => troublesOf(texts)),
+    troubles,
+    "spaced",
+  );
   if (innerWidth < MIN_DESKTOP_PX && window === top) return;
   const doubled = withDoubledText(textHolders().filter(isRendered), () => troublesOf(texts));
   const enlarged = worsened(doubled, troubles, "enlarged");

@@ -11,5 +11,7 @@ export default function* () {
     const twins = groupBy(root.querySelectorAll("[id]:not([id=''])"), (element) => idFacts(element).id);
     for (const [, ...later] of twins) yield* allFail(later, "id-repeated", idFacts);
   }
-  yield* allFail(all("body *").filter(isMisnested), "nesting-invalid", (element) => ({ parent: element.parentElement?.localName }));
+  yield* allFail(all("body *").filter(isMisnested), "nesting-invalid", (element) => ({
+    parent: element.parentElement?.localName,
+  }));
 }

@@ -24,7 +24,9 @@ use crate::{
 use server::Review;
 
 #[derive(clap::Args)]
-#[command(after_help = "Each answer is saved at once. Stop with Ctrl+C, and take the review up again with --job or --ara.")]
+#[command(
+    after_help = "Each answer is saved at once. Stop with Ctrl+C, and take the review up again with --job or --ara."
+)]
 pub struct Arguments {
     #[command(flatten)]
     measuring: Measuring,
@@ -50,14 +52,19 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
         }
         let mut judged = measure(&client, &request).await?;
         if let (true, Some(page)) = (judged.audit.pages.is_empty(), judged.audit.unscanned.first()) {
-            return Err(FailureCode::ScanFailed.because(format!("No page could be scanned. {}: {}", page.url, page.message)).into());
+            return Err(FailureCode::ScanFailed
+                .because(format!("No page could be scanned. {}: {}", page.url, page.message))
+                .into());
         }
         if let Some(id) = &ara {
             client.caller.read_entered(&mut judged, id).await?;
         }
         let (door, listener) = Door::open().await.context("cannot serve the review page on 127.0.0.1")?;
         let url = door.url() + "/";
-        eprintln!("Answer on this page. Stop with Ctrl+C, and go on with: a11yfarm review --job {}", plain(&judged.job_id));
+        eprintln!(
+            "Answer on this page. Stop with Ctrl+C, and go on with: a11yfarm review --job {}",
+            plain(&judged.job_id)
+        );
         output::print(&url)?;
         if !arguments.no_browser {
             output::open_in_browser(url);

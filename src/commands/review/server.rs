@@ -73,7 +73,8 @@ impl Review {
             return Ok(Some(file));
         }
         let work = self.work.lock().await;
-        let (judged, jpeg) = (&work.judged, |bytes: Vec<u8>| ([(header::CONTENT_TYPE, "image/jpeg")], bytes).into_response());
+        let (judged, jpeg) =
+            (&work.judged, |bytes: Vec<u8>| ([(header::CONTENT_TYPE, "image/jpeg")], bytes).into_response());
         let index_of = |number: &str| number.parse::<usize>().ok()?.checked_sub(1);
         // Decoding a picture or writing a report takes its time.
         block_in_place(|| {
@@ -85,11 +86,16 @@ impl Review {
                     let place = shown.and_then(|shown| shown.elements.get(index_of(number)?)?.picture);
                     place.and_then(|(page, rect)| judged.audit.pictures.crop(page, rect)).map(jpeg)
                 }
-                ["view", page, kind] => {
-                    index_of(page).zip(kind.parse().ok()).and_then(|(page, kind)| judged.audit.pictures.view(page, kind)).map(jpeg)
+                ["view", page, kind] => index_of(page)
+                    .zip(kind.parse().ok())
+                    .and_then(|(page, kind)| judged.audit.pictures.view(page, kind))
+                    .map(jpeg),
+                ["reading", page] => index_of(page)
+                    .and_then(|page| judged.audit.pages.get(page))
+                    .map(|page| reading(page).into_response()),
+                ["export", name] => {
+                    name.parse().ok().map(|deliverable| export(judged, deliverable, locale)).transpose()?
                 }
-                ["reading", page] => index_of(page).and_then(|page| judged.audit.pages.get(page)).map(|page| reading(page).into_response()),
-                ["export", name] => name.parse().ok().map(|deliverable| export(judged, deliverable, locale)).transpose()?,
                 _ => None,
             })
         })
@@ -131,8 +137,12 @@ impl Review {
                 let delivered = self.caller.deliver(&request, judged, &()).await?;
                 // Sending again must not create another, whatever became of the write.
                 ara.clone_from(&delivered.created);
-                ara.iter().for_each(|id| eprintln!("Created an audit in Ara. Keep its edit id secret: {}", id.expose()));
-                (delivered.outcome.ok_or_else(|| FailureCode::Internal.because("Nothing was sent."))?, delivered.created)
+                ara.iter()
+                    .for_each(|id| eprintln!("Created an audit in Ara. Keep its edit id secret: {}", id.expose()));
+                (
+                    delivered.outcome.ok_or_else(|| FailureCode::Internal.because("Nothing was sent."))?,
+                    delivered.created,
+                )
             }
         };
         let text = outcome?.text(locale);
@@ -181,13 +191,19 @@ async fn serve(State(review): State<Arc<Review>>, request: Request) -> Response 
     let answer = tokio::spawn(async move {
         let Some(rest) = rest else { return Ok(None) };
         let path: Vec<_> = rest.split('/').collect();
-        if request.method() == Method::POST { review.post(&path, request, locale).await } else { review.get(&path, locale).await }
+        if request.method() == Method::POST {
+            review.post(&path, request, locale).await
+        } else {
+            review.get(&path, locale).await
+        }
     });
     let refusal = |status, message: &str| (status, Json(json!({ "error": message }))).into_response();
     let response = match answer.await {
         Ok(Ok(Some(response))) => response,
         Ok(Ok(None)) => refusal(StatusCode::NOT_FOUND, "Not found. `a11yfarm review` prints the address of its page."),
-        Ok(Err(failure)) if failure.code() == FailureCode::InvalidArgument => refusal(StatusCode::BAD_REQUEST, &failure.message),
+        Ok(Err(failure)) if failure.code() == FailureCode::InvalidArgument => {
+            refusal(StatusCode::BAD_REQUEST, &failure.message)
+        }
         Ok(Err(failure)) => refusal(StatusCode::BAD_GATEWAY, &failure.message),
         Err(error) => refusal(StatusCode::INTERNAL_SERVER_ERROR, &error.to_string()),
     };

@@ -57,7 +57,11 @@ impl State {
         });
         let criteria = CriterionId::all().filter(|id| audit.audit_type.includes(*id)).map(|id| {
             let topic = catalogue().topic_of(id);
-            Criterion { id, title: id.criterion().title.get(locale), topic: format!("{}. {}", topic.number, topic.name.get(locale)) }
+            Criterion {
+                id,
+                title: id.criterion().title.get(locale),
+                topic: format!("{}. {}", topic.number, topic.name.get(locale)),
+            }
         });
         Self {
             site: hosts(&audit),

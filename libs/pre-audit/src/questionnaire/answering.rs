@@ -88,13 +88,21 @@ impl Answer {
         if let Some(stranger) = self.elements.iter().find(|number| !(1..=count).contains(number)) {
             return Err(format!("it has no element {stranger}: they go from 1 to {count}"));
         }
-        if [&self.note, &self.title, &self.fix].into_iter().flatten().any(|text| text.chars().count() > MAX_TEXT_CHARACTERS) {
+        if [&self.note, &self.title, &self.fix]
+            .into_iter()
+            .flatten()
+            .any(|text| text.chars().count() > MAX_TEXT_CHARACTERS)
+        {
             return Err(format!("a text takes at most {MAX_TEXT_CHARACTERS} characters"));
         }
         let is_suspicion = question.theme.key == "suspicions";
         match self.verdict {
-            Reply::AsProposed if question.proposed() == Status::NotTested => Err("it has no proposal: examine the page".into()),
-            Reply::NotCompliant if Self::text(&self.note).is_none() && !is_suspicion => Err("a fault needs a note that says what is wrong".into()),
+            Reply::AsProposed if question.proposed() == Status::NotTested => {
+                Err("it has no proposal: examine the page".into())
+            }
+            Reply::NotCompliant if Self::text(&self.note).is_none() && !is_suspicion => {
+                Err("a fault needs a note that says what is wrong".into())
+            }
             Reply::NotCompliant if self.criteria.is_empty() && criteria.len() > 1 && !is_suspicion => {
                 Err(format!("name in `criteria` those that fail, among {}", words::list(&criteria)))
             }
@@ -110,7 +118,8 @@ impl Answer {
             let sign = question.pieces[0].sign.as_ref().filter(|_| question.theme.key == "suspicions");
             let first_sentence = |note: String| note.split_inclusive(". ").next().unwrap_or_default().to_owned();
             let title = Self::text(&self.title).or(Self::text(&self.note).map(first_sentence));
-            let title = title.or(sign.map(|sign| sign.fr.replace("peut-être enfreinte", "enfreinte"))).unwrap_or_default();
+            let title =
+                title.or(sign.map(|sign| sign.fr.replace("peut-être enfreinte", "enfreinte"))).unwrap_or_default();
             Said::Fails(Failing {
                 title: words::one_line(&title, MAX_TITLE_CHARACTERS),
                 fix: Self::text(&self.fix),
@@ -159,30 +168,48 @@ impl Questionnaire {
             let refused = |why| format!("Nothing was saved. answers[{place}]: {why}");
             let question = before.question(&answer.id).map_err(refused)?;
             answer.check(question).map_err(|why| refused(format!("in question {}, {why}.", question.id)))?;
-            let keeps_answered = answer.is_for_the_rest() && answer.verdict != Reply::NotTested && before.is_open(question);
+            let keeps_answered =
+                answer.is_for_the_rest() && answer.verdict != Reply::NotTested && before.is_open(question);
             let mut by_criteria = BTreeMap::<_, Vec<_>>::new();
-            for (_, piece) in (1..).zip(&question.pieces).filter(|(n, _)| answer.elements.is_empty() || answer.elements.contains(n)) {
+            for (_, piece) in
+                (1..).zip(&question.pieces).filter(|(n, _)| answer.elements.is_empty() || answer.elements.contains(n))
+            {
                 let mut criteria = before.covered(answer, piece, keeps_answered);
-                let is_kept = |id: &mut CriterionId| before.standing.on(&piece.digest, *id).is_some_and(|earlier| earlier.by > by);
+                let is_kept = |id: &mut CriterionId| {
+                    before.standing.on(&piece.digest, *id).is_some_and(|earlier| earlier.by > by)
+                };
                 if criteria.extract_if(.., is_kept).count() > 0 && !taken.kept_from_a_person.contains(&question.id) {
                     taken.kept_from_a_person.push(question.id.clone());
                 }
                 by_criteria.entry(criteria).or_default().push(piece.digest.clone());
             }
             by_criteria.remove(&Vec::new());
-            if by_criteria.is_empty() && answer.verdict == Reply::NotCompliant && !taken.kept_from_a_person.contains(&question.id) {
-                let why = "these elements are not asked about on these criteria here: answer their suspicion".to_owned();
+            if by_criteria.is_empty()
+                && answer.verdict == Reply::NotCompliant
+                && !taken.kept_from_a_person.contains(&question.id)
+            {
+                let why =
+                    "these elements are not asked about on these criteria here: answer their suspicion".to_owned();
                 return Err(refused(format!("in question {}, {why}.", question.id)));
             }
             taken.saved += usize::from(!by_criteria.is_empty());
             let (said, note) = (answer.said(question), Answer::text(&answer.note));
-            let entry = |(criteria, material)| Entry { at: taken.at.clone(), by, said: said.clone(), criteria, material, note: note.clone() };
+            let entry = |(criteria, material)| Entry {
+                at: taken.at.clone(),
+                by,
+                said: said.clone(),
+                criteria,
+                material,
+                note: note.clone(),
+            };
             entries.extend(by_criteria.into_iter().map(entry));
         }
         entries.into_iter().for_each(|entry| book.push(entry));
         let after = self.under(book);
-        let answered = self.questions.iter().filter(|question| answers.iter().any(|answer| answer.id.trim() == question.id));
-        taken.still_open = answered.filter(|question| after.is_open(question)).map(|question| question.id.clone()).collect();
+        let answered =
+            self.questions.iter().filter(|question| answers.iter().any(|answer| answer.id.trim() == question.id));
+        taken.still_open =
+            answered.filter(|question| after.is_open(question)).map(|question| question.id.clone()).collect();
         Ok(taken)
     }
 }

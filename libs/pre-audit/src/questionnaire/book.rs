@@ -71,8 +71,12 @@ impl Book {
     pub fn check(&self) -> Result<(), String> {
         match self.format_version {
             FORMAT_VERSION if self.rgaa == revision() => Ok(()),
-            FORMAT_VERSION => Err(format!("its answers are for RGAA {}, and this release follows {}", self.rgaa, revision())),
-            other => Err(format!("its answers have format version {other}, which this release cannot read: upgrade a11yfarm")),
+            FORMAT_VERSION => {
+                Err(format!("its answers are for RGAA {}, and this release follows {}", self.rgaa, revision()))
+            }
+            other => Err(format!(
+                "its answers have format version {other}, which this release cannot read: upgrade a11yfarm"
+            )),
         }
     }
 

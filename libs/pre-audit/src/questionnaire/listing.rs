@@ -50,7 +50,8 @@ pub fn reading(page: &PageAudit) -> String {
 
 fn around(one: Rect, other: Rect) -> Rect {
     let (x, y) = (one.x.min(other.x), one.y.min(other.y));
-    let (right, bottom) = ((one.x + one.width).max(other.x + other.width), (one.y + one.height).max(other.y + other.height));
+    let (right, bottom) =
+        ((one.x + one.width).max(other.x + other.width), (one.y + one.height).max(other.y + other.height));
     Rect { x, y, width: right - x, height: bottom - y }
 }
 
@@ -58,7 +59,8 @@ fn pictures_of(question: &Question, shown: &Shown, is_whole: bool, locale: Local
     let view = |it: &super::showing::ShownView| {
         (format!("{}, P{} {}", shown.id, it.page, words::view(it.view, locale)), Picture::View(it.page - 1, it.view))
     };
-    let mut crops: Vec<_> = shown.elements.iter().filter_map(|element| Some((element.n.to_string(), element.picture?))).collect();
+    let mut crops: Vec<_> =
+        shown.elements.iter().filter_map(|element| Some((element.n.to_string(), element.picture?))).collect();
     if question.theme.per == Per::Component && !question.theme.reactions && !is_whole {
         // A label lies outside its field, so a form is shown in a few large pictures.
         crops.dedup_by(|(n, (page, rect)), (numbers, (first_page, first))| {
@@ -79,7 +81,8 @@ fn pictures_of(question: &Question, shown: &Shown, is_whole: bool, locale: Local
 fn in_brief(element: &ShownElement, theme: &Theme) -> Value {
     let mut brief = Map::from_iter([("n".to_owned(), json!(element.n)), ("what".to_owned(), json!(element.what))]);
     brief.extend(element.facts.clone());
-    if (theme.per == Per::Special || theme.per == Per::Element || element.facts.is_empty()) && !element.html.is_empty() {
+    if (theme.per == Per::Special || theme.per == Per::Element || element.facts.is_empty()) && !element.html.is_empty()
+    {
         brief.insert("html".to_owned(), json!(words::one_line(&element.html, 160)));
     }
     brief.into()
@@ -102,7 +105,9 @@ impl<'a> Progress<'a> {
             None => 0,
         };
         let pages = self.questionnaire.measured.numbered();
-        let pages = pages.map(|(number, page)| json!({ "number": number, "name": words::one_line(page_name(page), 60), "url": page.url }));
+        let pages = pages.map(
+            |(number, page)| json!({ "number": number, "name": words::one_line(page_name(page), 60), "url": page.url }),
+        );
         let mut answer = json!({ "rgaa": revision(), "openQuestions": self.open_questions() });
         if start == 0 {
             answer["pages"] = pages.collect();
@@ -110,12 +115,12 @@ impl<'a> Progress<'a> {
         let (mut themes, mut questions, mut pictures) = (Map::new(), Vec::new(), Vec::new());
         let (mut characters, mut next) = (ENVELOPE_CHARACTERS + answer.to_string().chars().count(), None);
         for question in self.questions()[start..].iter().filter(|question| self.is_open(question)) {
-            let mut shown = self.show(question, query.locale);
-            shown.elements.retain(|element| element.is_open);
+            let shown = self.show_open(question, query.locale);
             let own_pictures = pictures_of(question, &shown, false, query.locale);
             let brief = self.brief(question, &shown);
             let theme = (!themes.contains_key(shown.theme)).then(|| json!(question.theme.words(query.locale)));
-            characters += [&brief].into_iter().chain(&theme).map(|part| part.to_string().chars().count() + 25).sum::<usize>();
+            characters +=
+                [&brief].into_iter().chain(&theme).map(|part| part.to_string().chars().count() + 25).sum::<usize>();
             characters += own_pictures.iter().map(|(caption, _)| caption.chars().count()).sum::<usize>();
             let is_full = query.room.is_some_and(|room| characters > room)
                 || pictures.len() + own_pictures.len() > MAX_PICTURES
@@ -139,7 +144,10 @@ impl<'a> Progress<'a> {
     fn brief(&self, question: &Question, shown: &Shown) -> Value {
         let mut brief = json!(shown);
         brief["elements"] = shown.elements.iter().map(|element| in_brief(element, question.theme)).collect();
-        brief.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, _| name != "isOpen" && name != "views"));
+        brief
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|name, _| name != "isOpen" && name != "views"));
         brief
     }
 }

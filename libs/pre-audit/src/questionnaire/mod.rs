@@ -118,7 +118,10 @@ fn in_parts(pieces: Vec<Piece>) -> Vec<Vec<Piece>> {
     let (mut parts, mut characters) = (vec![Vec::new()], 0);
     for piece in pieces {
         let weight = showing::weight(&piece);
-        if parts.last().is_some_and(|part| part.len() == MAX_PIECES || (!part.is_empty() && characters + weight > MAX_CHARACTERS)) {
+        if parts
+            .last()
+            .is_some_and(|part| part.len() == MAX_PIECES || (!part.is_empty() && characters + weight > MAX_CHARACTERS))
+        {
             parts.push(Vec::new());
             characters = 0;
         }

@@ -178,9 +178,12 @@ impl<'a> Reader<'a> {
     fn whole(&mut self, theme: &'static Theme, gathering: &mut Gathering) {
         let (inventory, verdicts, page) = (&*self.page.inventory, self.open_to(theme), Item::default());
         self.covered.extend(verdicts.iter().map(|verdict| verdict.id));
-        let bearings = verdicts.iter().map(|verdict| self.bearing(verdict, theme.favourable(verdict.id, inventory, &page)));
-        let first_heading = inventory.items(Subject::Headings).iter().filter(|it| theme.first_heading && it.fact("level") == "1");
-        let first_heading = first_heading.take(1).map(|it| Item { html: it.html.clone(), ..Item::note([("title", it.fact("text"))]) });
+        let bearings =
+            verdicts.iter().map(|verdict| self.bearing(verdict, theme.favourable(verdict.id, inventory, &page)));
+        let first_heading =
+            inventory.items(Subject::Headings).iter().filter(|it| theme.first_heading && it.fact("level") == "1");
+        let first_heading =
+            first_heading.take(1).map(|it| Item { html: it.html.clone(), ..Item::note([("title", it.fact("text"))]) });
         // Which page explores a shared component varies from run to run, so what a state showed is no part of a page.
         let at_rest = theme.items(inventory).filter(|item| item.fact("state").is_empty());
         let material: Vec<_> = at_rest.cloned().chain(first_heading).collect();
@@ -193,8 +196,10 @@ impl<'a> Reader<'a> {
         for (verdict, question, item) in suspicions(self.page) {
             let favourable = self.displaced.get(&(verdict.id, &item.selector[..])).copied();
             let favourable = favourable.unwrap_or(Status::NotApplicable);
-            let bearing = Bearing { is_awaited: true, test: Some(question.test.clone()), ..self.bearing(verdict, favourable) };
-            let facts: BTreeMap<_, _> = item.facts.iter().filter(|(key, _)| !PASSING_FACTS.contains(&key.as_str())).collect();
+            let bearing =
+                Bearing { is_awaited: true, test: Some(question.test.clone()), ..self.bearing(verdict, favourable) };
+            let facts: BTreeMap<_, _> =
+                item.facts.iter().filter(|(key, _)| !PASSING_FACTS.contains(&key.as_str())).collect();
             let is_root = ["html", "body", "title"].contains(&tag(item));
             let identity = json!([question.sign, item.html, facts, is_root.then(|| self.page_identity())]);
             let piece = self.piece(Theme::named("suspicions"), item, vec![bearing]);
@@ -204,31 +209,50 @@ impl<'a> Reader<'a> {
 
     /// The results that a gap holds back, and those of which some elements were only counted.
     fn unseen(&mut self, gathering: &mut Gathering) {
-        let is_cut = |subject: &Subject| self.page.inventory.get(*subject).is_some_and(|set| set.omitted > 0 && !set.items.is_empty());
-        let cut: Vec<_> = Theme::all().iter().filter(|theme| theme.subjects.iter().any(is_cut)).flat_map(Theme::decides).collect();
-        let too_many = Text::new("La page a trop d’éléments pour que tous soient relevés.", "The page has too many elements for all to be listed.");
+        let is_cut = |subject: &Subject| {
+            self.page.inventory.get(*subject).is_some_and(|set| set.omitted > 0 && !set.items.is_empty())
+        };
+        let cut: Vec<_> =
+            Theme::all().iter().filter(|theme| theme.subjects.iter().any(is_cut)).flat_map(Theme::decides).collect();
+        let too_many = Text::new(
+            "La page a trop d’éléments pour que tous soient relevés.",
+            "The page has too many elements for all to be listed.",
+        );
         let mut by_cause = BTreeMap::<Vec<Text>, Vec<Bearing>>::new();
-        for verdict in self.page.criteria.iter().filter(|it| matches!(it.status, Status::NotTested | Status::NotCompliant)) {
+        for verdict in
+            self.page.criteria.iter().filter(|it| matches!(it.status, Status::NotTested | Status::NotCompliant))
+        {
             let mut causes = verdict.held_back.as_ref().map(|held| held.gaps.clone()).unwrap_or_default();
-            let has_unlisted_suspects = verdict.questions.iter().any(|question| question.suspected && question.omitted > 0);
+            let has_unlisted_suspects =
+                verdict.questions.iter().any(|question| question.suspected && question.omitted > 0);
             causes.extend((cut.contains(&verdict.id) || has_unlisted_suspects).then(|| too_many.clone()));
             let otherwise = verdict.held_back.as_ref().and_then(|held| held.otherwise);
             if !causes.is_empty() {
-                by_cause.entry(causes).or_default().push(self.bearing(verdict, otherwise.unwrap_or(Status::NotApplicable)));
+                by_cause
+                    .entry(causes)
+                    .or_default()
+                    .push(self.bearing(verdict, otherwise.unwrap_or(Status::NotApplicable)));
             }
             self.covered.extend(otherwise.map(|_| verdict.id));
         }
         for (causes, bearings) in by_cause {
             let sign = Text::in_both(|locale| Vec::from_iter(causes.iter().map(|cause| cause.get(locale))).join(" "));
             let identity = json!([self.page_identity(), sign.en, self.look()]);
-            gathering.add(identity, Piece { sign: Some(sign), ..self.piece(Theme::named("unseen"), &Item::default(), bearings) });
+            gathering.add(
+                identity,
+                Piece { sign: Some(sign), ..self.piece(Theme::named("unseen"), &Item::default(), bearings) },
+            );
         }
     }
 
     /// So that every open result waits for something.
     fn unlisted(&self, gathering: &mut Gathering) {
-        let left = self.page.criteria.iter().filter(|it| it.status == Status::NotTested && !self.covered.contains(&it.id));
+        let left =
+            self.page.criteria.iter().filter(|it| it.status == Status::NotTested && !self.covered.contains(&it.id));
         let bearings = left.map(|verdict| self.bearing(verdict, Status::NotApplicable)).collect();
-        gathering.add(json!([self.page_identity(), self.look()]), self.piece(Theme::named("unlisted"), &Item::default(), bearings));
+        gathering.add(
+            json!([self.page_identity(), self.look()]),
+            self.piece(Theme::named("unlisted"), &Item::default(), bearings),
+        );
     }
 }

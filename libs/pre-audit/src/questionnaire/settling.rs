@@ -54,14 +54,18 @@ fn settle(verdict: &mut Verdict, pieces: &[Awaited]) {
             add_fault(&mut verdict.faults, piece, bearing, failing, entry.note.as_deref());
         }
     }
-    let status = |(piece, bearing, answer): &Awaited| answer.map_or(Status::NotTested, |it| status_of(piece, bearing, &it.said));
+    let status =
+        |(piece, bearing, answer): &Awaited| answer.map_or(Status::NotTested, |it| status_of(piece, bearing, &it.said));
     let overall = Status::overall(pieces.iter().map(status)).unwrap_or(Status::NotTested);
     if pieces.iter().all(|(_, _, answer)| answer.is_some()) {
         verdict.questions.clear();
     }
-    let has_changed = verdict.faults.len() > measured || (verdict.status == Status::NotTested && overall != Status::NotTested);
+    let has_changed =
+        verdict.faults.len() > measured || (verdict.status == Status::NotTested && overall != Status::NotTested);
     let deciding = pieces.iter().filter(|awaited| overall != Status::NotCompliant || status(awaited) == overall);
-    let Some(author) = deciding.filter_map(|(_, _, answer)| Some((*answer)?.by)).min().filter(|_| has_changed) else { return };
+    let Some(author) = deciding.filter_map(|(_, _, answer)| Some((*answer)?.by)).min().filter(|_| has_changed) else {
+        return;
+    };
     verdict.judged_by = Some(author);
     if verdict.status == Status::NotTested {
         verdict.status = overall;

@@ -125,7 +125,8 @@ impl Theme {
             let is_context = ["context", "heading", "before", "href"].contains(&key.as_str());
             let repeats_name = is_context && item.fact(key) == item.fact("name");
             let is_of_other_content = key == "heading" && facts::is_around_content(item);
-            let (name, value) = facts::told(key, item.fact(key), locale).filter(|_| !repeats_name && !is_of_other_content)?;
+            let (name, value) =
+                facts::told(key, item.fact(key), locale).filter(|_| !repeats_name && !is_of_other_content)?;
             let limit = self.characters.or(is_context.then_some(MAX_CONTEXT_CHARACTERS));
             Some((name, limit.map_or_else(|| value.to_owned(), |limit| one_line(value, limit))))
         });
@@ -182,10 +183,16 @@ impl Question {
     fn proposal(&self, locale: Locale) -> Proposal {
         let verdict = self.proposed();
         let (basis, grounds) = match (verdict, &self.theme.measured) {
-            (Status::NotCompliant, _) => (Basis::Suspected, locale.pick("Une règle les a signalés.", "A rule flagged them.")),
-            (Status::NotTested, _) => (Basis::Unflagged, locale.pick("Rien n’y a été mesuré.", "Nothing was measured there.")),
+            (Status::NotCompliant, _) => {
+                (Basis::Suspected, locale.pick("Une règle les a signalés.", "A rule flagged them."))
+            }
+            (Status::NotTested, _) => {
+                (Basis::Unflagged, locale.pick("Rien n’y a été mesuré.", "Nothing was measured there."))
+            }
             (_, Some(measured)) => (Basis::Measured, measured.get(locale)),
-            (_, None) => (Basis::Unflagged, locale.pick("Aucune règle n’y a rien signalé.", "No rule flagged anything.")),
+            (_, None) => {
+                (Basis::Unflagged, locale.pick("Aucune règle n’y a rien signalé.", "No rule flagged anything."))
+            }
         };
         Proposal { verdict, basis, grounds }
     }
@@ -217,6 +224,16 @@ impl<'a> Progress<'a> {
         }
     }
 
+    /// Without the elements that have their answer, and the pages that have only those.
+    pub(super) fn show_open(&self, question: &'a Question, locale: Locale) -> Shown {
+        let open = question.pieces.iter().filter(|piece| self.is_piece_open(piece));
+        let pages: BTreeSet<_> = open.flat_map(Piece::pages).map(|page| page + 1).collect();
+        let mut shown = self.show(question, locale);
+        shown.elements.retain(|element| element.is_open);
+        shown.views.retain(|view| pages.contains(&view.page));
+        Shown { pages: pages.into_iter().collect(), ..shown }
+    }
+
     fn about(&self, Question { theme, pieces, .. }: &Question, locale: Locale) -> String {
         let (first, title) = (&pieces[0], theme.title.get(locale));
         match (theme.per, &first.sign) {
@@ -237,13 +254,19 @@ impl<'a> Progress<'a> {
     fn element(&self, n: usize, piece: &'a Piece, locale: Locale) -> ShownElement {
         let (theme, (page, item)) = (piece.theme, piece.shown());
         let mut told = theme.facts_of(item, locale);
-        told.extend(facts::told("material", &theme.material_of(piece, locale), locale).map(|(name, value)| (name, value.to_owned())));
+        told.extend(
+            facts::told("material", &theme.material_of(piece, locale), locale)
+                .map(|(name, value)| (name, value.to_owned())),
+        );
         let reactions = self.reactions(piece);
         let mut lines: BTreeSet<_> = reactions.iter().map(|(_, reaction)| reaction_line(reaction, locale)).collect();
         if lines.is_empty() && (theme.reactions || theme.submissions) {
             lines.insert(locale.pick("non essayé", "not tried").to_owned());
         }
-        told.extend(facts::told("reaction", &Vec::from_iter(lines).join("\n"), locale).map(|(name, value)| (name, value.to_owned())));
+        told.extend(
+            facts::told("reaction", &Vec::from_iter(lines).join("\n"), locale)
+                .map(|(name, value)| (name, value.to_owned())),
+        );
         let in_state = reactions.iter().find_map(|(page, reaction)| Some((*page, reaction.rect?)));
         let what = match (piece.is_page(), theme.per) {
             (true, _) => self.page_label(*page),
@@ -255,7 +278,12 @@ impl<'a> Progress<'a> {
             n,
             what,
             facts: told.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect(),
-            suspected: piece.sign.iter().filter(|_| theme.key == "suspicions").map(|it| it.get(locale).to_owned()).collect(),
+            suspected: piece
+                .sign
+                .iter()
+                .filter(|_| theme.key == "suspicions")
+                .map(|it| it.get(locale).to_owned())
+                .collect(),
             picture: in_state.or(item.rect.filter(|_| theme.pictures).map(|rect| (*page, with_label(item, rect)))),
             selector: words::selector(&item.selector),
             html: item.html.clone(),
@@ -284,9 +312,17 @@ impl<'a> Progress<'a> {
                 continue;
             }
             let verdict = status_of(piece, bearing, &entry.said);
-            match answers.iter_mut().find(|known| (known.verdict, known.by, &known.note) == (verdict, entry.by, &entry.note)) {
+            match answers
+                .iter_mut()
+                .find(|known| (known.verdict, known.by, &known.note) == (verdict, entry.by, &entry.note))
+            {
                 Some(same) => same.criteria.push(bearing.criterion),
-                None => answers.push(ShownAnswer { criteria: vec![bearing.criterion], verdict, by: entry.by, note: entry.note.clone() }),
+                None => answers.push(ShownAnswer {
+                    criteria: vec![bearing.criterion],
+                    verdict,
+                    by: entry.by,
+                    note: entry.note.clone(),
+                }),
             }
         }
         answers

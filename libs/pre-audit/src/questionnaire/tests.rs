@@ -8,7 +8,8 @@ use super::*;
 
 /// A page on which everything was measured: a footer link, these links of its own, and one of each of `subjects`.
 fn page(path: &str, links: &[&str], subjects: &[Subject]) -> Scanned {
-    let mut top = FrameInventory { selector: Vec::new(), listings: Subject::all().map(|it| Listing::counted(it, 0)).collect() };
+    let mut top =
+        FrameInventory { selector: Vec::new(), listings: Subject::all().map(|it| Listing::counted(it, 0)).collect() };
     let element = |tag: &str, name: &str, zone: &str| Item {
         selector: vec![format!("#{name}")],
         html: format!("<{tag}>{name}</{tag}>"),
@@ -45,7 +46,8 @@ fn answer_all(questionnaire: &Questionnaire, book: &mut Book) {
 
 /// The id of the question on the link of that name.
 fn about(questionnaire: &Questionnaire, name: &str) -> String {
-    let is_on_it = |it: &&Question| it.theme.key == "links" && it.pieces.iter().any(|piece| piece.shown().1.fact("name") == name);
+    let is_on_it =
+        |it: &&Question| it.theme.key == "links" && it.pieces.iter().any(|piece| piece.shown().1.fact("name") == name);
     questionnaire.questions.iter().find(is_on_it).unwrap().id.clone()
 }
 
@@ -57,7 +59,8 @@ fn statuses(questionnaire: &Questionnaire, book: &Book, id: &str) -> String {
 
 #[test]
 fn every_criterion_has_a_theme_and_every_fact_of_a_theme_a_name() {
-    let lacking = CriterionId::all().filter(|id| Theme::all().iter().all(|theme| theme.decides().all(|own| own != *id)));
+    let lacking =
+        CriterionId::all().filter(|id| Theme::all().iter().all(|theme| theme.decides().all(|own| own != *id)));
     assert_eq!(Vec::from_iter(lacking), []);
     for fact in Theme::all().iter().flat_map(|theme| &theme.facts) {
         assert!(crate::facts::told(fact, "x", Locale::Fr).is_some(), "{fact}");
@@ -68,7 +71,13 @@ fn every_criterion_has_a_theme_and_every_fact_of_a_theme_a_name() {
 fn a_shared_element_is_asked_about_once_and_its_answer_goes_to_each_page() {
     let (questionnaire, mut book) = (pool(&["ici"]), Book::default());
     let footer = about(&questionnaire, "Contact");
-    give(&questionnaire, &mut book, Author::Agent, json!([{ "id": about(&questionnaire, "Adultes"), "verdict": "COMPLIANT" }])).unwrap();
+    give(
+        &questionnaire,
+        &mut book,
+        Author::Agent,
+        json!([{ "id": about(&questionnaire, "Adultes"), "verdict": "COMPLIANT" }]),
+    )
+    .unwrap();
     assert_eq!(statuses(&questionnaire, &book, "6.1"), "NT NT");
     give(&questionnaire, &mut book, Author::Agent, json!([{ "id": footer, "verdict": "COMPLIANT" }])).unwrap();
     assert_eq!(statuses(&questionnaire, &book, "6.1"), "NT C");
@@ -87,7 +96,8 @@ fn a_fault_leaves_the_rest_open_and_a_plain_answer_does_not_erase_it() {
     let vague = json!([{ "id": id, "verdict": "NOT_COMPLIANT", "criteria": ["6.1"], "note": "Vague." }]);
     assert!(give(&questionnaire, &mut book, Author::Agent, vague).unwrap_err().contains("elements"));
     assert_eq!(book, Book::default());
-    let fault = json!([{ "id": id, "verdict": "NOT_COMPLIANT", "criteria": ["6.1"], "elements": [1], "note": "Vague." }]);
+    let fault =
+        json!([{ "id": id, "verdict": "NOT_COMPLIANT", "criteria": ["6.1"], "elements": [1], "note": "Vague." }]);
     assert_eq!(give(&questionnaire, &mut book, Author::Agent, fault).unwrap().still_open, [id.as_str()]);
     let rest = give(&questionnaire, &mut book, Author::Agent, json!([{ "id": id, "verdict": "COMPLIANT" }])).unwrap();
     assert_eq!((rest.still_open.len(), statuses(&questionnaire, &book, "6.1").as_str()), (0, "NC NT"));
@@ -106,7 +116,8 @@ fn a_retest_asks_about_the_new_link_alone() {
 
 #[test]
 fn what_seldom_applies_is_not_made_compliant_by_the_way() {
-    let (questionnaire, mut book) = (asked(&[page("/", &[], &[Subject::Images, Subject::ImagesNotShownCaptioned])]), Book::default());
+    let (questionnaire, mut book) =
+        (asked(&[page("/", &[], &[Subject::Images, Subject::ImagesNotShownCaptioned])]), Book::default());
     answer_all(&questionnaire, &mut book);
     assert_eq!(["1.5", "1.6", "1.8", "13.1"].map(|id| statuses(&questionnaire, &book, id)), ["NA"; 4]);
 }
@@ -117,14 +128,16 @@ fn a_gap_is_a_question_of_its_own_with_no_proposal() {
     scanned.analysis.gaps.push(GapKind::UnreadFrame.because(""));
     let (questionnaire, mut book) = (asked(&[scanned]), Book::default());
     let unseen = &questionnaire.questions.iter().find(|question| question.theme.key == "unseen").unwrap().id;
-    assert!(give(&questionnaire, &mut book, Author::Agent, json!([{ "id": unseen, "verdict": "AS_PROPOSED" }])).is_err());
+    assert!(
+        give(&questionnaire, &mut book, Author::Agent, json!([{ "id": unseen, "verdict": "AS_PROPOSED" }])).is_err()
+    );
     give(&questionnaire, &mut book, Author::Agent, json!([{ "id": unseen, "verdict": "NOT_APPLICABLE" }])).unwrap();
     assert_eq!(["5.6", "10.1", "6.1"].map(|id| statuses(&questionnaire, &book, id)), ["NA", "C", "NT"]);
 }
 
 #[test]
 fn answers_stored_in_format_1_hold() {
-    let book: Book = serde_json::from_str(include_str!("../../../../tests/fixtures/stored/answers-1.json")).unwrap();
+    let book: Book = serde_json::from_str(include_str!("../../../../tests/fixtures/stored/v2/answers.json")).unwrap();
     book.check().unwrap();
     assert_eq!(statuses(&pool(&["ici"]), &book, "6.1"), "NC C");
 }

@@ -38,8 +38,14 @@ fn scanned(page: &PageAudit, locale: Locale) -> Value {
         }
         let mut verdict = json!(verdict);
         localise(&mut verdict["reason"]);
-        for (list, field) in [("faults", "title"), ("faults", "fix"), ("faults", "problem"), ("questions", "question")] {
-            verdict[list].as_array_mut().into_iter().flatten().filter_map(|entry| entry.get_mut(field)).for_each(localise);
+        for (list, field) in [("faults", "title"), ("faults", "fix"), ("faults", "problem"), ("questions", "question")]
+        {
+            verdict[list]
+                .as_array_mut()
+                .into_iter()
+                .flatten()
+                .filter_map(|entry| entry.get_mut(field))
+                .for_each(localise);
         }
         verdict
     });

@@ -25,7 +25,8 @@ pub fn subtitle(audit: &PreAudit, locale: Locale) -> String {
 
 pub fn progress(audit: &PreAudit, locale: Locale) -> String {
     let counts = audit.counts();
-    let judged_by = |author| audit.pages.iter().flat_map(|page| &page.criteria).filter(|it| it.judged_by == Some(author)).count();
+    let judged_by =
+        |author| audit.pages.iter().flat_map(|page| &page.criteria).filter(|it| it.judged_by == Some(author)).count();
     let [person, agent] = [Author::Person, Author::Agent].map(judged_by);
     let (measured, total) = (counts.settled() - person - agent, counts.settled() + counts.not_tested);
     let mut progress = locale.pick(

@@ -10,7 +10,11 @@ use serde::Serialize;
 use url::Url;
 
 use super::parts::{hosts, programs, progress};
-use crate::{PreAudit, page_name, sync::{sample::public_address, wording}, words};
+use crate::{
+    PreAudit, page_name,
+    sync::{sample::public_address, wording},
+    words,
+};
 
 /// From this rate, the law calls a site partially compliant.
 const PARTIAL_RATE: u8 = 50;
@@ -51,7 +55,12 @@ fn to_fill(what: &str) -> Markup {
 impl Statement {
     pub fn of(audit: &PreAudit) -> Self {
         let mut faults = BTreeMap::<_, BTreeSet<_>>::new();
-        for verdict in audit.pages.iter().flat_map(|page| &page.criteria).filter(|it| it.status == a11yfarm_rgaa::Status::NotCompliant) {
+        for verdict in audit
+            .pages
+            .iter()
+            .flat_map(|page| &page.criteria)
+            .filter(|it| it.status == a11yfarm_rgaa::Status::NotCompliant)
+        {
             faults.entry(verdict.id).or_default().extend(verdict.faults.iter().map(wording::title));
         }
         let faults = faults.into_iter().map(|(id, titles)| match titles.is_empty() {
@@ -59,12 +68,16 @@ impl Statement {
             false => format!("{} (critère {id}).", Vec::from_iter(titles).join("\u{a0}; ")),
         });
         let exempt = |is_derogated| {
-            let line = |it: &Exemption| it.reason.as_ref().map_or(it.name.clone(), |reason| format!("{}\u{a0}: {reason}", it.name));
+            let line = |it: &Exemption| {
+                it.reason.as_ref().map_or(it.name.clone(), |reason| format!("{}\u{a0}: {reason}", it.name))
+            };
             bullets(audit.exempt.iter().filter(|it| it.derogated() == is_derogated).map(line).collect())
         };
         let uses = |subject| audit.pages.iter().any(|page| page.inventory.has(subject));
-        let technologies = [("HTML", true), ("CSS", true), ("JavaScript", uses(Subject::Scripts)), ("SVG", uses(Subject::Svg))];
-        let origin = audit.pages.iter().find_map(|page| Some(Url::parse(&page.url).ok()?.origin().ascii_serialization()));
+        let technologies =
+            [("HTML", true), ("CSS", true), ("JavaScript", uses(Subject::Scripts)), ("SVG", uses(Subject::Svg))];
+        let origin =
+            audit.pages.iter().find_map(|page| Some(Url::parse(&page.url).ok()?.origin().ascii_serialization()));
         let compliance_rate = audit.compliance_rate();
         let not_ready = match audit.audit_type {
             AuditType::Full => compliance_rate.is_none().then(|| progress(audit, Locale::Fr)),
@@ -86,7 +99,14 @@ impl Statement {
     }
 
     pub(super) fn document(&self, audit: &PreAudit) -> String {
-        let Fields { procedure_url, technologies, tools, not_compliant_content, derogated_content, not_in_scope_content } = &self.fields;
+        let Fields {
+            procedure_url,
+            technologies,
+            tools,
+            not_compliant_content,
+            derogated_content,
+            not_in_scope_content,
+        } = &self.fields;
         let standing = self.compliance_rate.map(|rate| match rate {
             100 => "totalement conforme",
             PARTIAL_RATE.. => "partiellement conforme",

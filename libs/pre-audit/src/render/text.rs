@@ -95,7 +95,9 @@ impl Report<'_> {
             lines.push(format!("  {}", words::and_more(group.elements() - shown.len(), locale)));
         }
         let fix = Some(fault.fix.get(locale)).filter(|fix| !fix.is_empty());
-        lines.extend(fix.map(|fix| format!("  {}{} {}", locale.pick("Correction", "Fix"), words::colon(locale), plain(fix))));
+        lines.extend(
+            fix.map(|fix| format!("  {}{} {}", locale.pick("Correction", "Fix"), words::colon(locale), plain(fix))),
+        );
         lines
     }
 

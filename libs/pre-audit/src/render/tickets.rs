@@ -15,7 +15,8 @@ use crate::{
 };
 
 /// Trackers look for the first two by these names.
-pub const COLUMNS: [&str; 8] = ["title", "description", "criterion", "impact", "quick_win", "pages", "addresses", "rgaa"];
+pub const COLUMNS: [&str; 8] =
+    ["title", "description", "criterion", "impact", "quick_win", "pages", "addresses", "rgaa"];
 
 /// The text of a ticket is French, like that of an item.
 pub fn rows(audit: &PreAudit, locale: Locale) -> Vec<[String; 8]> {
@@ -46,7 +47,8 @@ pub fn csv(audit: &PreAudit, locale: Locale) -> csv::Result<Vec<u8>> {
     writer.write_record(COLUMNS)?;
     for row in rows(audit, locale) {
         // A spreadsheet would run such a cell as a formula.
-        let as_text = |cell: String| if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell };
+        let as_text =
+            |cell: String| if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell };
         writer.write_record(row.map(as_text))?;
     }
     writer.into_inner().map_err(|error| error.into_error().into())

@@ -86,7 +86,8 @@ impl Crawled {
     }
 
     fn last_segment(&self) -> &str {
-        let segment = self.url.path().trim_end_matches("index.html").trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let segment =
+            self.url.path().trim_end_matches("index.html").trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         segment.split('.').next().unwrap_or_default()
     }
 }
@@ -113,31 +114,53 @@ impl Chooser<'_> {
 
     /// By the page's own heading, title or address, else by the links that lead to it.
     fn find(&self, purpose: Purpose) -> Option<usize> {
-        let links = || self.pages.iter().flat_map(|page| &page.sketch.links).filter(|link| purpose.is_named_by(&link.name));
-        let targets: HashSet<_> = links().filter_map(|link| Url::parse(&link.url).ok()).map(|url| page_key(&url)).collect();
+        let links =
+            || self.pages.iter().flat_map(|page| &page.sketch.links).filter(|link| purpose.is_named_by(&link.name));
+        let targets: HashSet<_> =
+            links().filter_map(|link| Url::parse(&link.url).ok()).map(|url| page_key(&url)).collect();
         let score = |page: &Crawled| {
             let title = page.title.split(['|', '–', '—', '·', ':']).flat_map(|part| part.split(" - "));
-            let own = title.chain([page.heading.as_str(), page.last_segment()]).filter(|name| purpose.is_named_by(name)).count();
+            let own = title
+                .chain([page.heading.as_str(), page.last_segment()])
+                .filter(|name| purpose.is_named_by(name))
+                .count();
             let asks_password = purpose == Purpose::Login && page.sketch.has_password;
             own + 2 * usize::from(targets.contains(&page_key(&page.url))) + usize::from(asks_password)
         };
         // A link to an anchor of the home page does not make that page the contact page.
         let scores = self.pages.iter().enumerate().skip(usize::from(purpose != Purpose::Login));
-        scores.map(|(place, page)| (place, score(page))).filter(|(_, score)| *score > 0).rev().max_by_key(|(_, score)| *score).map(|(place, _)| place)
+        scores
+            .map(|(place, page)| (place, score(page)))
+            .filter(|(_, score)| *score > 0)
+            .rev()
+            .max_by_key(|(_, score)| *score)
+            .map(|(place, _)| place)
     }
 
     /// The names of those that are absent.
     fn mandatory(&mut self) -> Vec<String> {
         let (locale, mut absent) = (self.locale, Vec::new());
-        let reason = |name: &str| format!("{}{} {}", locale.pick("Page obligatoire", "Mandatory page"), words::colon(locale), name.to_lowercase());
+        let reason = |name: &str| {
+            format!(
+                "{}{} {}",
+                locale.pick("Page obligatoire", "Mandatory page"),
+                words::colon(locale),
+                name.to_lowercase()
+            )
+        };
         let home = locale.pick("Accueil", "Home");
         self.take_one(&[0], Some(home), reason(home));
         for purpose in Purpose::ALL {
             let name = purpose.name(locale);
-            let mut links = self.pages.iter().flat_map(|page| &page.sketch.links).filter(|link| link.url.starts_with("http"));
+            let mut links =
+                self.pages.iter().flat_map(|page| &page.sketch.links).filter(|link| link.url.starts_with("http"));
             match (self.find(purpose), links.find(|link| purpose.is_named_by(&link.name))) {
                 (Some(page), _) => self.take_one(&[page], Some(name), reason(name)),
-                (None, Some(link)) => absent.push(format!("{name} ({} {})", locale.pick("un lien non suivi mène à", "a link that was not followed leads to"), link.url)),
+                (None, Some(link)) => absent.push(format!(
+                    "{name} ({} {})",
+                    locale.pick("un lien non suivi mène à", "a link that was not followed leads to"),
+                    link.url
+                )),
                 (None, None) => absent.push(name.to_owned()),
             }
         }
@@ -156,7 +179,11 @@ impl Chooser<'_> {
         templates.sort_by_key(|pages| std::cmp::Reverse(pages.len()));
         for pages in templates {
             let count = words::counted(pages.len(), "page", "page", self.locale);
-            self.take_one(&pages, None, self.locale.pick(format!("Gabarit de {count}"), format!("Template of {count}")));
+            self.take_one(
+                &pages,
+                None,
+                self.locale.pick(format!("Gabarit de {count}"), format!("Template of {count}")),
+            );
         }
     }
 
@@ -172,12 +199,14 @@ impl Chooser<'_> {
     }
 
     fn contents(&mut self) {
-        for (kind, fr, en) in [("table", "Tableau", "Table"), ("media", "Média", "Media"), ("frame", "Cadre", "Frame")] {
+        for (kind, fr, en) in [("table", "Tableau", "Table"), ("media", "Média", "Media"), ("frame", "Cadre", "Frame")]
+        {
             let having = self.having(|page| page.sketch.contents.iter().any(|own| own == kind));
             self.take_one(&having, None, self.locale.pick(fr, en).to_owned());
         }
         let extension = |url: &Url| url.path().rsplit('.').next().unwrap_or_default().to_uppercase();
-        let kinds: BTreeSet<_> = self.pages.iter().flat_map(Crawled::documents).map(|(url, _)| extension(&url)).collect();
+        let kinds: BTreeSet<_> =
+            self.pages.iter().flat_map(Crawled::documents).map(|(url, _)| extension(&url)).collect();
         for kind in kinds {
             let having = self.having(|page| page.documents().any(|(url, _)| extension(&url) == kind));
             self.take_one(&having, None, self.locale.pick(format!("Document {kind}"), format!("{kind} document")));
@@ -200,7 +229,12 @@ impl Chooser<'_> {
             let page = &self.pages[place];
             for (url, name) in page.documents().filter(|(url, _)| self.has(place) || is_same_site(url, &page.url)) {
                 let (name, offered_on) = (one_line(name, 80), page.url.to_string());
-                documents.entry(url.clone()).or_insert(Document { name, url: url.into(), offered_on, is_in_sample: self.has(place) });
+                documents.entry(url.clone()).or_insert(Document {
+                    name,
+                    url: url.into(),
+                    offered_on,
+                    is_in_sample: self.has(place),
+                });
             }
         }
         let mut documents: Vec<_> = documents.into_values().collect();
@@ -221,13 +255,23 @@ pub fn propose(pages: &[Crawled], locale: Locale) -> Sample {
     let chosen = chooser.chosen.iter().map(|(place, name, reasons)| {
         let page = &pages[*place];
         let candidates = [name.unwrap_or_default(), page.heading.trim(), page.title.trim(), page.url.path()];
-        let name = candidates.into_iter().map(|name| one_line(name, 80)).find(|name| !name.is_empty() && names.insert(name.clone()));
-        Chosen { name: name.unwrap_or_else(|| page.url.to_string()), url: page.url.to_string(), reason: reasons.join(". ") + "." }
+        let name = candidates
+            .into_iter()
+            .map(|name| one_line(name, 80))
+            .find(|name| !name.is_empty() && names.insert(name.clone()));
+        Chosen {
+            name: name.unwrap_or_else(|| page.url.to_string()),
+            url: page.url.to_string(),
+            reason: reasons.join(". ") + ".",
+        }
     });
     let (mut documents, mut messages) = (chooser.documents(), Vec::new());
     if let more @ 1.. = documents.len().saturating_sub(MAX_DOCUMENTS) {
         documents.truncate(MAX_DOCUMENTS);
-        messages.push(locale.pick(format!("{more} autres documents ne sont pas listés."), format!("{more} more documents are not listed.")));
+        messages.push(locale.pick(
+            format!("{more} autres documents ne sont pas listés."),
+            format!("{more} more documents are not listed."),
+        ));
     }
     if let more @ 1.. = chooser.left_out {
         messages.push(locale.pick(

@@ -3,9 +3,19 @@ use a11yfarm_proto::SketchedLink;
 use super::*;
 
 fn page(path: &str, heading: &str, template: u32, links: &[(&str, &str)]) -> Crawled {
-    let link = |(path, name): &(&str, &str)| SketchedLink { url: format!("https://town.test{path}"), name: name.to_string() };
-    let sketch = Sketch { structure: (template..template + 10).collect(), links: links.iter().map(link).collect(), ..Sketch::default() };
-    Crawled { url: format!("https://town.test{path}").parse().unwrap(), title: "Ville".into(), heading: heading.into(), sketch }
+    let link =
+        |(path, name): &(&str, &str)| SketchedLink { url: format!("https://town.test{path}"), name: name.to_string() };
+    let sketch = Sketch {
+        structure: (template..template + 10).collect(),
+        links: links.iter().map(link).collect(),
+        ..Sketch::default()
+    };
+    Crawled {
+        url: format!("https://town.test{path}").parse().unwrap(),
+        title: "Ville".into(),
+        heading: heading.into(),
+        sketch,
+    }
 }
 
 fn town() -> Vec<Crawled> {
@@ -27,7 +37,8 @@ fn town() -> Vec<Crawled> {
 #[test]
 fn each_page_has_its_reason_and_what_is_absent_is_said() {
     let sample = propose(&town(), Locale::En);
-    let told: Vec<_> = sample.pages.iter().map(|it| format!("{} {}", it.url.replace("https://town.test", ""), it.reason)).collect();
+    let told: Vec<_> =
+        sample.pages.iter().map(|it| format!("{} {}", it.url.replace("https://town.test", ""), it.reason)).collect();
     let expected = [
         "/ Mandatory page: home. Template of 1 page.",
         "/nous-contacter/ Mandatory page: contact. Template of 25 pages.",

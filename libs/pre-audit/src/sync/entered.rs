@@ -24,7 +24,8 @@ pub async fn entered(client: &Client, audit: &Audit, mut record: Record, pre_aud
     for (page, in_ara) in paired.into_iter().enumerate().filter_map(|(page, in_ara)| Some((page, in_ara?))) {
         for criterion in audit.audit_type.criteria() {
             let [own, transverse] = [in_ara.id, audit.transverse_elements_page.id].map(|id| (id, criterion));
-            let typed = |key| stored.get(&key).map(|result| typed_faults(result, record.written(key))).unwrap_or_default();
+            let typed =
+                |key| stored.get(&key).map(|result| typed_faults(result, record.written(key))).unwrap_or_default();
             let status = stored.get(&own).map(|result| result.status);
             let status = status.filter(|status| *status != Status::NotTested && record.written(own).is_none());
             let faults = [typed(own), typed(transverse)].concat();
@@ -38,10 +39,12 @@ pub async fn entered(client: &Client, audit: &Audit, mut record: Record, pre_aud
 
 /// The items of a failure that are not ours.
 fn typed_faults(result: &CriterionResult, written: Option<&Written>) -> Vec<Fault> {
-    let is_ours = |digest: String| written.is_some_and(|written| written.items.values().any(|filed| filed.digest == digest));
+    let is_ours =
+        |digest: String| written.is_some_and(|written| written.items.values().any(|filed| filed.digest == digest));
     let typed = result.not_compliant_items.iter().filter(|item| !is_ours(Reading::of(item).digest()));
     let fault = |item: &a11yfarm_ara::Item| {
-        let (title, comment) = (item.title.clone().unwrap_or_default(), to_plain(item.comment.as_deref().unwrap_or_default()));
+        let (title, comment) =
+            (item.title.clone().unwrap_or_default(), to_plain(item.comment.as_deref().unwrap_or_default()));
         let title = if title.trim().is_empty() { words::one_line(&comment, 120) } else { title };
         Fault {
             test: result.criterion.to_string(),

@@ -55,7 +55,8 @@ fn identity(item: &Item) -> (String, &str) {
 pub fn common<'a>(pages: &[Source<'a>], criterion: CriterionId) -> Vec<Filing<'a>> {
     let mut by_kind = BTreeMap::<_, Vec<_>>::new();
     for &source in pages {
-        faults(source.1, criterion).for_each(|fault| by_kind.entry((&fault.test, &fault.check)).or_default().push((source, fault)));
+        faults(source.1, criterion)
+            .for_each(|fault| by_kind.entry((&fault.test, &fault.check)).or_default().push((source, fault)));
     }
     by_kind.into_values().filter_map(|found| shared(&found)).collect()
 }
@@ -64,14 +65,17 @@ fn shared<'a>(found: &[(Source<'a>, &'a Fault)]) -> Option<Filing<'a>> {
     let sets: Vec<HashSet<_>> = found.iter().map(|(_, fault)| fault.elements.iter().map(identity).collect()).collect();
     let having = |item: &Item| {
         let identity = identity(item);
-        Vec::from_iter(found.iter().zip(&sets).filter(|(_, set)| set.contains(&identity)).map(|((source, _), _)| *source))
+        Vec::from_iter(
+            found.iter().zip(&sets).filter(|(_, set)| set.contains(&identity)).map(|((source, _), _)| *source),
+        )
     };
     let mut elements = Vec::new();
     for (source, fault) in found {
         for item in &fault.elements {
             let pages = having(item);
             // What a public page also shows needs no stripping.
-            let is_quoted_here = pages.iter().min_by_key(|(_, page)| page.logged_in).is_some_and(|best| best.0 == source.0);
+            let is_quoted_here =
+                pages.iter().min_by_key(|(_, page)| page.logged_in).is_some_and(|best| best.0 == source.0);
             elements.extend((pages.len() > 1 && is_quoted_here).then_some(Quoted { item, source: *source, pages }));
         }
     }
@@ -87,17 +91,25 @@ fn shared<'a>(found: &[(Source<'a>, &'a Fault)]) -> Option<Filing<'a>> {
 pub fn holds(filings: &[Filing], fault: &Fault, item: Option<&Item>) -> bool {
     let mut of_kind = filings.iter().filter(|it| (&it.fault.test, &it.fault.check) == (&fault.test, &fault.check));
     of_kind.any(|filing| match item {
-        Some(item) => filing.elements.iter().any(|it| (it.item.html == item.html || is_root(item)) && identity(it.item) == identity(item)),
+        Some(item) => filing
+            .elements
+            .iter()
+            .any(|it| (it.item.html == item.html || is_root(item)) && identity(it.item) == identity(item)),
         None => filing.elements.is_empty(),
     })
 }
 
 /// What is left to file on the page itself.
-pub fn own<'a>(source: Source<'a>, criterion: CriterionId, is_transverse: impl Fn(&Fault, Option<&Item>) -> bool) -> Vec<Filing<'a>> {
+pub fn own<'a>(
+    source: Source<'a>,
+    criterion: CriterionId,
+    is_transverse: impl Fn(&Fault, Option<&Item>) -> bool,
+) -> Vec<Filing<'a>> {
     let filing = |fault: &'a Fault| {
         let left = fault.elements.iter().filter(|item| !is_transverse(fault, Some(item)));
         let elements: Vec<_> = left.map(|item| Quoted { item, source, pages: vec![source] }).collect();
-        let is_left = if fault.elements.is_empty() { !is_transverse(fault, None) } else { elements.len() + fault.omitted > 0 };
+        let is_left =
+            if fault.elements.is_empty() { !is_transverse(fault, None) } else { elements.len() + fault.omitted > 0 };
         is_left.then_some(Filing { fault, pages: vec![source], elements, omitted: fault.omitted })
     };
     faults(source.1, criterion).filter_map(filing).collect()
@@ -106,6 +118,7 @@ pub fn own<'a>(source: Source<'a>, criterion: CriterionId, is_transverse: impl F
 /// Every fault of a sample, each where it is filed.
 pub fn all<'a>(pages: &[Source<'a>], criterion: CriterionId, is_whole: bool) -> Vec<Filing<'a>> {
     let common = if is_whole { common(pages, criterion) } else { Vec::new() };
-    let own: Vec<_> = pages.iter().flat_map(|page| own(*page, criterion, |fault, item| holds(&common, fault, item))).collect();
+    let own: Vec<_> =
+        pages.iter().flat_map(|page| own(*page, criterion, |fault, item| holds(&common, fault, item))).collect();
     common.into_iter().chain(own).collect()
 }

@@ -135,8 +135,7 @@ pub fn decide<'a>(
     decision.keeps = !holding.is_open || !holding.theirs.is_empty() || !holding.taken.is_empty();
 
     let status = decision.entry.as_ref().map_or(stored.status, |entry| entry.status);
-    let is_missing =
-        |draft: &Draft| !is_ours(&draft) && !holding.keys().any(|key| key == draft.key);
+    let is_missing = |draft: &Draft| !is_ours(&draft) && !holding.keys().any(|key| key == draft.key);
     let is_gone = |key: &str| {
         let stays = !holding.is_open || holding.taken.contains(key);
         stays && key != POINTER_KEY && !drafts.iter().any(|draft| draft.key == key)

@@ -32,10 +32,10 @@ use a11yfarm_rgaa::judge::PageAudit;
 use serde::{Deserialize, Serialize};
 
 pub use self::entered::{Entered, entered};
-pub use self::shelf::{Delivery, Shelf};
 pub use self::outcome::{Change, Conflict, Disagreement, Failure, Outcome};
 pub use self::sample::{Auditor, SamplePage, create, describe_site, same_address};
 pub use self::screenshots::{Screenshot, WantedCrop, wanted_crops};
+pub use self::shelf::{Delivery, Shelf};
 pub use self::writer::{preview, write};
 pub use self::{record::Record, records::Records, retest::Retest};
 use crate::{PreAudit, pre_audit::page_name};

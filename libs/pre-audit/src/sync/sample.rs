@@ -67,10 +67,13 @@ pub async fn create(
 /// the transverse elements.
 pub async fn describe_site(client: &Client, audit: &Audit, pre_audit: &PreAudit) -> Result<()> {
     let is_shared = |role: &str| {
-        let has = |page: &&PageAudit| page.inventory.items(Subject::Landmarks).iter().any(|it| it.fact("zone").starts_with(role));
+        let has = |page: &&PageAudit| {
+            page.inventory.items(Subject::Landmarks).iter().any(|it| it.fact("zone").starts_with(role))
+        };
         pre_audit.pages.iter().filter(has).count() > 1
     };
-    let zones = [("banner", "En-tête"), ("navigation", "Menus"), ("search", "Recherche"), ("contentinfo", "Pied de page")];
+    let zones =
+        [("banner", "En-tête"), ("navigation", "Menus"), ("search", "Recherche"), ("contentinfo", "Pied de page")];
     let shared: Vec<_> = zones.into_iter().filter(|(role, _)| is_shared(role)).map(|(_, name)| name).collect();
     match audit.pages.iter().find_map(|page| address(&page.url)) {
         Some(url) => sheet::describe_site(client, audit, &url.origin().ascii_serialization(), &shared).await,

@@ -63,7 +63,8 @@ pub fn wanted_crops(audit: &PreAudit) -> Vec<WantedCrop> {
     let pages: Vec<_> = audit.pages.iter().enumerate().collect();
     let mut wanted = Vec::new();
     let criteria = audit.audit_type.criteria();
-    for filing in criteria.into_iter().flat_map(|criterion| filing::all(&pages, criterion, audit.unscanned.is_empty())) {
+    for filing in criteria.into_iter().flat_map(|criterion| filing::all(&pages, criterion, audit.unscanned.is_empty()))
+    {
         let crops = filing.elements.iter().filter_map(|it| Some(WantedCrop { page: it.source.0, rect: it.item.rect? }));
         for crop in crops.take(MAX_PER_ITEM) {
             if !wanted.contains(&crop) {

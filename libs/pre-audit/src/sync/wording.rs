@@ -48,7 +48,9 @@ impl<'a> Draft<'a> {
         let is_stripped = |quoted: &Quoted| quoted.source.1.logged_in && !options.keep_text;
         let mut blocks = Vec::from_iter(problem(fault, Locale::Fr).map(|text| Block::Text(text.to_owned())));
         blocks.push(Block::Text(match catalogue().test(&fault.test) {
-            Some((_, test)) => format!("Le test {} du RGAA n’est pas satisfait. Attendu\u{a0}: {}", test.id, test.text.fr),
+            Some((_, test)) => {
+                format!("Le test {} du RGAA n’est pas satisfait. Attendu\u{a0}: {}", test.id, test.text.fr)
+            }
             None => format!("Le critère {} du RGAA n’est pas satisfait.", fault.test),
         }));
         if pages.len() > 1 {
@@ -77,7 +79,9 @@ impl<'a> Draft<'a> {
             blocks.push(Block::Text(notice.into()));
         }
         blocks.extend((!fault.fix.fr.is_empty()).then(|| Block::Text(format!("Correction\u{a0}: {}", fault.fix.fr))));
-        if let Some(example) = elements.first().filter(|first| !is_stripped(first)).and_then(|first| example(fault, first.item)) {
+        if let Some(example) =
+            elements.first().filter(|first| !is_stripped(first)).and_then(|first| example(fault, first.item))
+        {
             blocks.extend([Block::Text("Exemple à adapter\u{a0}:".into()), Block::Markup(example)]);
         }
         let (impact, is_quick_win) = (fault.impact, fault.is_quick_win);
@@ -113,7 +117,13 @@ impl<'a> Draft<'a> {
             },
         });
         let (title, comment) = (Some(self.title.clone()), Some(body.build()));
-        a11yfarm_ara::Item { id: None, title, comment, user_impact: Some(self.impact), quick_win: Some(self.is_quick_win) }
+        a11yfarm_ara::Item {
+            id: None,
+            title,
+            comment,
+            user_impact: Some(self.impact),
+            quick_win: Some(self.is_quick_win),
+        }
     }
 }
 

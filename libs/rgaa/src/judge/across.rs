@@ -11,7 +11,10 @@ use super::{
 
 /// The menus that lead to several pages of the site.
 fn menus<'a>(page: &'a Page) -> impl Iterator<Item = &'a Item> {
-    page.inventory.items(Subject::TopMenus).iter().filter(|menu| menu.fact("pages").parse().is_ok_and(|pages: u32| pages > 1))
+    page.inventory
+        .items(Subject::TopMenus)
+        .iter()
+        .filter(|menu| menu.fact("pages").parse().is_ok_and(|pages: u32| pages > 1))
 }
 
 /// Whether they are in one set of pages: they have the same menu, or neither has any.
@@ -26,9 +29,15 @@ fn may_be_of_one_site(page: &Page, other: &Page) -> bool {
         let look = page.inventory.items(Subject::TopLook).first().cloned().unwrap_or_default();
         Vec::from_iter(look.fact("sheets").split_whitespace().map(str::to_owned))
     };
-    let links_to = |from: &Page, to: &Page| from.inventory.items(Subject::Links).iter().any(|link| link.fact("url") == to.scanned.url);
+    let links_to = |from: &Page, to: &Page| {
+        from.inventory.items(Subject::Links).iter().any(|link| link.fact("url") == to.scanned.url)
+    };
     let (own, theirs) = (sheets(page), sheets(other));
-    own.is_empty() || theirs.is_empty() || own.iter().any(|sheet| theirs.contains(sheet)) || links_to(page, other) || links_to(other, page)
+    own.is_empty()
+        || theirs.is_empty()
+        || own.iter().any(|sheet| theirs.contains(sheet))
+        || links_to(page, other)
+        || links_to(other, page)
 }
 
 /// Where its links to a site map lead, unless that was found missing.
@@ -50,7 +59,9 @@ impl Sample<'_> {
             let theirs = other.inventory.items(subject);
             let stays = |item: &Item| {
                 let is_same = |twin: &Item| are_twins(item, twin) && twin.fact("zone") == item.fact("zone");
-                theirs.iter().any(|twin| is_same(twin) && is_in_place(item, twin) && twin.rect.is_some() == item.rect.is_some())
+                theirs
+                    .iter()
+                    .any(|twin| is_same(twin) && is_in_place(item, twin) && twin.rect.is_some() == item.rect.is_some())
             };
             own.iter().all(stays)
         };
@@ -60,7 +71,11 @@ impl Sample<'_> {
     /// One page cannot show what its site lacks. A page with no menu may be part of any set of its site.
     fn all_lack(&self, is_lacking: impl Fn(&Page) -> bool) -> bool {
         let has_menu = menus(self.page).next().is_some();
-        let others = if has_menu { self.set() } else { self.others.iter().copied().filter(|it| may_be_of_one_site(self.page, it)).collect() };
+        let others = if has_menu {
+            self.set()
+        } else {
+            self.others.iter().copied().filter(|it| may_be_of_one_site(self.page, it)).collect()
+        };
         !others.is_empty() && others.into_iter().all(is_lacking)
     }
 
@@ -68,19 +83,22 @@ impl Sample<'_> {
         let (page, inventory) = (self.page, &self.page.inventory);
         match across {
             Across::NoSiteMap => {
-                let has_none = |page: &Page| page.inventory.lacks(Subject::TopMaybeSiteMap) && site_maps(page).next().is_none();
+                let has_none =
+                    |page: &Page| page.inventory.lacks(Subject::TopMaybeSiteMap) && site_maps(page).next().is_none();
                 has_none(page) && inventory.lacks(Subject::TopSiteMapLinks) && self.all_lack(has_none)
             }
             Across::NotTheSiteMap => {
                 let own = Url::parse(&page.scanned.url).ok();
-                let is_own = |map: Url| own.as_ref().is_none_or(|own| own.path() == map.path() && own.query() == map.query());
+                let is_own =
+                    |map: Url| own.as_ref().is_none_or(|own| own.path() == map.path() && own.query() == map.query());
                 !self.others.iter().flat_map(|other| site_maps(other)).any(is_own)
             }
             Across::NoSearch => {
                 inventory.lacks(Subject::TopSearch) && self.all_lack(|other| other.inventory.lacks(Subject::TopSearch))
             }
             Across::TwoSystems => {
-                menus(page).next().is_some() && (inventory.has(Subject::TopSiteSearch) || site_maps(page).next().is_some())
+                menus(page).next().is_some()
+                    && (inventory.has(Subject::TopSiteSearch) || site_maps(page).next().is_some())
             }
             // One that only this page has, such as a breadcrumb, has nothing to move from.
             Across::SteadyMenus => menus(page).next().is_some() && !self.set().is_empty(),
@@ -93,7 +111,8 @@ impl Sample<'_> {
             // Being steady, the site's search has the same name on the other pages.
             Across::OneFieldName => {
                 let is_one_name = |pair: &[Item]| pair[0].fact("name") == pair[1].fact("name");
-                inventory.items(Subject::FillableFields).windows(2).all(is_one_name) && self.is_steady(Subject::TopSiteSearch)
+                inventory.items(Subject::FillableFields).windows(2).all(is_one_name)
+                    && self.is_steady(Subject::TopSiteSearch)
             }
         }
     }

@@ -179,7 +179,15 @@ impl Suspicion {
 fn question(test: &Test, wording: impl Fn(Locale) -> String, material: Set) -> Question {
     let Set { items: material, omitted } = material;
     let question = Text::in_both(|locale| format!("{} {}", wording(locale), test.text.get(locale)));
-    Question { test: test.id.clone(), question, suspected: false, sign: None, material, omitted, same_material_as: None }
+    Question {
+        test: test.id.clone(),
+        question,
+        suspected: false,
+        sign: None,
+        material,
+        omitted,
+        same_material_as: None,
+    }
 }
 
 /// For the tests that have no subject of their own: related findings, the plan's subjects, and the other pages.

@@ -40,7 +40,9 @@ impl<'a> Findings<'a> {
         let is_site_wide = |state: &State| state.id().starts_with(State::SITE_WIDE);
         let found = self.by_rule.get(check.rule).into_iter().flatten();
         found
-            .filter(move |(key, issue)| issue.state.as_ref().is_some_and(is_site_wide) && check.covers(key, &issue.source))
+            .filter(move |(key, issue)| {
+                issue.state.as_ref().is_some_and(is_site_wide) && check.covers(key, &issue.source)
+            })
             .map(|(_, issue)| item_of(issue))
     }
 
@@ -104,7 +106,8 @@ impl Contrast {
     fn facts(&self) -> BTreeMap<String, String> {
         let ratio = format!("{}:1", self.contrast_ratio);
         let (foreground, background, expected) = (&self.fg_color, &self.bg_color, &self.expected_contrast_ratio);
-        Item::note([("ratio", &ratio), ("expected", expected), ("foreground", foreground), ("background", background)]).facts
+        Item::note([("ratio", &ratio), ("expected", expected), ("foreground", foreground), ("background", background)])
+            .facts
     }
 }
 

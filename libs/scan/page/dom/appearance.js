@@ -59,7 +59,8 @@ export function hasStrongRing(element) {
   const surface = surfaceOf(element);
   if (!surface || isHemmedIn(surface)) return false;
   const isStrong = (/** @type {CSSStyleDeclaration} */ style) =>
-    outlineOf(style) && (style.outlineStyle === "auto" || contrastOf(backdropOf(surface), colourOf(style.outlineColor)) >= 3);
+    outlineOf(style) &&
+    (style.outlineStyle === "auto" || contrastOf(backdropOf(surface), colourOf(style.outlineColor)) >= 3);
   return [null, "::before", "::after"].some((part) => isStrong(getComputedStyle(surface, part)));
 }
 

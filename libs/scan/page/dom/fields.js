@@ -125,13 +125,17 @@ export function hasLabelBeside(field) {
     const isAbove = Math.abs(text.left - box.left) <= 20 && isNear(box.top - text.bottom);
     return isAbove || (isLevel && isNear(box.left - text.right));
   };
-  // A styled choice is drawn in its label, in the room that the words leave on their left.
-  const isDrawnBefore = (/** @type {DOMRect} */ text) =>
-    getComputedStyle(label, "::before").content !== "none" && text.left - boxOf(label).left <= MAX_DRAWN_CHOICE_PX;
   const texts = isSeen(label) ? textNodesIn(label).map(textBoxOf) : [];
   if (isSeen(field)) return texts.some(touches);
-  const isStyledChoice = field.matches(CHOICES) && isRendered(field) && texts.length > 0;
-  return isStyledChoice && texts[0].left - boxOf(label).left >= MIN_DRAWN_CHOICE_PX && isDrawnBefore(texts[0]);
+  const isStyledChoice =
+    field.matches(CHOICES) && isRendered(field) && getComputedStyle(label, "::before").content !== "none";
+  if (!isStyledChoice || texts.length === 0) return false;
+  // Its label draws it in the room that the words leave on their left, or over the transparent field.
+  const room = texts[0].left - boxOf(label).left;
+  return (
+    (room >= MIN_DRAWN_CHOICE_PX && room <= MAX_DRAWN_CHOICE_PX) ||
+    (box.width >= MIN_DRAWN_CHOICE_PX && texts.some(touches))
+  );
 }
 
 /** The one field of its form, where it has one, and that says that it searches. @param {Element} field */
@@ -145,7 +149,9 @@ export function isSearchField(field) {
 /** @param {Element} field */
 export const fieldFacts = (field) => ({
   // Without a label, the options of a list or a typed text would pass for its name.
-  name: field.matches("select, textarea") ? labelTextOf(/** @type {HTMLElement} */ (field)) || attributeOf(field, "title") : eventualNameOf(field),
+  name: field.matches("select, textarea")
+    ? labelTextOf(/** @type {HTMLElement} */ (field)) || attributeOf(field, "title")
+    : eventualNameOf(field),
   type: field.getAttribute("type"),
   label: labelElementsOf(field).map(firstWordsOf).join(" | "),
   placeholder: attributeOf(field, "placeholder"),

@@ -112,11 +112,15 @@ export const controlAround = (image) => image.parentElement?.closest(`${LINKS}, 
 /** @param {Element} image */
 export const imageFacts = (image) => ({
   alternative: alternativeOf(image),
-  file: image instanceof HTMLImageElement && !image.src.startsWith("data:") && image.src.split(/[?#]/)[0].split("/").pop(),
+  file:
+    image instanceof HTMLImageElement && !image.src.startsWith("data:") && image.src.split(/[?#]/)[0].split("/").pop(),
   ignored: isIgnoredImage(image),
   hidden: !isRendered(image),
   caption: captionOf(image),
   description: referencedText(image, "aria-describedby"),
   in: controlAround(image)?.localName,
-  context: (firstWordsOf(image.parentElement) || firstWordsOf(image.parentElement?.previousElementSibling)).slice(0, 160),
+  context: (firstWordsOf(image.parentElement) || firstWordsOf(image.parentElement?.previousElementSibling)).slice(
+    0,
+    160,
+  ),
 });

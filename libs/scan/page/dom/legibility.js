@@ -8,7 +8,7 @@ import { lineage } from "./tree.js";
 import { isSeen } from "./visibility.js";
 
 /** @typedef {{ left: number, right: number, top: number, bottom: number }} Edges */
-/** @typedef {"cut" | "overlaps" | "spills"} Trouble */
+/** @typedef {{ kind: "cut" | "overlaps" | "spills", share: number }} Trouble With the share of the text that it touches. */
 
 /** Lines are only compared with those in the same band of this height. */
 const BAND_PX = 64;
@@ -26,11 +26,18 @@ const layerOf = remembered((element) =>
 
 /** The box whose colour it is read on. @type {(element: Element) => Element | undefined} */
 const groundOf = remembered((element) =>
-  lineage(element).find((one) => styleOf(one).backgroundColor.startsWith("rgb(") && !/^inline$|contents/.test(styleOf(one).display)),
+  lineage(element).find(
+    (one) => styleOf(one).backgroundColor.startsWith("rgb(") && !/^inline$|contents/.test(styleOf(one).display),
+  ),
 );
 
 /** A line's box is taller than its letters. @param {DOMRect} line @returns {Edges} */
-const inkOf = ({ left, right, top, bottom, height }) => ({ left: left + 1, right: right - 1, top: top + height / 4, bottom: bottom - height / 4 });
+const inkOf = ({ left, right, top, bottom, height }) => ({
+  left: left + 1,
+  right: right - 1,
+  top: top + height / 4,
+  bottom: bottom - height / 4,
+});
 
 /** @param {Edges} ink @param {Edges} box @param {number} slack */
 const leavesSideways = (ink, box, slack) => ink.left < box.left - slack || ink.right > box.right + slack;
@@ -48,8 +55,14 @@ function isCut(holder, ink) {
     if (mayCutY && overflowY !== "visible" && leavesUpOrDown(ink, edges)) return true;
   }
   const isFixed = lineage(holder).some((one) => styleOf(one).position === "fixed");
-  const isLocked = isFixed || [document.documentElement, document.body].some((one) => /hidden|clip/.test(styleOf(one).overflowX));
-  const view = { left: -scrollX, right: isLocked ? innerWidth : Infinity, top: -scrollY, bottom: isFixed ? innerHeight : Infinity };
+  const isLocked =
+    isFixed || [document.documentElement, document.body].some((one) => /hidden|clip/.test(styleOf(one).overflowX));
+  const view = {
+    left: -scrollX,
+    right: isLocked ? innerWidth : Infinity,
+    top: -scrollY,
+    bottom: isFixed ? innerHeight : Infinity,
+  };
   return (mayCutX && leavesSideways(ink, view, 1)) || (mayCutY && leavesUpOrDown(ink, view));
 }
 
@@ -69,19 +82,35 @@ export function troublesOf(nodes) {
   const troubles = new Map();
   /** @type {Map<number, { node: Text, ink: Edges }[]>} */
   const bands = new Map();
+  /** Also files the line for those that follow. @param {Text} node @param {Edges} ink */
+  function overlaps(node, ink) {
+    const meets = (/** @type {Edges} */ other) =>
+      other.left < ink.right && ink.left < other.right && other.top < ink.bottom && ink.top < other.bottom;
+    const layer = layerOf(holderOf(node));
+    let isOverlapped = false;
+    for (let band = Math.floor(ink.top / BAND_PX); band <= ink.bottom / BAND_PX; band += 1) {
+      const others = bands.get(band) ?? [];
+      isOverlapped ||= others.some(
+        (other) => other.ink !== ink && meets(other.ink) && layerOf(holderOf(other.node)) === layer,
+      );
+      others.push({ node, ink });
+      bands.set(band, others);
+    }
+    return isOverlapped;
+  }
+  /** @param {Text} node @param {Edges} ink @returns {Trouble["kind"] | undefined} */
+  function troubleOf(node, ink) {
+    const isOverlapped = overlaps(node, ink);
+    if (isCut(holderOf(node), ink)) return "cut";
+    if (isOverlapped) return "overlaps";
+    return spills(holderOf(node), ink) ? "spills" : undefined;
+  }
   for (const node of nodes) {
-    const holder = holderOf(node);
-    for (const ink of lineBoxesOf(node).filter(({ width }) => width > 2).map(inkOf)) {
-      if (isCut(holder, ink)) troubles.set(node, "cut");
-      else if (spills(holder, ink)) troubles.set(node, "spills");
-      for (let band = Math.floor(ink.top / BAND_PX); band <= ink.bottom / BAND_PX; band += 1) {
-        const others = bands.get(band) ?? [];
-        const meets = (/** @type {Edges} */ other) =>
-          other.left < ink.right && ink.left < other.right && other.top < ink.bottom && ink.top < other.bottom;
-        if (others.some((other) => meets(other.ink) && layerOf(holderOf(other.node)) === layerOf(holder))) troubles.set(node, "overlaps");
-        others.push({ node, ink });
-        bands.set(band, others);
-      }
+    const lines = lineBoxesOf(node).filter(({ width }) => width > 2);
+    const length = lines.reduce((sum, { width }) => sum + width, 0);
+    for (const line of lines) {
+      const kind = troubleOf(node, inkOf(line));
+      if (kind) troubles.set(node, { kind, share: (troubles.get(node)?.share ?? 0) + line.width / length });
     }
   }
   return troubles;

@@ -96,4 +96,8 @@ export const mediaFacts = (media) => ({
 export const OFFERED_FRAMES = ":is(iframe, frame):not([aria-hidden=true])";
 
 /** @param {Element} frame */
-export const frameFacts = (frame) => ({ title: attributeOf(frame, "title"), src: attributeOf(frame, "src").split(/[?#]/)[0], hidden: !isRendered(frame) });
+export const frameFacts = (frame) => ({
+  title: attributeOf(frame, "title"),
+  src: attributeOf(frame, "src").split(/[?#]/)[0],
+  hidden: !isRendered(frame),
+});

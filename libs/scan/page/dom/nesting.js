@@ -3,14 +3,18 @@
 import { vocabulary } from "./words.js";
 
 const ANYWHERE = vocabulary("script template");
-const PHRASING = vocabulary(`a abbr area audio b bdi bdo br button canvas cite code data datalist del dfn em embed i iframe
+const PHRASING =
+  vocabulary(`a abbr area audio b bdi bdo br button canvas cite code data datalist del dfn em embed i iframe
   img input ins kbd label link map mark math meta meter noscript object output picture progress q ruby s samp select slot
   small span strong sub sup svg textarea time u var video wbr`);
-const BLOCKS = vocabulary(`address article aside blockquote details dialog div dl fieldset figure footer form h1 h2 h3 h4
+const BLOCKS =
+  vocabulary(`address article aside blockquote details dialog div dl fieldset figure footer form h1 h2 h3 h4
   h5 h6 header hgroup hr main menu nav ol p pre search section table ul`);
-const HOLDS_BLOCKS = vocabulary(`address article aside blockquote body caption dd details dialog div dt fieldset figcaption
+const HOLDS_BLOCKS =
+  vocabulary(`address article aside blockquote body caption dd details dialog div dt fieldset figcaption
   figure footer form header li main nav search section td th`);
-const HOLDS_PHRASING = vocabulary(`abbr b bdi bdo button cite code data dfn em h1 h2 h3 h4 h5 h6 i kbd label mark meter output
+const HOLDS_PHRASING =
+  vocabulary(`abbr b bdi bdo button cite code data dfn em h1 h2 h3 h4 h5 h6 i kbd label mark meter output
   p pre progress q s samp small span strong sub sup time u var`);
 /** They hold whatever their own parent may. */
 const TRANSPARENT = "a, del, ins, map, slot, object, canvas, audio, video, noscript";

@@ -10,13 +10,18 @@ import { asFacts, describeForAudit } from "../elements.js";
 import { currentTrial } from "./trial.js";
 
 /** @param {Record<string, string>} states */
-const written = (states) => Object.entries(states).map((state) => state.join("=")).join(" ");
+const written = (states) =>
+  Object.entries(states)
+    .map((state) => state.join("="))
+    .join(" ");
 
 /** Whether Tab goes on from the start of the main content, now that this link has been followed. @param {Element} link */
 function hasReachedMain(link) {
   const [target, main] = [active() === link || !active() ? targetOf(link) : active(), mainZone()];
   const first = passages().find(({ nodes }) => within(holderOf(nodes[0]), MAIN))?.nodes[0];
-  return Boolean(target && main && first && main.contains(target) && (target.contains(first) || comesBefore(target, first)));
+  return Boolean(
+    target && main && first && main.contains(target) && (target.contains(first) || comesBefore(target, first)),
+  );
 }
 
 export function lastReaction() {

@@ -11,9 +11,11 @@ import { contrastNow } from "../stages/keyboard.js";
 import { partsOf } from "./sight.js";
 import { currentTrial } from "./trial.js";
 
-const CHOICES = "input:is([type=radio], [type=checkbox]), [role=radio], [role=switch], [role=checkbox], [role^=menuitem]";
+const CHOICES =
+  "input:is([type=radio], [type=checkbox]), [role=radio], [role=switch], [role=checkbox], [role^=menuitem]";
 /** What a click does not set. */
-const OTHER_SETTINGS = "select, a[href], iframe, input:not([type=radio], [type=checkbox], [type=button], [type=submit], [type=hidden])";
+const OTHER_SETTINGS =
+  "select, a[href], iframe, input:not([type=radio], [type=checkbox], [type=button], [type=submit], [type=hidden])";
 
 /** The settings in what the last press revealed, or null if one of them cannot be tried by a click. */
 export function settingsRevealed() {
@@ -32,7 +34,9 @@ export function settingsRevealed() {
 export function stillWeak(paths) {
   finishAnimations();
   const texts = paths.map(select);
-  const measures = texts.map((text) => text && lineage(text).every((one) => styleOf(one).filter === "none") && contrastNow(idOf(text)));
+  const measures = texts.map(
+    (text) => text && lineage(text).every((one) => styleOf(one).filter === "none") && contrastNow(idOf(text)),
+  );
   const areWeak = measures.map((measure) => Boolean(measure && measure.ratio < measure.expected));
   return { areWeak, colours: JSON.stringify(measures) };
 }

@@ -21,9 +21,9 @@ function hueOf(element) {
 
 /** Cells, items and marks: what stands in a series, where a colour may be a code. @param {Element} series */
 const membersOf = (series) =>
-  [...series.querySelectorAll(series.matches("table") ? "td, td > :not(a, button)" : ":scope > *, :scope > * > span")].filter(
-    (one) => isRendered(one) && boxOf(one).width > 0,
-  );
+  [
+    ...series.querySelectorAll(series.matches("table") ? "td, td > :not(a, button)" : ":scope > *, :scope > * > span"),
+  ].filter((one) => isRendered(one) && boxOf(one).width > 0);
 
 /** One member of each colour. @param {Element} series */
 const codesOf = (series) => groupBy(membersOf(series), hueOf).map(([first]) => first);
@@ -40,7 +40,8 @@ export function* listColours() {
   const looks = all("body, body *")
     .filter(isRendered)
     .map((one) => {
-      const { color, backgroundColor, borderBottomColor, display, position, order, flexDirection, fontSize } = styleOf(one);
+      const { color, backgroundColor, borderBottomColor, display, position, order, flexDirection, fontSize } =
+        styleOf(one);
       return [color, backgroundColor, borderBottomColor, display, position, order, flexDirection, fontSize].join();
     });
   const sheets = [...document.styleSheets].flatMap(({ href }) => href?.split("?")[0] ?? []);

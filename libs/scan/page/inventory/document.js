@@ -87,7 +87,11 @@ export function* listTexts() {
   yield list("vertical-text", vertical, textFacts);
   yield list("contrast-exempt", shown.filter(mayNeedNoContrast));
   yield count("shown-texts", shown.length);
-  const unmeasured = [...textHolders().filter((holder) => !isRendered(holder)), ...everywhere(MAY_DRAW_TEXT), ...pictured()];
+  const unmeasured = [
+    ...textHolders().filter((holder) => !isRendered(holder)),
+    ...everywhere(MAY_DRAW_TEXT),
+    ...pictured(),
+  ];
   yield count("contrast-unproven", audited(unmeasured).length);
   const texts = textsByBlock();
   const passageFacts = (/** @type {Element} */ block) => ({
@@ -128,7 +132,9 @@ export function proseOfPage() {
     const own = prose.filter(({ nodes }) => nodes.every(isOwn));
     const sample = [...new Set(own.map(({ text }) => proseWords(text).join(" ")))].join(" ");
     const declared = declaredLanguage(document.documentElement);
-    return declared && own.length * 2 > prose.length ? [declared, sample.slice(0, SAMPLE_LENGTH * 4).toWellFormed()] : null;
+    return declared && own.length * 2 > prose.length
+      ? [declared, sample.slice(0, SAMPLE_LENGTH * 4).toWellFormed()]
+      : null;
   });
 }
 

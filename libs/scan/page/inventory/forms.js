@@ -35,8 +35,14 @@ export function* listForms({ isTop }) {
   yield count("fields-not-shown-labelled", audited(fields).filter((field) => !hasLabelBeside(field)).length);
   yield list("fields-labelled-beside", fields.filter(hasLabelBeside));
   const otherForms = everywhere("form, [role=form]").filter((form) => !form.querySelector(RGAA_FIELDS));
-  yield count("fields-not-for-search", audited([...fields.filter((field) => !isSearchField(field) && !field.matches(ONLY_SHOWS)), ...otherForms]).length);
-  yield count("labels", everywhere("label").length + fields.filter((field) => field.matches(`[aria-labelledby], ${ONLY_SHOWS}`)).length);
+  yield count(
+    "fields-not-for-search",
+    audited([...fields.filter((field) => !isSearchField(field) && !field.matches(ONLY_SHOWS)), ...otherForms]).length,
+  );
+  yield count(
+    "labels",
+    everywhere("label").length + fields.filter((field) => field.matches(`[aria-labelledby], ${ONLY_SHOWS}`)).length,
+  );
   yield list("selects", everywhere("select, datalist, [role=listbox], [role=combobox]"), optionFacts);
   yield list("optgroups", everywhere("optgroup"), (group) => ({
     label: attributeOf(group, "label"),

@@ -61,7 +61,10 @@ function isInText(link) {
   if (!hasWords(link)) return false;
   if (!isRendered(link)) {
     const beside = [...(parentOf(link)?.childNodes ?? [])];
-    return beside.some((node) => hasWords(node) && (node instanceof Text || (node instanceof Element && node.matches("span, b, i, em, strong"))));
+    return beside.some(
+      (node) =>
+        hasWords(node) && (node instanceof Text || (node instanceof Element && node.matches("span, b, i, em, strong"))),
+    );
   }
   const others = passageOf(link)?.nodes.filter((node) => !within(holderOf(node), `${LINKS}, button`));
   return isInline(link) && Boolean(others?.some(hasWords));
@@ -80,7 +83,8 @@ function isUnderlined(link) {
   const isDrawn = (/** @type {Element} */ one) =>
     styleOf(one).textDecorationLine.includes("underline") && !/, 0\)$/.test(styleOf(one).textDecorationColor);
   const { borderBottomStyle, borderBottomWidth, borderBottomColor } = styleOf(link);
-  const hasBorder = borderBottomStyle !== "none" && parseFloat(borderBottomWidth) > 0 && !/, 0\)$/.test(borderBottomColor);
+  const hasBorder =
+    borderBottomStyle !== "none" && parseFloat(borderBottomWidth) > 0 && !/, 0\)$/.test(borderBottomColor);
   return hasBorder || hasPaintedLine(link) || (isDrawn(link) && !lineage(parentOf(link)).some(isDrawn));
 }
 
@@ -91,7 +95,10 @@ const isEvidentLink = (link) =>
   /https?:|www\.|@/.test(link.textContent);
 
 /** With the address to follow. @param {Element} link */
-const followedFacts = (link) => ({ ...linkFacts(link), url: link.matches("[href]") && !staysInPage(link) && addressOf(link)?.href });
+const followedFacts = (link) => ({
+  ...linkFacts(link),
+  url: link.matches("[href]") && !staysInPage(link) && addressOf(link)?.href,
+});
 
 export function* listLinks() {
   const sources = everywhere(`${LINKS}, ${BUTTONS}, form, iframe, object, embed, option`);
@@ -104,5 +111,9 @@ export function* listLinks() {
   yield count("links-in-text", inText.length);
   yield list("links-in-text-not-underlined", notUnderlined, linkFacts);
   const documents = new Set([...sources.filter(mayGiveDocument), ...sources.filter(hasOpaqueAddress)]);
-  yield list("office-documents", [...documents], (one) => ({ ...followedFacts(one), namesDocument: announcesDocument(one), document: OFFICE_FILE.test(attributeOf(one, "href")) }));
+  yield list("office-documents", [...documents], (one) => ({
+    ...followedFacts(one),
+    namesDocument: announcesDocument(one),
+    document: OFFICE_FILE.test(attributeOf(one, "href")),
+  }));
 }

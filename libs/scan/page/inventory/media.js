@@ -31,7 +31,9 @@ const isNamedImage = (image) =>
 
 /** @param {Element} image */
 const mayBeWorded = (image) =>
-  alternativeOf(image) || firstWordsOf(image) || (image.matches(MAY_BE_WORDED) && !(image.matches("svg") && isIgnoredImage(image)));
+  alternativeOf(image) ||
+  firstWordsOf(image) ||
+  (image.matches(MAY_BE_WORDED) && !(image.matches("svg") && isIgnoredImage(image)));
 
 export function* listImages() {
   const images = audited(everyImage());

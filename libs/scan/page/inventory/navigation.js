@@ -43,12 +43,15 @@ function placeFacts(element) {
 
 /** @param {Element} element */
 const pagesLinkedFrom = (element) =>
-  new Set([...element.querySelectorAll("a")].filter(leadsToOtherPage).map(({ pathname, search }) => pathname + search)).size;
+  new Set([...element.querySelectorAll("a")].filter(leadsToOtherPage).map(({ pathname, search }) => pathname + search))
+    .size;
 
 /** Lists and bars of links to the site's pages that no `<nav>` holds, outside the content and the footer. */
 function unmarkedMenus() {
   const isMenu = (/** @type {Element} */ one) =>
-    !within(one, `${MENUS}, ${MAIN}, footer, [role=contentinfo]`) && !one.querySelector(`${MENUS}, ${MAIN}`) && pagesLinkedFrom(one) >= 3;
+    !within(one, `${MENUS}, ${MAIN}, footer, [role=contentinfo]`) &&
+    !one.querySelector(`${MENUS}, ${MAIN}`) &&
+    pagesLinkedFrom(one) >= 3;
   const menus = all("ul, ol, header, aside, :has(> a ~ a ~ a)").filter(isMenu);
   return menus.filter((menu) => !menus.some((other) => other !== menu && other.contains(menu)));
 }
@@ -56,7 +59,9 @@ function unmarkedMenus() {
 function mayBeSiteMap() {
   const names = [document.title, location.pathname, ...all("h1, h2").filter(isRendered).map(wordingOf).slice(0, 2)];
   if (!isInListedLanguage(document.documentElement) || names.some((name) => SITE_MAP_WORDS.test(name))) return true;
-  const content = passages().filter(({ block }) => (mainZone() ? within(block, MAIN) : !within(block, `${ZONES}, aside`)));
+  const content = passages().filter(({ block }) =>
+    mainZone() ? within(block, MAIN) : !within(block, `${ZONES}, aside`),
+  );
   const links = content.filter(({ nodes }) => {
     const link = within(holderOf(nodes[0]), "a[href]");
     return link && leadsToOtherPage(link);
@@ -66,13 +71,17 @@ function mayBeSiteMap() {
 
 /** Whether all that the page shows lies in one of these zones, skip links and dialogs aside. @param {string} zones */
 function isAllWithin(zones) {
-  const shown = [...passages().map(({ nodes }) => holderOf(nodes[0])), ...all("img, input, select, iframe").filter(isRendered)];
+  const shown = [
+    ...passages().map(({ nodes }) => holderOf(nodes[0])),
+    ...all("img, input, select, iframe").filter(isRendered),
+  ];
   return shown.every((one) => within(one, `${zones}, ${DIALOG}`) || skipLinks().some((link) => link.contains(one)));
 }
 
 /** Whether the page is made of the four elements of RGAA 9.2, each in its evident use. */
 function hasPlainZones() {
-  const outermost = (/** @type {string} */ tag) => all(tag).filter((one) => isExposed(one) && !one.parentElement?.closest(SECTIONS));
+  const outermost = (/** @type {string} */ tag) =>
+    all(tag).filter((one) => isExposed(one) && !one.parentElement?.closest(SECTIONS));
   const navigates = (/** @type {Element} */ nav) =>
     [...nav.querySelectorAll("a")].every((link) => link.origin === location.origin) && nav.querySelector("a[href]");
   return (
@@ -99,13 +108,23 @@ function hasPlainLandmarks() {
 
 /** A field in the content may only filter a list. @param {Element} field */
 const searchesSite = (field) =>
-  isSearchField(field) && within(field, "form, [role=search], search") && within(field, `header, ${MENUS}, [role=banner]`);
+  isSearchField(field) &&
+  within(field, "form, [role=search], search") &&
+  within(field, `header, ${MENUS}, [role=banner]`);
 
 /** @param {Audit} audit */
 export function* listNavigation(audit) {
-  const entriesOf = (/** @type {Element} */ menu) => [...menu.querySelectorAll("a")].slice(0, 12).map(wordingOf).join(" | ");
-  const menuFacts = (/** @type {Element} */ menu) => ({ ...placeFacts(menu), links: entriesOf(menu), pages: pagesLinkedFrom(menu) });
-  const mapFacts = (/** @type {Element} */ link) => ({ ...placeFacts(link), url: leadsToOtherPage(link) && addressOf(link)?.href });
+  const entriesOf = (/** @type {Element} */ menu) =>
+    [...menu.querySelectorAll("a")].slice(0, 12).map(wordingOf).join(" | ");
+  const menuFacts = (/** @type {Element} */ menu) => ({
+    ...placeFacts(menu),
+    links: entriesOf(menu),
+    pages: pagesLinkedFrom(menu),
+  });
+  const mapFacts = (/** @type {Element} */ link) => ({
+    ...placeFacts(link),
+    url: leadsToOtherPage(link) && addressOf(link)?.href,
+  });
   yield list("top-skip-links", skipLinks(), placeFacts);
   yield list("top-menus", [...all(MENUS), ...unmarkedMenus()].filter(isSeen), menuFacts);
   yield list("top-search", searchFields(), placeFacts);
@@ -119,8 +138,13 @@ export function* listNavigation(audit) {
     yield count("top-landmarks-unproven", !hasPlainLandmarks());
   }
 
-  const focusable = everywhere(`${FOCUSABLE}, ${LINKS}, ${BUTTONS}, details, frame, object, embed, audio, video, dialog`);
-  yield count("focusable", focusable.length || all("*").filter((one) => /auto|scroll/.test(styleOf(one).overflow)).length);
+  const focusable = everywhere(
+    `${FOCUSABLE}, ${LINKS}, ${BUTTONS}, details, frame, object, embed, audio, video, dialog`,
+  );
+  yield count(
+    "focusable",
+    focusable.length || all("*").filter((one) => /auto|scroll/.test(styleOf(one).overflow)).length,
+  );
   // A walk with Tab opens nothing, and a script can make any control open something.
   const onlyLeaves = (/** @type {Element} */ one) =>
     one instanceof HTMLAnchorElement && /^http/.test(one.href) && !staysInPage(one) && isRendered(one);

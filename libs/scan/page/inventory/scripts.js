@@ -21,7 +21,8 @@ const LISTENERS = /** @type {const} */ ([
 const WIDGETS = `button, dialog, [aria-expanded], [aria-haspopup], [aria-controls], [onclick],
   ${byRole("button tab dialog menu slider combobox switch tree")}`;
 /** What a script may have made a control of. */
-const IMPROVISED = "summary, input[type=button], a[href='#'], a[href^='javascript:' i], [tabindex='0']:not(a, input, select, textarea)";
+const IMPROVISED =
+  "summary, input[type=button], a[href='#'], a[href^='javascript:' i], [tabindex='0']:not(a, input, select, textarea)";
 const SENSORS = /device(motion|orientation)|Accelerometer|Gyroscope|OrientationSensor|getUserMedia/i;
 const ORIENTATION_CODE = /orientation|portrait|landscape|inner(Width|Height)|screen\.(width|height)/i;
 /** These announce a change of colours wherever they lead. */
@@ -37,9 +38,15 @@ const PAUSING_WORDS = /pause|stop|arret|suspend|refresh|rafraich|actualis|prolon
 
 /** @param {Element} component */
 function componentFacts(component) {
-  const told = component.getAttributeNames().filter((name) => /^aria-(expanded|pressed|selected|checked|haspopup|modal)$/.test(name));
+  const told = component
+    .getAttributeNames()
+    .filter((name) => /^aria-(expanded|pressed|selected|checked|haspopup|modal)$/.test(name));
   const facts = nameFacts(component);
-  return { ...facts, name: excerpt(facts.name), states: told.map((name) => `${name}=${attributeOf(component, name)}`).join(" ") };
+  return {
+    ...facts,
+    name: excerpt(facts.name),
+    states: told.map((name) => `${name}=${attributeOf(component, name)}`).join(" "),
+  };
 }
 
 /** @param {Audit} audit */

@@ -28,14 +28,19 @@ function rulesIn(holder) {
 /** Whether any of it is out of sight for a style to bring in. A skip link that shows on focus brings in only itself. @type {(element: Element) => boolean} */
 const mayHoldMore = remembered((element) => {
   if (skipLinks().some((link) => link === element)) return false;
-  const says = (/** @type {Element} */ one) => ownTextOf(one) || one.matches("img, svg, input, iframe") || isDrawnOn(one);
+  const says = (/** @type {Element} */ one) =>
+    ownTextOf(one) || one.matches("img, svg, input, iframe") || isDrawnOn(one);
   // What lies in a closed dialog is not brought in by hovering over it.
   const isPutAway = (/** @type {Element} */ one) =>
     isRendered(parentOf(element) ?? element) ? !isSeen(one) : styleOf(one).opacity === "0" || startsHiding(one);
   const isCut = (/** @type {Element} */ one) =>
-    styleOf(one).overflow !== "visible" && (one.scrollWidth > one.clientWidth + 1 || one.scrollHeight > one.clientHeight + 1);
+    styleOf(one).overflow !== "visible" &&
+    (one.scrollWidth > one.clientWidth + 1 || one.scrollHeight > one.clientHeight + 1);
   const parts = [element, ...below(element)];
-  return parts.some((one) => isCut(one) || /\p{L}/u.test(generatedContentOf(one)) || (isPutAway(one) && [one, ...below(one)].some(says)));
+  return parts.some(
+    (one) =>
+      isCut(one) || /\p{L}/u.test(generatedContentOf(one)) || (isPutAway(one) && [one, ...below(one)].some(says)),
+  );
 });
 
 /** The elements in which a rule may show more on hover or focus. The root, if they cannot be told. @param {CSSStyleRule} rule */

@@ -19,7 +19,8 @@ function isPlainGrid(table) {
 
 /** Headers over each column of a grid, or a caption and headers, are not how a page is laid out. @param {Element} table */
 function holdsData(table) {
-  if (!(table instanceof HTMLTableElement) || isLayoutTable(table) || table.querySelector("table, h1, h2, nav, main")) return false;
+  if (!(table instanceof HTMLTableElement) || isLayoutTable(table) || table.querySelector("table, h1, h2, nav, main"))
+    return false;
   const { headers, columnHeaders } = shapeOf(table);
   const isGrid = columnHeaders.length > 1 && table.rows.length > 2;
   return isGrid || (table.caption !== null && headers.length > 1);

@@ -136,7 +136,8 @@ pub async fn excluded(page: &Page, request: &AnalyzeRequest) -> Result<Vec<Value
 pub async fn exempted<'a>(page: &Page, request: &'a AnalyzeRequest) -> Result<Vec<(&'a str, Value)>> {
     let mut found = Vec::new();
     for (index, exemption) in request.exempt.iter().enumerate() {
-        let path = resolve(page, &format!("exempt[{index}].selector"), std::slice::from_ref(&exemption.selector)).await?;
+        let path =
+            resolve(page, &format!("exempt[{index}].selector"), std::slice::from_ref(&exemption.selector)).await?;
         found.extend(path.map(|path| (exemption.name.as_str(), path)));
     }
     Ok(found)

@@ -1,7 +1,7 @@
 //! What only an audit asks of exploring: what each control did, what a contrast switch does, and a phone held sideways.
 
 use a11yfarm_browser::Result;
-use a11yfarm_proto::{FrameInventory, Item, Subject};
+use a11yfarm_proto::{FrameInventory, Issue, Item, Subject};
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -26,6 +26,12 @@ const MAX_SETTINGS: usize = 12;
 struct Measure {
     are_weak: Vec<bool>,
     colours: String,
+}
+
+pub(super) struct Operated {
+    switches: Vec<Item>,
+    /// The selectors of the texts that lack contrast under every setting.
+    unmended: Vec<Vec<String>>,
 }
 
 calls! {
@@ -73,7 +79,10 @@ impl Explorer<'_> {
             return Ok(Some(reaction));
         }
         let shows = |stop: &Item| stop.selector == reaction.selector && stop.fact("hidden").is_empty();
-        if !self.start.is_phone() && reaction.fact("reachesMain") == "true" && self.items(Subject::TabOrder).iter().any(shows) {
+        if !self.start.is_phone()
+            && reaction.fact("reachesMain") == "true"
+            && self.items(Subject::TabOrder).iter().any(shows)
+        {
             self.note_for_audit(Subject::TopSkipLinksWorking, reaction);
         }
         Ok(None)
@@ -94,33 +103,45 @@ impl Explorer<'_> {
         Ok(())
     }
 
-    /// Operates each control that may change the colours. One whose every setting was tried holds no verdict back any
-    /// more; a text that some setting mends is left to a person.
-    pub(super) async fn try_contrast_switches(&mut self) -> Result<()> {
-        let is_weak = |issue: &&a11yfarm_proto::Issue| issue.rule == "color-contrast" && !issue.is_needs_review;
-        let weak: Vec<_> = self.response.issues.iter().filter(is_weak).map(|issue| issue.selector.clone()).collect();
-        let switches = self.items(Subject::ContrastSwitches);
-        if weak.is_empty() || switches.len() > MAX_SWITCHES {
-            return Ok(());
-        }
-        let mut stay_weak = vec![true; weak.len()];
+    /// The selectors of the texts that are sure to lack contrast.
+    fn weak_texts(&self) -> Vec<Vec<String>> {
+        let is_weak = |issue: &&Issue| issue.rule == "color-contrast" && !issue.is_needs_review;
+        self.response.issues.iter().filter(is_weak).map(|issue| issue.selector.clone()).collect()
+    }
+
+    /// Operates each control that may change the colours. None unless every setting was tried.
+    pub(super) async fn try_contrast_switches(&mut self) -> Result<Option<Operated>> {
+        let (weak, switches) = (self.weak_texts(), self.items(Subject::ContrastSwitches));
         // What is hidden lies in a panel that another of them opens, or is the same control for a phone.
         let shown: Vec<_> = switches.iter().filter(|switch| switch.fact("hidden").is_empty()).collect();
-        for switch in &shown {
+        if weak.is_empty() || shown.is_empty() || switches.len() > MAX_SWITCHES {
+            return Ok(None);
+        }
+        let mut stay_weak = vec![true; weak.len()];
+        for switch in shown {
             let tab = self.fresh_tab().await?;
             let scene = self.start.open(&tab, self.surveyor).await?;
-            let Some(measures) = operate(&scene, switch, &weak).await? else { return Ok(()) };
+            let Some(measures) = operate(&scene, switch, &weak).await? else { return Ok(None) };
             for measure in measures {
                 stay_weak.iter_mut().zip(measure.are_weak).for_each(|(stays, is_weak)| *stays &= is_weak);
             }
         }
-        let Some(top) = self.top().filter(|_| !shown.is_empty()) else { return Ok(()) };
-        top.listings.retain(|listing| listing.subject() != Subject::ContrastSwitches);
-        top.listings.push(a11yfarm_proto::Listing::counted(Subject::ContrastSwitches, 0));
-        for (selector, _) in weak.into_iter().zip(stay_weak).filter(|(_, stays)| !stays) {
+        let unmended = weak.into_iter().zip(stay_weak).filter_map(|(selector, stays)| stays.then_some(selector));
+        Ok(Some(Operated { switches, unmended: unmended.collect() }))
+    }
+
+    /// Once the phone has been seen too. These switches hold no verdict back any more, but a text that a setting mends,
+    /// or that was not measured under them, is left to a person.
+    pub(super) fn discount(&mut self, Operated { switches, unmended }: Operated) {
+        let weak = self.weak_texts();
+        let Some(top) = self.top() else { return };
+        if let Some(listing) = top.listing_mut(Subject::ContrastSwitches) {
+            listing.items.retain(|item| switches.iter().all(|tried| tried.fact("name") != item.fact("name")));
+            listing.count = listing.items.len() as u32;
+        }
+        for selector in weak.into_iter().filter(|selector| !unmended.contains(selector)) {
             top.add(Subject::ContrastExempt, Item { selector, ..Item::default() });
         }
-        Ok(())
     }
 }
 
@@ -139,7 +160,9 @@ async fn operate(scene: &Scene<'_>, switch: &Item, texts: &[Vec<String>]) -> Res
         return Ok(None);
     }
     let mut measures = vec![top.still_weak(texts).await?];
-    let Some(settings) = top.settings_revealed().await?.filter(|found| found.len() <= MAX_SETTINGS) else { return Ok(None) };
+    let Some(settings) = top.settings_revealed().await?.filter(|found| found.len() <= MAX_SETTINGS) else {
+        return Ok(None);
+    };
     // One button may go through several themes.
     let is_cycle = settings.is_empty() && measures[0].colours != at_rest.colours;
     let presses = if is_cycle { vec![id; MAX_SETTINGS] } else { settings.clone() };

@@ -176,10 +176,13 @@ impl<'a> Explorer<'a> {
         if self.surveyor.choice.is_audit {
             self.allow(1);
             // What cannot be tried stays a question.
-            let _ = by(self.end, self.try_contrast_switches()).await;
+            let operated = by(self.end, self.try_contrast_switches()).await.ok().flatten();
             self.allow(1);
             if let Err(error) = Box::pin(self.on_phone()).await {
                 self.fail("The page could not be scanned on a phone", &error);
+            }
+            if let Some(operated) = operated {
+                self.discount(operated);
             }
         }
     }

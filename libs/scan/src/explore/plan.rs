@@ -11,7 +11,8 @@ use crate::act::Control;
 /// Of the widgets in a gap's message.
 const MAX_NAMED: usize = 6;
 /// What cannot be told of content that is in the document but hidden. An audit has read its markup.
-const NEED_SIGHT: [&str; 4] = ["color-contrast", "advanced/text-contrast", "advanced/css-focus-visible", "rgaa/legibility"];
+const NEED_SIGHT: [&str; 4] =
+    ["color-contrast", "advanced/text-contrast", "advanced/css-focus-visible", "rgaa/legibility"];
 
 #[derive(Clone)]
 pub struct Job {

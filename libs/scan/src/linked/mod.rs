@@ -84,7 +84,8 @@ impl Follower<'_> {
         let is_file = not_a_page(url).is_some();
         let is_own = is_same_site(url, &self.page);
         let mut links = self.links.iter().filter(|link| link.url == url.as_str()).peekable();
-        let acts = |link: &Link| crawl::Link { names: &link.names, guard: link.guard, ..crawl::Link::bare(url) }.may_act();
+        let acts =
+            |link: &Link| crawl::Link { names: &link.names, guard: link.guard, ..crawl::Link::bare(url) }.may_act();
         let is_inert = links.peek().is_some() && !links.any(acts) && secrets_in(url.as_str()).is_empty();
         is_inert && matches!(url.scheme(), "http" | "https") && (is_file || (is_own && !self.is_private))
     }
@@ -99,7 +100,8 @@ impl Follower<'_> {
                 tab
             }
         };
-        let may_be_pdf = |kind: &str| kind.is_empty() || ["pdf", "octet-stream", "download"].iter().any(|part| kind.contains(part));
+        let may_be_pdf =
+            |kind: &str| kind.is_empty() || ["pdf", "octet-stream", "download"].iter().any(|part| kind.contains(part));
         // After a failure or a time-out, the next link gets another tab.
         let download = tab.download_if(url.as_str(), MAX_FILE_BYTES, may_be_pdf).await.ok()?;
         self.tab = Some(tab);

@@ -74,7 +74,8 @@ impl<'a> Placer<'a> {
     pub async fn place_new(&mut self, response: &mut AnalyzeResponse, deadline: Instant) -> Result<()> {
         let (scene, AnalyzeResponse { issues, guided_tests, observed, texts, messages, .. }) = (self.scene, response);
         let guided = guided_tests.values_mut().flat_map(|test| &mut test.issues);
-        let judged = observed.iter_mut().flat_map(|observed| &mut observed.findings).filter(|it| !it.selector.is_empty());
+        let judged =
+            observed.iter_mut().flat_map(|observed| &mut observed.findings).filter(|it| !it.selector.is_empty());
         let mut by_frame: Vec<Vec<&mut Issue>> = scene.frames.iter().map(|_| Vec::new()).collect();
         for issue in issues.iter_mut().chain(guided).chain(judged).filter(|issue| issue.context.is_none()) {
             issue.context = Some(Context::default());

@@ -83,7 +83,10 @@ pub async fn take(cx: &mut Context<'_>) -> Result<Outcome> {
     let exempted = exempted.iter().map(|(name, _)| Item::note([("name", name)])).collect();
     add_to_top(
         cx,
-        [Listing::counted(Subject::TopLanguageConfirmed, is_confirmed.into()), Listing::of(Subject::TopExempted, exempted)],
+        [
+            Listing::counted(Subject::TopLanguageConfirmed, is_confirmed.into()),
+            Listing::of(Subject::TopExempted, exempted),
+        ],
     );
     add_to_top(cx, of_tree(&scene.top().world.accessibility_tree(None).await?));
     Ok(outcome)

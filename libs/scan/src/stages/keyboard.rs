@@ -146,8 +146,14 @@ fn tab_order(walk: &Walk, elements: &HashMap<Spot, Element>, focus: Option<&Focu
         let focus = is_visible.map_or("", |is_visible| if *is_visible { "visible" } else { "invisible" });
         let role = role.as_deref().unwrap_or_default();
         let hidden = if stop.is_hidden { "true" } else { "" };
-        let facts =
-            [("position", &*position.to_string()), ("role", role), ("name", name), ("focus", focus), ("hidden", hidden), ("at", &at)];
+        let facts = [
+            ("position", &*position.to_string()),
+            ("role", role),
+            ("name", name),
+            ("focus", focus),
+            ("hidden", hidden),
+            ("at", &at),
+        ];
         Item { selector: selector.clone(), ..Item::note(facts) }
     };
     Listing::of(Subject::TabOrder, walk.stops.iter().zip(1..).map(item).collect())

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use a11yfarm_browser::{Area, Result};
-use a11yfarm_proto::{AnalyzeResponse, FrameInventory, Issue, Item, NoPicture, Observation, Rect, Screenshot, View, ViewKind};
+use a11yfarm_proto::{
+    AnalyzeResponse, FrameInventory, Issue, Item, NoPicture, Observation, Rect, Screenshot, View, ViewKind,
+};
 use tokio::time::Instant;
 
 use super::context::{Context, Outcome};
@@ -128,7 +130,8 @@ async fn places_within(scene: &Scene<'_>, selectors: Vec<&[String]>, pictured: A
     let mut places = vec![Err(NoPicture::Gone); selectors.len()];
     for (at, frame) in scene.frames.iter().enumerate() {
         let own = selectors.iter().map(|selector| scene.frame_of(selector)).zip(&mut places);
-        let (paths, own): (Vec<_>, Vec<_>) = own.filter(|((of, _), _)| *of == at).map(|((_, path), place)| (path, place)).unzip();
+        let (paths, own): (Vec<_>, Vec<_>) =
+            own.filter(|((of, _), _)| *of == at).map(|((_, path), place)| (path, place)).unzip();
         if own.is_empty() {
             continue;
         }

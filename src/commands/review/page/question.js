@@ -236,7 +236,11 @@ function criteriaPart(state, { criteria, seldom = [] }) {
   );
   return section(
     words.criteria,
-    criteria.length > 0 && list(criteria.map((id) => criterionLabel(state, id)), "stack"),
+    criteria.length > 0 &&
+      list(
+        criteria.map((id) => criterionLabel(state, id)),
+        "stack",
+      ),
     boxes.length > 0 &&
       el("fieldset", {}, el("legend", {}, words.seldom), el("p", { class: "quiet" }, words.seldomMeans), boxes),
   );

@@ -17,7 +17,9 @@ pub fn anchor(group: &FaultGroup) -> String {
 pub fn faults(audit: &PreAudit, locale: Locale) -> Markup {
     let groups = audit.fault_groups();
     let on_pages = groups.iter().flat_map(|group| &group.pages);
-    let wanted = on_pages.flat_map(|(number, fault)| fault.elements.iter().take(MAX_PICTURES).filter_map(move |item| Some((number - 1, item.rect?))));
+    let wanted = on_pages.flat_map(|(number, fault)| {
+        fault.elements.iter().take(MAX_PICTURES).filter_map(move |item| Some((number - 1, item.rect?)))
+    });
     let crops = audit.pictures.crops(wanted);
     let element = |number: usize, item: &Item| {
         let place = words::capitalised(&facts::place(item, true, locale));

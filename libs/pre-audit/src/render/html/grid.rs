@@ -64,7 +64,9 @@ pub fn details(audit: &PreAudit, questions: &[Shown], locale: Locale) -> Markup 
 
 fn grounds(number: usize, verdict: &Verdict, groups: &[FaultGroup], questions: &[Shown], locale: Locale) -> Markup {
     let id = verdict.id;
-    let bears = |it: &&Shown| it.is_open && it.pages.contains(&number) && it.criteria.iter().chain(&it.seldom).any(|own| *own == id);
+    let bears = |it: &&Shown| {
+        it.is_open && it.pages.contains(&number) && it.criteria.iter().chain(&it.seldom).any(|own| *own == id)
+    };
     let open: Vec<_> = questions.iter().filter(bears).filter(|_| verdict.status == Status::NotTested).collect();
     html! {
         dd { (verdict.reason.get(locale)) }

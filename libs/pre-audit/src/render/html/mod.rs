@@ -19,7 +19,11 @@ pub fn html(audit: &PreAudit, answers: &Progress, locale: Locale) -> String {
         ("pages", locale.pick("Pages", "Pages"), pages(audit, locale)),
         ("grid", locale.pick("Critères par page", "Criteria by page"), grid::grid(audit, locale)),
         ("faults", locale.pick("Non-conformités", "Faults"), faults::faults(audit, locale)),
-        ("questions", locale.pick("Questions et réponses", "Questions and answers"), questions::questions(audit, &shown, locale)),
+        (
+            "questions",
+            locale.pick("Questions et réponses", "Questions and answers"),
+            questions::questions(audit, &shown, locale),
+        ),
         ("settled", locale.pick("Détail des critères", "Criteria in detail"), grid::details(audit, &shown, locale)),
     ];
     let sections = &sections[..if audit.pages.is_empty() { 1 } else { sections.len() }];

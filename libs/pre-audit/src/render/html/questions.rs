@@ -14,7 +14,8 @@ use crate::{
 const MAX_PICTURES: usize = 6;
 
 pub fn questions(audit: &PreAudit, questions: &[Shown], locale: Locale) -> Markup {
-    let wanted = questions.iter().flat_map(|question| question.elements.iter().filter_map(|it| it.picture).take(MAX_PICTURES));
+    let wanted =
+        questions.iter().flat_map(|question| question.elements.iter().filter_map(|it| it.picture).take(MAX_PICTURES));
     let crops = audit.pictures.crops(wanted);
     html! { @for theme in Theme::all() {
         @let own: Vec<_> = questions.iter().filter(|question| question.theme == theme.key).collect();
