@@ -5,6 +5,7 @@ import { after, before, test } from "node:test";
 import { Harness, listen } from "./harness.mjs";
 
 const PALE = '<p style="color: #bbb">Piscine municipale</p>';
+const MENDS = `onclick="document.querySelector('p').style.color = '#000'"`;
 const MENU = '<a href="/a.html">Horaires</a> <a href="/b.html">Tarifs</a>';
 const FIELD = '<label for="town">Ville</label> <input id="town">';
 
@@ -12,9 +13,10 @@ const FIELD = '<label for="town">Ville</label> <input id="town">';
 const CASES = [
   ["a link to themes is no contrast switch", "3.2", "NOT_COMPLIANT", `<a href="/themes.html">Nos thèmes</a>${PALE}`],
   ["nor is a menu of themes", "3.2", "NOT_COMPLIANT", `<nav><button aria-expanded="false">Thèmes</button></nav>${PALE}`],
-  ["a button for the display may be one", "3.2", "NOT_TESTED", `<button>Paramètres d’affichage</button>${PALE}`],
+  ["a button for the display may be one", "3.2", "NOT_TESTED", `<button ${MENDS}>Paramètres d’affichage</button>${PALE}`],
   ["so may a link to a contrasted version", "3.2", "NOT_TESTED", `<a href="/c.html">Version contrastée</a>${PALE}`],
-  ["so may a button that we cannot read", "3.2", "NOT_TESTED", `<button>Tumma tila</button>${PALE}`, "fi"],
+  ["so may a button that we cannot read", "3.2", "NOT_TESTED", `<button ${MENDS}>Tumma tila</button>${PALE}`, "fi"],
+  ["but not one that does nothing", "3.2", "NOT_COMPLIANT", `<button>Paramètres d’affichage</button>${PALE}`],
   ["a link to # is no skip link", "12.7", "NOT_COMPLIANT", `<nav><a href="#">Contact</a> ${MENU}</nav>`],
   ["unless we cannot read it", "12.7", "NOT_TESTED", `<nav><a href="#">Siirry sisältöön</a> ${MENU}</nav>`, "fi"],
   ["a button outside a form may send it", "11.9", "NOT_TESTED", `<form>${FIELD}</form><button>Envoyer</button>`],

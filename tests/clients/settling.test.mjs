@@ -11,6 +11,7 @@ const MENU = '<nav role="navigation"><a href="/a.html">Horaires</a> <a href="/b.
 const SEARCH = '<form role="search"><input type="search" title="Rechercher"> <button>Rechercher</button></form>';
 const GRID = "<table><caption>Tarifs</caption><tr><th>Public<th>Prix<tr><td>Adulte<td>4 €<tr><td>Enfant<td>2 €</table>";
 const PALE = "<style>.pale { color: #bbb } .strong .pale { color: #000 }</style><p class=pale>Piscine municipale</p>";
+const THEME = `<input type="radio" id="r" onclick="document.body.style.background = '#eef'"> <label for="r">Thème clair</label>`;
 const main = (content) => `<main role="main" id="contenu" tabindex="-1"><h1>Mairie</h1>${content}</main>`;
 const whole = (header, content = PROSE) =>
   `<header role="banner">${header}</header>${main(content)}<footer role="contentinfo">Mairie, 2026</footer>`;
@@ -106,6 +107,12 @@ const PAGES = [
     "one that leaves it pale",
     main(`<style>.blue { background: #eef }</style>${contrastSwitch("blue")}${PALE}`),
     { 3.2: NC },
+  ],
+  ["a choice of themes in a dialog, none of which mends it", main(inDialog(THEME) + PALE), { 3.2: NC }],
+  [
+    "a second switch that was never shown",
+    main(`${contrastSwitch("blue")}<div hidden><button>Mode sombre</button></div>${PALE}`),
+    { 3.2: NT },
   ],
   ["a link that serves a page", main('<a href="/42">Budget</a>'), { 13.3: NA }],
   ["one that serves a file", main('<a href="/file/42">Budget</a>'), { 13.3: NT }],

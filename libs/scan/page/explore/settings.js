@@ -4,7 +4,7 @@ import { finishAnimations } from "../act/time.js";
 import { BUTTONS, looksLikeClosing } from "../dom/controls.js";
 import { inOneLook } from "../dom/look.js";
 import { styleOf } from "../dom/style.js";
-import { lineage } from "../dom/tree.js";
+import { holds, lineage } from "../dom/tree.js";
 import { surfaceOf } from "../dom/visibility.js";
 import { idOf, select } from "../elements.js";
 import { contrastNow } from "../stages/keyboard.js";
@@ -25,6 +25,13 @@ export function settingsRevealed() {
     const inner = currentTrial().revealed.flatMap((root) => [...root.querySelectorAll(`${CHOICES}, ${BUTTONS}`)]);
     return inner.filter((one) => surfaceOf(one) && !looksLikeClosing(one)).map(idOf);
   });
+}
+
+/** Those that the last press did not reveal. @param {string[][]} paths */
+export function notRevealed(paths) {
+  const isRevealed = (/** @type {Element | null | undefined} */ one) =>
+    one && currentTrial().revealed.some((root) => holds(root, one));
+  return paths.filter((path) => !isRevealed(select(path)));
 }
 
 /**

@@ -1,6 +1,6 @@
 // What scripts may do, and the controls that may undo a fault.
 
-import { BUTTONS, LINKS, byRole } from "../dom/controls.js";
+import { BUTTONS, LINKS, byRole, drivenBy } from "../dom/controls.js";
 import { isInListedLanguage } from "../dom/language.js";
 import { attributeOf, eventsHeard, everywhere, hasScripts, holdersSaying, scriptsWith } from "../dom/markup.js";
 import { MENUS, addressOf, staysInPage, targetOf } from "../dom/navigation.js";
@@ -100,7 +100,12 @@ function maySwitchContrast(control) {
 export function* listWaysOut() {
   const controls = everywhere(`${LINKS}, ${BUTTONS}, select, label, summary, [role=switch]`);
   const mayPause = (/** @type {Element} */ control) => PAUSING_WORDS.test(cluesOf(control)) || isUnreadable(control);
-  yield list("contrast-switches", controls.filter(maySwitchContrast), (control) => ({
+  const switches = controls.filter(maySwitchContrast);
+  // Whatever its own name, what opens a choice of themes leads to them.
+  const choices = switches.filter((one) => one.matches("label"));
+  const opensChoices = (/** @type {Element} */ control) =>
+    drivenBy(control).some((panel) => !panel.contains(control) && choices.some((choice) => panel.contains(choice)));
+  yield list("contrast-switches", [...new Set([...switches, ...controls.filter(opensChoices)])], (control) => ({
     ...nameFacts(control),
     href: !staysInPage(control) && control.getAttribute("href"),
   }));

@@ -38,6 +38,7 @@ calls! {
     last_reaction = "lastReaction"() -> ListedItem;
     settings_revealed = "settingsRevealed"() -> Option<Vec<usize>>;
     still_weak = "stillWeak"(paths: &[Vec<String>]) -> Measure;
+    not_revealed = "notRevealed"(paths: &[Vec<String>]) -> Vec<Vec<String>>;
     content_in_sight = "contentInSight"() -> String;
 }
 
@@ -112,11 +113,13 @@ impl Explorer<'_> {
     /// Operates each control that may change the colours. None unless every setting was tried.
     pub(super) async fn try_contrast_switches(&mut self) -> Result<Option<Operated>> {
         let (weak, switches) = (self.weak_texts(), self.items(Subject::ContrastSwitches));
-        // What is hidden lies in a panel that another of them opens, or is the same control for a phone.
-        let shown: Vec<_> = switches.iter().filter(|switch| switch.fact("hidden").is_empty()).collect();
-        if weak.is_empty() || shown.is_empty() || switches.len() > MAX_SWITCHES {
+        let (shown, mut hidden): (Vec<_>, Vec<_>) = switches.iter().partition(|it| it.fact("hidden").is_empty());
+        if weak.is_empty() || shown.is_empty() || shown.len() > MAX_SWITCHES {
             return Ok(None);
         }
+        // The same control is often there again for a phone.
+        hidden.retain(|one| shown.iter().all(|other| other.fact("name") != one.fact("name")));
+        let mut unrevealed: Vec<_> = hidden.iter().map(|switch| switch.selector.clone()).collect();
         let mut stay_weak = vec![true; weak.len()];
         for switch in shown {
             let tab = self.fresh_tab().await?;
@@ -125,6 +128,10 @@ impl Explorer<'_> {
             for measure in measures {
                 stay_weak.iter_mut().zip(measure.are_weak).for_each(|(stays, is_weak)| *stays &= is_weak);
             }
+            unrevealed = scene.top().not_revealed(&unrevealed).await?;
+        }
+        if !unrevealed.is_empty() {
+            return Ok(None);
         }
         let unmended = weak.into_iter().zip(stay_weak).filter_map(|(selector, stays)| stays.then_some(selector));
         Ok(Some(Operated { switches, unmended: unmended.collect() }))
