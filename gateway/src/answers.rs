@@ -12,14 +12,19 @@ use a11yfarm_rgaa::{Locale, judge::Author};
 use crate::{Caller, Listener, ara::failure, export::aside, judged::Judged};
 
 impl Caller {
-    /// That job, or the latest pre-audit of that Ara audit. With an audit, what people have entered there is read too.
-    pub async fn open_pre_audit(&self, job_id: Option<&str>, id: Option<&EditId>) -> Result<Judged> {
+    /// That job, or the latest pre-audit of that Ara audit. Ara is not asked.
+    pub(crate) async fn find_pre_audit(&self, job_id: Option<&str>, id: Option<&EditId>) -> Result<Judged> {
         let job = match (job_id, id) {
             (Some(job_id), _) => self.api.job(job_id).await?,
             (None, Some(id)) => self.pre_audit_of(id).await?,
             (None, None) => return Err(Failure::invalid("uniqueId", "give the Ara audit's id, or jobId")),
         };
-        let mut judged = self.judge(job).await?;
+        self.judge(job).await
+    }
+
+    /// The same, with what people have entered in that audit.
+    pub async fn open_pre_audit(&self, job_id: Option<&str>, id: Option<&EditId>) -> Result<Judged> {
+        let mut judged = self.find_pre_audit(job_id, id).await?;
         if let Some(id) = id {
             self.read_entered(&mut judged, id).await?;
         }

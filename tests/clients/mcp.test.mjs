@@ -42,7 +42,7 @@ for (const revision of REVISIONS) {
           assert.equal(typeof annotations?.openWorldHint, "boolean", name);
           assert.equal(inputSchema.type, "object", name);
           // The Ara tools answer in text, as those of ara-rgaa-mcp do, and so does read_page. Two others may answer with pictures.
-          assert.equal(outputSchema?.type, /audit|rgaa|statement|report|csv|auth|analyze|questions|read_page/.test(name) && name !== "pre_audit" ? undefined : "object", name);
+          assert.equal(outputSchema?.type, /audit|rgaa|statement|report|csv|auth|analyze|questions|read_page/.test(name) && !["pre_audit", "answer_questions"].includes(name) ? undefined : "object", name);
         }
         const tools = Object.fromEntries(mcp.tools.map((tool) => [tool.name, tool]));
         assert.deepEqual(tools.analyze.inputSchema.required, ["url"]);

@@ -156,7 +156,8 @@ it("adopts and cleans an audit that has version 1 marks", patience, async (test)
   edit(held(rig, id, "Accueil", "5.4"), { status: "NOT_TESTED" });
   const failures = () => statuses(rig, id).map((status) => status === "NOT_COMPLIANT");
   const before = failures();
-  const itemCounts = () => resultsOf(rig, id).map(({ notCompliantItems }) => notCompliantItems.length);
+  const isFault = ({ title }) => title !== "Voir les éléments transverses";
+  const itemCounts = () => resultsOf(rig, id).map(({ notCompliantItems }) => notCompliantItems.filter(isFault).length);
   const itemsBefore = itemCounts();
 
   faults.delete("frame");
@@ -166,6 +167,7 @@ it("adopts and cleans an audit that has version 1 marks", patience, async (test)
   assertOnlyForTheClient(rig, id);
   assert.deepEqual(failures(), before);
   assert.deepEqual(itemCounts(), itemsBefore, "a fault that version 1 wrote gets no second item");
+  assert.deepEqual(held(rig, id, "Contact", "1.1").notCompliantItems, [], "an item that only pointed elsewhere is gone");
   assert.match(held(rig, id, "Contact", "11.1").notCompliantItems[0].comment, /Vu avec l’équipe/);
 
   faults.clear();

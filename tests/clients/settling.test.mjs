@@ -12,6 +12,7 @@ const SEARCH = '<form role="search"><input type="search" title="Rechercher"> <bu
 const GRID = "<table><caption>Tarifs</caption><tr><th>Public<th>Prix<tr><td>Adulte<td>4 €<tr><td>Enfant<td>2 €</table>";
 const PALE = "<style>.pale { color: #bbb } .strong .pale { color: #000 }</style><p class=pale>Piscine municipale</p>";
 const THEME = `<input type="radio" id="r" onclick="document.body.style.background = '#eef'"> <label for="r">Thème clair</label>`;
+const ONE_LINE = "display: block; white-space: nowrap; overflow: hidden";
 const main = (content) => `<main role="main" id="contenu" tabindex="-1"><h1>Mairie</h1>${content}</main>`;
 const whole = (header, content = PROSE) =>
   `<header role="banner">${header}</header>${main(content)}<footer role="contentinfo">Mairie, 2026</footer>`;
@@ -42,6 +43,10 @@ const PAGES = [
   ],
   ["a list inside a span", main("<span><ul><li>Lundi</li></ul></span>"), { 8.2: NC }],
   ["a source that the parser repairs", main("<p><b><i>Lundi</b></i></p>"), { 8.2: NT }],
+  ["an attribute that HTML does not have", main("<p v-cloak>Lundi</p>"), { 8.2: NT }],
+  ["an address with a space", main('<a href="/les tarifs.html">Tarifs</a>'), { 8.2: NT }],
+  ["a line that is cut, and more so when spaced", main(`<div style="${ONE_LINE}">${PROSE}</div>`), { 10.12: NT }],
+  ["the same as a link to the whole", main(`<a href="/a.html" style="${ONE_LINE}">${PROSE}</a>`), { 10.12: C }],
   ["too few words to tell the language", main("<p>Taxi</p>"), { 8.4: NT }],
   ["content outside the zones", `${whole("Mairie")}<div>Partenaires de la ville</div>`, { 9.2: NT, 12.6: NT }],
   ["a table without headers", main("<table><tr><td>Menu<td>Texte</table>"), { 5.3: NT }],

@@ -5,6 +5,7 @@ use std::{io::Write, path::PathBuf};
 use a11yfarm_pre_audit::{
     Summary,
     render::{Deliverable, Statement},
+    sample::Sample,
     sync::Outcome,
 };
 use a11yfarm_proto::{
@@ -56,6 +57,17 @@ pub struct ProposeSample {
     locale: Option<String>,
     /// Awaits an earlier crawl.
     job_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Proposed {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pending: Option<&'static str>,
+    #[serde(flatten)]
+    sample: Option<Sample>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -210,12 +222,11 @@ pub async fn propose_sample(
         None => caller.start_sampling(given.url, site, options).await?,
     };
     let Ok(job) = timeout(PATIENCE, call.follow(|job| progress.pages(job))).await else {
-        return Ok(reply::json(
-            &json!({ "jobId": call.detach(), "pending": "The crawl goes on. Call again with this jobId." }),
-            detail,
-        ));
+        let pending = Some("The crawl goes on. Call again with this jobId.");
+        return Ok(reply::json(&Proposed { job_id: Some(call.detach()), pending, sample: None }, detail));
     };
-    Ok(reply::json(&caller.sample(&job?, locale).await?, detail))
+    let sample = Some(caller.sample(&job?, locale).await?);
+    Ok(reply::json(&Proposed { job_id: None, pending: None, sample }, detail))
 }
 
 pub async fn export(caller: &Caller, request: ExportAudit, detail: Detail) -> Result<CallToolResult> {

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     Caller,
     export::aside,
+    judged::Judged,
     pre_audit::{edit_id, locale},
     validate::ensure,
 };
@@ -109,14 +110,27 @@ fn refused(why: String) -> Failure {
 }
 
 pub async fn list(caller: &Caller, request: ListOpenQuestions, detail: Detail) -> Result<CallToolResult> {
+    let id = edit_id("uniqueId", request.unique_id.as_deref())?;
+    let mut judged = caller.find_pre_audit(request.job_id.as_deref(), id.as_ref()).await?;
+    let unread = match &id {
+        Some(id) => caller.read_entered(&mut judged, id).await.err(),
+        None => None,
+    };
+    let mut reply = listing(&judged, request, detail).await?;
+    // The questions are our own, so they can be read while Ara is away.
+    let warning = |failure: Failure| format!("Results that are set in Ara may still be listed: {}", failure.message);
+    reply.content.extend(unread.map(warning).map(ContentBlock::text));
+    Ok(reply)
+}
+
+async fn listing(judged: &Judged, request: ListOpenQuestions, detail: Detail) -> Result<CallToolResult> {
     let ListOpenQuestions { question, criterion, view, page_size, page_token, .. } = request;
     let by = request.by.as_deref().map_or(Ok(By::Page), |by| one_of("by", by))?;
-    let (id, locale) = (edit_id("uniqueId", request.unique_id.as_deref())?, locale(request.locale.as_deref())?);
+    let locale = locale(request.locale.as_deref())?;
     let page = request.page.map(|page| match page {
         PageName::Text(text) => text,
         PageName::Number(number) => number.to_string(),
     });
-    let judged = caller.open_pre_audit(request.job_id.as_deref(), id.as_ref()).await?;
     if let Some(view) = view {
         let page = page.ok_or_else(|| Failure::invalid("page", "is required with view"))?;
         return dossier(&judged.audit, &page, &view, detail).await;

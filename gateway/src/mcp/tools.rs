@@ -143,7 +143,7 @@ static SCAN: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 static AUDIT: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let changes = || ToolAnnotations::new().read_only(false).destructive(true);
     let analyze = SCAN.iter().find(|tool| tool.name == "analyze").expect("one of the scan's tools");
-    let propose_sample = tool_with_pictures::<audit::ProposeSample>(
+    let propose_sample = tool::<audit::ProposeSample, audit::Proposed>(
         "propose_sample",
         "Propose the sample of an RGAA audit",
         "Crawls a site and proposes its sample, each page with its reason: the mandatory pages, one for each template \

@@ -92,6 +92,12 @@ pub fn zone(item: &Item, may_quote: bool, locale: Locale) -> Option<String> {
     Some(if may_quote && !name.is_empty() { format!("{zone} {}", quoted(name, locale)) } else { zone.to_owned() })
 }
 
+/// What a field shows while it is empty. The text near a field is often that of the next.
+fn hint_of(item: &Item) -> Option<&str> {
+    let (_, rest) = item.html.split_once(" placeholder=\"").filter(|_| ["input", "textarea"].contains(&tag(item)))?;
+    rest.split_once('"').map(|(hint, _)| hint).filter(|hint| !hint.is_empty())
+}
+
 /// Such as « dans le pied de page, le lien « Facebook » ».
 pub fn place(item: &Item, may_quote: bool, locale: Locale) -> String {
     let quote = |key: &str| {
@@ -102,6 +108,8 @@ pub fn place(item: &Item, may_quote: bool, locale: Locale) -> String {
     let own_text = item.html.contains(&String::from_iter(item.fact("near").chars().take(OPENING_CHARACTERS)));
     if let Some(name) = ["name", "alternative", "label", "title", "legend", "text"].into_iter().find_map(quote) {
         what = format!("{what} {name}");
+    } else if let Some(hint) = hint_of(item).filter(|_| may_quote) {
+        what = format!("{what} {}", quoted(&one_line(hint, MAX_NAME_CHARACTERS), locale));
     } else if let Some(near) = quote("near") {
         what = format!("{what} {}{near}", if own_text { "" } else { locale.pick("près de ", "near ") });
     } else if let Some(target) = quote("href") {

@@ -58,6 +58,17 @@ pub fn and_more(count: usize, locale: Locale) -> String {
     locale.pick(format!("… et {count} de plus"), format!("… and {count} more"))
 }
 
+/// A note or an error of the scan, which may start with its page's address, and the language that it could be put in.
+pub fn message(english: &str, locale: Locale) -> (String, Locale) {
+    let about_a_page = english.split_once(": ").filter(|(url, _)| url.starts_with("http"));
+    let (url, text) = about_a_page.unwrap_or(("", english));
+    match a11yfarm_report::french(text).filter(|_| locale == Locale::Fr) {
+        Some(french) if url.is_empty() => (french, locale),
+        Some(french) => (format!("{url}\u{a0}: {french}"), locale),
+        None => (english.to_owned(), Locale::En),
+    }
+}
+
 pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

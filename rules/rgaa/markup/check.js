@@ -11,6 +11,8 @@ export default function* () {
     const twins = groupBy(root.querySelectorAll("[id]:not([id=''])"), (element) => idFacts(element).id);
     for (const [, ...later] of twins) yield* allFail(later, "id-repeated", idFacts);
   }
+  const isMalformed = (/** @type {Element} */ element) => /^$|[ \t\n\f\r]/.test(idFacts(element).id ?? "");
+  yield* allFail(all("[id]").filter(isMalformed), "id-malformed", idFacts);
   yield* allFail(all("body *").filter(isMisnested), "nesting-invalid", (element) => ({
     parent: element.parentElement?.localName,
   }));

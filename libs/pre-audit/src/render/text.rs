@@ -117,10 +117,11 @@ impl Report<'_> {
         }
         for page in &self.audit.unscanned {
             let label = self.paint(RED, self.locale.pick("non analysée", "not scanned"));
-            let cause = plain(&format!("{} ({})", page.message, page.code));
+            let cause = plain(&format!("{} ({})", words::message(&page.message, self.locale).0, page.code));
             lines.push(format!("{label} {}\n    {cause}", named(&page.name, &page.url)));
         }
-        lines.extend(self.audit.messages.iter().map(|message| format!("{note} {}", plain(message))));
+        let messages = self.audit.messages.iter().map(|english| words::message(english, self.locale).0);
+        lines.extend(messages.map(|message| format!("{note} {}", plain(&message))));
         lines
     }
 

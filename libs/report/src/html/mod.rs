@@ -6,7 +6,6 @@ mod data;
 mod filters;
 mod findings;
 mod fixes;
-mod french;
 mod overview;
 mod templates;
 mod view;

@@ -5,7 +5,7 @@ use a11yfarm_proto::{Issue, Locale};
 use maud::{Markup, Render, html};
 use serde::Serialize;
 
-use super::french::french;
+use crate::french;
 use crate::{
     Report,
     report::{Group, Standing},

@@ -4,7 +4,7 @@ import { outerOverflowBox, overflowBoxOf } from "./clipping.js";
 import { remembered } from "./look.js";
 import { fontSizeOf, lineBoxesOf, styleOf } from "./style.js";
 import { holderOf, passages } from "./text.js";
-import { lineage } from "./tree.js";
+import { lineage, within } from "./tree.js";
 import { isSeen } from "./visibility.js";
 
 /** @typedef {{ left: number, right: number, top: number, bottom: number }} Edges */
@@ -44,15 +44,19 @@ const leavesSideways = (ink, box, slack) => ink.left < box.left - slack || ink.r
 /** @param {Edges} ink @param {Edges} box */
 const leavesUpOrDown = (ink, box) => ink.top < box.top - 1 || ink.bottom > box.bottom + 1;
 
-/** Whether part of it lies where no scrolling leads. @param {Element} holder @param {Edges} ink */
-function isCut(holder, ink) {
+/** @param {Edges} ink @param {Edges} box */
+const shareOutside = (ink, box) =>
+  Math.min(1, (Math.max(0, box.left - ink.left) + Math.max(0, ink.right - box.right)) / (ink.right - ink.left));
+
+/** The share of a line that lies where no scrolling leads. @param {Element} holder @param {Edges} ink */
+function shareCut(holder, ink) {
   let [mayCutX, mayCutY] = [true, true];
   for (let box = overflowBoxOf(holder); box; box = outerOverflowBox(box)) {
     const [edges, { overflowX, overflowY }] = [box.getBoundingClientRect(), styleOf(box)];
     mayCutX &&= !/auto|scroll/.test(overflowX);
     mayCutY &&= !/auto|scroll/.test(overflowY);
-    if (mayCutX && overflowX !== "visible" && leavesSideways(ink, edges, 1)) return true;
-    if (mayCutY && overflowY !== "visible" && leavesUpOrDown(ink, edges)) return true;
+    if (mayCutX && overflowX !== "visible" && leavesSideways(ink, edges, 1)) return shareOutside(ink, edges);
+    if (mayCutY && overflowY !== "visible" && leavesUpOrDown(ink, edges)) return 1;
   }
   const isFixed = lineage(holder).some((one) => styleOf(one).position === "fixed");
   const isLocked =
@@ -63,7 +67,8 @@ function isCut(holder, ink) {
     top: -scrollY,
     bottom: isFixed ? innerHeight : Infinity,
   };
-  return (mayCutX && leavesSideways(ink, view, 1)) || (mayCutY && leavesUpOrDown(ink, view));
+  if (mayCutY && leavesUpOrDown(ink, view)) return 1;
+  return mayCutX && leavesSideways(ink, view, 1) ? shareOutside(ink, view) : 0;
 }
 
 /** @param {Element} holder @param {Edges} ink */
@@ -98,19 +103,23 @@ export function troublesOf(nodes) {
     }
     return isOverlapped;
   }
-  /** @param {Text} node @param {Edges} ink @returns {Trouble["kind"] | undefined} */
+  /** @param {Text} node @param {Edges} ink @returns {Trouble | undefined} */
   function troubleOf(node, ink) {
-    const isOverlapped = overlaps(node, ink);
-    if (isCut(holderOf(node), ink)) return "cut";
-    if (isOverlapped) return "overlaps";
-    return spills(holderOf(node), ink) ? "spills" : undefined;
+    const [holder, isOverlapped] = [holderOf(node), overlaps(node, ink)];
+    const cut = shareCut(holder, ink);
+    // A teaser leads to its whole text, however early it is cut.
+    if (cut > 0) return { kind: "cut", share: within(holder, "a[href]") ? 1 : cut };
+    if (isOverlapped) return { kind: "overlaps", share: 1 };
+    return spills(holder, ink) ? { kind: "spills", share: 1 } : undefined;
   }
   for (const node of nodes) {
     const lines = lineBoxesOf(node).filter(({ width }) => width > 2);
     const length = lines.reduce((sum, { width }) => sum + width, 0);
     for (const line of lines) {
-      const kind = troubleOf(node, inkOf(line));
-      if (kind) troubles.set(node, { kind, share: (troubles.get(node)?.share ?? 0) + line.width / length });
+      const trouble = troubleOf(node, inkOf(line));
+      if (!trouble) continue;
+      const earlier = troubles.get(node)?.share ?? 0;
+      troubles.set(node, { ...trouble, share: earlier + (trouble.share * line.width) / length });
     }
   }
   return troubles;

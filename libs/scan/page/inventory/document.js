@@ -1,5 +1,6 @@
 // The document, and its text.
 
+import { hasDoubtfulAttribute } from "../dom/attributes.js";
 import { inOneLook } from "../dom/look.js";
 import {
   attributeOf,
@@ -50,7 +51,8 @@ export function* listDocument({ headers }) {
   yield count("top-html", /html/.test(document.contentType));
   yield count("top-html5-possible", kindOfDoctype() !== "older");
   yield list("top-title", tidy(document.title) ? all("title:not(svg *)") : [], () => ({ title: document.title }));
-  yield count("nesting-unproven", kindOfDoctype() === "html5" ? all("body *").filter(isNestingUnproven).length : 1);
+  const isUnproven = (/** @type {Element} */ one) => isNestingUnproven(one) || hasDoubtfulAttribute(one);
+  yield count("markup-unproven", kindOfDoctype() === "html5" ? all("body *").filter(isUnproven).length : 1);
   yield count("refreshes", everywhere("meta[http-equiv=refresh i]").length + Number(Boolean(headers.refresh)));
 
   const declaring = everyElement().filter(languageCodeOf);

@@ -24,7 +24,7 @@ export type Subject =
   | "refreshes" | "contrast-switches" | "motion-controls" | "keyboard-hints"
   | "unread-styles" | "focus-styles" | "orientation-styles" | "css-reveals"
   | "hidden-content" | "may-move" | "links-in-text" | "links-in-text-not-underlined"
-  | "tables-maybe-layout" | "fields-not-for-search" | "fields-labelled-beside" | "nesting-unproven"
+  | "tables-maybe-layout" | "fields-not-for-search" | "fields-labelled-beside" | "markup-unproven"
   | "shown-texts" | "contrast-unproven" | "top-zones-unproven" | "top-landmarks-unproven"
   | "top-maybe-site-map" | "top-site-search" | "top-language-confirmed" | "top-focus-unproven"
   | "top-skip-links-working" | "top-keys-inert" | "top-phone-turns" | "colour-coded"

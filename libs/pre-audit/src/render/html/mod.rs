@@ -74,8 +74,12 @@ fn overview(audit: &PreAudit, locale: Locale) -> Markup {
             "This pre-audit describes each page in the state in which it was scanned. While questions are left, it \
              cannot support an accessibility statement.",
         )) } }
-        @for message in &audit.messages { p.caution { (message) } }
     }
+}
+
+fn message(english: &str, locale: Locale) -> Markup {
+    let (text, language) = words::message(english, locale);
+    html! { span lang=(language.as_str()) { (text) } }
 }
 
 /// Wide tables scroll on their own, which the keyboard must be able to do too.
@@ -110,7 +114,7 @@ fn pages(audit: &PreAudit, locale: Locale) -> Markup {
             ul { @for page in &audit.unscanned { li {
                 strong { bdi { (page.name) } }
                 p.address { (link(&page.url, &page.url)) }
-                p.caution { (page.message) " (" code { (page.code) } ")" }
+                p.caution { (message(&page.message, locale)) " (" code { (page.code) } ")" }
             } } }
         }
         @if !audit.exempt.is_empty() {
@@ -121,5 +125,9 @@ fn pages(audit: &PreAudit, locale: Locale) -> Markup {
                 bdi { (it.reason()) }
             } } }
         }
+        @if !audit.messages.is_empty() { details.card {
+            summary { (words::counted(audit.messages.len(), "note", "note", locale)) (locale.pick(" de l’analyse", " of the scan")) }
+            ul { @for english in &audit.messages { li { (message(english, locale)) } } }
+        } }
     }
 }

@@ -16,7 +16,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{(\w+)\}").
 
 /// The most particular first.
 static TABLE: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let table: BTreeMap<String, String> = toml::from_str(include_str!("../../data/french.toml")).expect("valid TOML");
+    let table: BTreeMap<String, String> = toml::from_str(include_str!("../data/french.toml")).expect("valid TOML");
     let entry = |(english, french): (&String, &String)| {
         let english = without_stop(english).to_owned();
         let literals = PLACEHOLDER.split(&english).map(String::from).collect();
