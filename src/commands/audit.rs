@@ -86,7 +86,7 @@ pub struct Measuring {
     #[arg(long, value_name = "NAME[: REASON]=CSS", value_parser = exemption)]
     derogate: Vec<Exemption>,
     /// Take up an earlier pre-audit instead of scanning again
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", conflicts_with_all = ["allow_status", "exempt", "derogate"])]
     job: Option<String>,
 }
 
@@ -191,6 +191,12 @@ async fn audit(client: &Client, request: &PreAuditRequest, format: Format) -> Re
 pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let (request, locale) = (arguments.request(settings)?, locale(arguments.locale.as_deref())?);
     arguments.output.as_deref().map(output::check_writable).transpose()?;
+    let ending = arguments.output.as_deref().and_then(|file| file.extension());
+    let is_workbook = ending.is_some_and(|ending| ending.eq_ignore_ascii_case("xlsx"));
+    ensure!(
+        !is_workbook || matches!(arguments.format, Format::Xlsx),
+        "--output names a spreadsheet: add --format xlsx"
+    );
     let client = Client::start(settings, &arguments.placement, Usage::default())?;
     let outcome = stop_signal()?.run_until_cancelled(Box::pin(audit(&client, &request, arguments.format))).await;
     client.close().await;

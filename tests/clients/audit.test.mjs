@@ -146,7 +146,9 @@ it("leaves no result untested once all is answered, and replaces nothing of a pe
   const statuses = ["1.1", "1.3", "1.5", "6.1"].map((id) => held(uniqueId, "Accueil", id).status);
   assert.deepEqual(statuses, ["COMPLIANT", "NOT_COMPLIANT", "NOT_APPLICABLE", "COMPLIANT"]);
   assert.match(held(uniqueId, "Accueil", "1.3").notCompliantItems[0].comment, /montre un pont.*centre\.svg/);
-  assert.equal(held(uniqueId, "Piscine municipale", "13.3").notCompliantItems[0].title, "Document PDF non balisé");
+  const [confirmed] = held(uniqueId, "Piscine municipale", "13.3").notCompliantItems;
+  assert.equal(confirmed.title, "Document PDF non balisé");
+  assert.match(confirmed.comment, /Correction/);
   assert.equal(held(uniqueId, "Contact", "12.8").notCompliantItems[0].title, "Le focus saute au message");
   const progress = await mcp.json("get_audit_progress", { uniqueId });
   assert.equal(progress.publiable, true);

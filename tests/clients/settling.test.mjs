@@ -50,6 +50,13 @@ const PAGES = [
   ["too few words to tell the language", main("<p>Taxi</p>"), { 8.4: NT }],
   ["content outside the zones", `${whole("Mairie")}<div>Partenaires de la ville</div>`, { 9.2: NT, 12.6: NT }],
   ["a table without headers", main("<table><tr><td>Menu<td>Texte</table>"), { 5.3: NT }],
+  [
+    "a table drawn with boxes",
+    main(
+      '<div style="display: grid; grid-template-columns: 8em 8em"><p>Public<p>Prix<p>Adulte<p>4 €<p>Enfant<p>2 €</div>',
+    ),
+    { 5.6: NT, 5.7: NT },
+  ],
   ["an image that may hold text", main('<img src="/image.svg" alt="" width="200" height="80">'), { 3.2: NT }],
   ["hidden text, whose contrast is unknown", main("<p hidden>Merci</p>"), { 3.2: NT }],
   [

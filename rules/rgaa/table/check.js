@@ -2,6 +2,7 @@ import { attributeOf, everywhere } from "#dom/markup.js";
 import {
   HEADER_CELLS,
   TABLES,
+  drawnTables,
   isLayoutTable,
   partsOfTable,
   shapeOf,
@@ -12,7 +13,7 @@ import {
 import { referenced } from "#dom/tree.js";
 import { isExposed } from "#dom/visibility.js";
 import { wordingOf } from "#dom/wording.js";
-import { allFail, cantTell, failed } from "#finding";
+import { allCantTell, allFail, cantTell, failed } from "#finding";
 /** @import { Check } from "#finding" */
 
 /** @param {HTMLTableElement} table */
@@ -34,6 +35,7 @@ function* judgeCells(table) {
 
 /** @type {Check} */
 export default function* () {
+  yield* allCantTell(drawnTables(), "table-drawn");
   for (const table of everywhere(TABLES)) {
     if (isLayoutTable(table)) continue;
     if (!tableTitleOf(table)) yield cantTell(table, "table-untitled", tableFacts(table));

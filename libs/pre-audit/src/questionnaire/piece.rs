@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use a11yfarm_proto::Subject;
-use a11yfarm_rgaa::judge::{Item, PageAudit, Verdict};
+use a11yfarm_rgaa::judge::{Item, PageAudit, Remedy, Verdict};
 use a11yfarm_rgaa::{CriterionId, Status, Text};
 use serde_json::json;
 use url::{Position, Url};
@@ -40,6 +40,7 @@ pub struct Piece {
     pub material: Vec<Item>,
     /// What a rule suspects, or what was not seen.
     pub sign: Option<Text>,
+    pub remedy: Option<Remedy>,
     pub bearings: Vec<Bearing>,
 }
 
@@ -131,7 +132,7 @@ fn lasting<'a>(theme: &'a Theme, item: &'a Item) -> serde_json::Value {
 impl<'a> Reader<'a> {
     fn piece(&self, theme: &'static Theme, item: &Item, bearings: Vec<Bearing>) -> Piece {
         let places = vec![(self.index, item.clone())];
-        Piece { theme, digest: String::new(), places, material: Vec::new(), sign: None, bearings }
+        Piece { theme, digest: String::new(), places, material: Vec::new(), sign: None, remedy: None, bearings }
     }
 
     fn bearing(&self, verdict: &Verdict, favourable: Status) -> Bearing {
@@ -203,7 +204,7 @@ impl<'a> Reader<'a> {
             let is_root = ["html", "body", "title"].contains(&tag(item));
             let identity = json!([question.sign, item.html, facts, is_root.then(|| self.page_identity())]);
             let piece = self.piece(Theme::named("suspicions"), item, vec![bearing]);
-            gathering.add(identity, Piece { sign: question.sign.clone(), ..piece });
+            gathering.add(identity, Piece { sign: question.sign.clone(), remedy: question.remedy.clone(), ..piece });
         }
     }
 

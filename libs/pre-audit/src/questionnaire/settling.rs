@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use a11yfarm_rgaa::judge::{Fault, Verdict};
+use a11yfarm_rgaa::judge::{Fault, Remedy, Verdict};
 use a11yfarm_rgaa::{CriterionId, Status, Text};
 
 use super::{
@@ -82,21 +82,27 @@ fn add_fault(faults: &mut Vec<Fault>, piece: &Piece, bearing: &Bearing, failing:
     let test = bearing.test.clone().unwrap_or_else(|| bearing.criterion.to_string());
     let as_written = |text: &str| Text::new(text, text);
     let place = faults.iter().position(|fault| fault.check == check).unwrap_or_else(|| {
+        let Remedy { fix, problem, rule } = piece.remedy.clone().unwrap_or_default();
         faults.push(Fault {
             test,
             check,
             title: as_written(&failing.title),
-            fix: failing.fix.as_deref().map(as_written).unwrap_or_default(),
+            fix: failing.fix.as_deref().map_or(fix, as_written),
             impact: failing.impact,
-            rule: None,
-            problem: note.map(as_written),
+            // The rule's example would not follow another fix.
+            rule: rule.filter(|_| failing.fix.is_none()),
+            problem: note.map(as_written).or(problem),
             is_quick_win: failing.quick_win,
             elements: Vec::new(),
             omitted: 0,
         });
         faults.len() - 1
     });
-    for (_, item) in piece.places.iter().filter(|(page, item)| *page == bearing.page && !item.selector.is_empty()) {
+    let on_page = piece.places.iter().filter(|(page, _)| *page == bearing.page).map(|(_, item)| item);
+    // A page that is judged by one element, such as its title, fails by that one.
+    let mut material = piece.material.iter().filter(|item| !item.selector.is_empty());
+    let sole = material.next().filter(|_| material.next().is_none());
+    for item in on_page.chain(sole).filter(|item| !item.selector.is_empty()) {
         if !faults[place].elements.contains(item) {
             faults[place].elements.push(item.clone());
         }

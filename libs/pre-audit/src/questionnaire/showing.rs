@@ -272,7 +272,7 @@ impl<'a> Progress<'a> {
             (true, _) => self.page_label(*page),
             (_, Per::Special) if ["html", "body", "title"].contains(&tag(item)) => self.page_label(*page),
             (_, Per::Special) => facts::place(item, true, locale),
-            _ => tag(item).to_owned(),
+            _ => facts::noun(item, locale),
         };
         ShownElement {
             n,

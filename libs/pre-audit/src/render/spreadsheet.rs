@@ -44,7 +44,9 @@ fn table(
             .write_string_with_format(0, column, *header, &wrapped.clone().set_bold())?
             .set_column_width(column, *width)?;
     }
+    let mut last_row = 0;
     for (row, cells) in (1..).zip(rows) {
+        last_row = row;
         for (column, cell) in (0..).zip(cells) {
             sheet.write_string_with_format(
                 row,
@@ -54,7 +56,7 @@ fn table(
             )?;
         }
     }
-    sheet.set_freeze_panes(1, 0).map(drop)
+    sheet.autofilter(0, 0, last_row, headers.len() as u16 - 1)?.set_freeze_panes(1, 0).map(drop)
 }
 
 fn grid(sheet: &mut Worksheet, audit: &PreAudit, locale: Locale) -> Result<(), XlsxError> {

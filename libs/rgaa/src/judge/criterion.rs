@@ -9,7 +9,7 @@ use super::{
     page::Page,
     plan::{Pass, Plan},
     sample::Sample,
-    verdict::{Fault, HeldBack, Outcome, Question, TestOutcome, Verdict},
+    verdict::{Fault, HeldBack, Outcome, Question, Remedy, TestOutcome, Verdict},
 };
 use crate::{CriterionId, Evidence, Locale, Status, Test, Text, evidence};
 
@@ -17,6 +17,8 @@ use crate::{CriterionId, Evidence, Locale, Status, Test, Text, evidence};
 struct Suspicion {
     test: &'static Test,
     sign: &'static Text,
+    /// None if it comes from comparing pages.
+    check: Option<&'static Check>,
     found: Set,
 }
 
@@ -92,20 +94,21 @@ fn read_findings(id: CriterionId, page: &Page, sample: &Sample, has_evidence: bo
         let (certain, doubtful) = sort_out(check, page, has_evidence && !is_reserved(check.link, page));
         reported.items.extend(certain.items.iter().chain(&doubtful.items).cloned());
         faults.extend((certain.count() > 0).then(|| fault(check, certain)));
-        suspect(&mut suspicions, check.test, &check.title, doubtful);
+        suspect(&mut suspicions, Suspicion::of(check, doubtful));
     }
     for check in with_role(Role::Suspects) {
         if !check.link.needs.iter().any(|subject| page.inventory.lacks(*subject)) {
-            suspect(&mut suspicions, check.test, &check.title, page.findings.all(check).without(&reported));
+            suspect(&mut suspicions, Suspicion::of(check, page.findings.all(check).without(&reported)));
         }
     }
     // A component that several pages share is explored on one of them.
     for check in Check::of(id).iter().filter(|check| check.bears_on_verdict() && faults.is_empty()) {
-        suspect(&mut suspicions, check.test, &check.title, sample.in_shared_states(check).without(&reported));
+        suspect(&mut suspicions, Suspicion::of(check, sample.in_shared_states(check).without(&reported)));
     }
     if let Some(compare) = &Plan::of(id).compare {
         let test = id.criterion().tests.iter().find(|test| test.id == compare.test).expect("a test of the criterion");
-        suspect(&mut suspicions, test, &compare.sign, sample.flagged(compare.what).without(&reported));
+        let found = sample.flagged(compare.what).without(&reported);
+        suspect(&mut suspicions, Suspicion { test, sign: &compare.sign, check: None, found });
     }
     (faults, suspicions)
 }
@@ -155,24 +158,43 @@ fn fault(check: &Check, found: Set) -> Fault {
 }
 
 /// Nobody is asked twice about one element for one test.
-fn suspect(suspicions: &mut Vec<Suspicion>, test: &'static Test, sign: &'static Text, found: Set) {
+fn suspect(suspicions: &mut Vec<Suspicion>, Suspicion { test, sign, check, found }: Suspicion) {
     let of_test = suspicions.iter().filter(|earlier| earlier.test.id == test.id);
     let found = of_test.fold(found, |found, earlier| found.without(&earlier.found));
     match suspicions.iter_mut().find(|earlier| earlier.test.id == test.id && earlier.sign == sign) {
         Some(same) => same.found.merge(found),
-        None if found.count() > 0 => suspicions.push(Suspicion { test, sign, found }),
+        None if found.count() > 0 => suspicions.push(Suspicion { test, sign, check, found }),
         None => {}
     }
 }
 
 impl Suspicion {
+    fn of(check: &'static Check, found: Set) -> Self {
+        Self { test: check.test, sign: &check.title, check: Some(check), found }
+    }
+
+    fn remedy(&self) -> Remedy {
+        let link = self.check.map(|check| check.link);
+        let rule = self.check.and_then(Check::advice);
+        let in_general = |locale: Locale| match rule.and_then(|rule| a11yfarm_rules::advice(rule, locale)) {
+            Some(advice) => advice.steps.to_owned(),
+            None => format!("{} {}", locale.pick("Obtenir ceci\u{a0}:", "Achieve this:"), self.test.text.get(locale)),
+        };
+        Remedy {
+            fix: link.and_then(|link| link.fix.clone()).unwrap_or_else(|| Text::in_both(in_general)),
+            problem: link.and_then(|link| link.problem.clone()),
+            rule: rule.map(str::to_owned),
+        }
+    }
+
     fn question(&self) -> Question {
         let wording = |locale: Locale| {
             let ask = locale
                 .pick("L’exigence suivante est-elle tout de même respectée ?", "Is the following met all the same?");
             format!("{}. {ask}", self.sign.get(locale))
         };
-        Question { suspected: true, sign: Some(self.sign.clone()), ..question(self.test, wording, self.found.clone()) }
+        let (sign, remedy) = (Some(self.sign.clone()), Some(self.remedy()));
+        Question { suspected: true, sign, remedy, ..question(self.test, wording, self.found.clone()) }
     }
 }
 
@@ -184,6 +206,7 @@ fn question(test: &Test, wording: impl Fn(Locale) -> String, material: Set) -> Q
         question,
         suspected: false,
         sign: None,
+        remedy: None,
         material,
         omitted,
         same_material_as: None,

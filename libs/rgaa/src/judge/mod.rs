@@ -21,7 +21,7 @@ pub use check::Check;
 pub use inventory::Inventory;
 pub use page::Scanned;
 pub use plan::Plan;
-pub use verdict::{Author, Fault, HeldBack, Outcome, PageAudit, Question, TestOutcome, Verdict};
+pub use verdict::{Author, Fault, HeldBack, Outcome, PageAudit, Question, Remedy, TestOutcome, Verdict};
 
 use crate::{AuditType, CriterionId};
 use {page::Page, sample::Sample};

@@ -109,10 +109,20 @@ pub struct Question {
     /// What it suspects.
     #[serde(skip)]
     pub sign: Option<Text>,
+    #[serde(skip)]
+    pub remedy: Option<Remedy>,
     pub material: Vec<Item>,
     /// How many more items there are than those listed.
     pub omitted: usize,
     /// The test of an earlier question of this criterion whose material also serves here, and is not repeated.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub same_material_as: Option<String>,
+}
+
+/// What a suspicion would tell as a [`Fault`], once somebody confirms it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Remedy {
+    pub fix: Text,
+    pub problem: Option<Text>,
+    pub rule: Option<String>,
 }

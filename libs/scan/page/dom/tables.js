@@ -1,8 +1,10 @@
 // Tables, their headers, and the signs that they hold data.
 
 import { attributeOf, declaredRole, firstWordsOf } from "./markup.js";
-import { isBold } from "./style.js";
+import { boxOf, isBold, styleOf } from "./style.js";
 import { holderOf, textNodesIn, textOf } from "./text.js";
+import { all, groupBy, within } from "./tree.js";
+import { isRendered } from "./visibility.js";
 import { ariaNameOf, referencedText, wordingOf } from "./wording.js";
 
 /** @param {Element} cell */
@@ -66,3 +68,30 @@ export const tableFacts = (table) => ({
   cells: partsOfTable(table, "tr").slice(0, 4).map(wordsOfRow).join("\n"),
   before: firstWordsOf(table.previousElementSibling),
 });
+
+const MIN_DRAWN_ROWS = 3;
+const MAX_CELL_CHARACTERS = 80;
+
+/** Its cells, row by row, if it has the looks of a table. @param {Element} box */
+function drawnRowsOf(box) {
+  const childrenOf = (/** @type {Element} */ one) => [...one.children].filter(isRendered);
+  const children = childrenOf(box);
+  const lines = groupBy(children, (child) => Math.round(boxOf(child).top));
+  const isFlatGrid = styleOf(box).display.endsWith("grid") && lines.length < children.length;
+  const rows = isFlatGrid ? lines : children.map(childrenOf);
+  const [first] = rows;
+  if (rows.length < MIN_DRAWN_ROWS || first.length < 2) return undefined;
+  const isInColumn = (/** @type {Element} */ cell, /** @type {number} */ x) =>
+    Math.abs(boxOf(cell).left - boxOf(first[x]).left) <= 2 &&
+    (x === 0 || boxOf(cell).left >= boxOf(first[x - 1]).right - 2) &&
+    textOf(cell).length <= MAX_CELL_CHARACTERS;
+  return rows.every((row) => row.length === first.length && row.every(isInColumn)) ? rows : undefined;
+}
+
+/** Boxes that are laid out as rows and columns of data, with no markup of a table. */
+export const drawnTables = () =>
+  all("div, section, ul, ol").filter((box) => {
+    const mayBe = box.childElementCount >= MIN_DRAWN_ROWS && !within(box, `${TABLES}, nav`) && isRendered(box);
+    const rows = mayBe && !box.querySelector(`${TABLES}, h1, h2, h3, input, select`) && drawnRowsOf(box);
+    return rows && (hasBoldTop(rows) || hasFigures(rows));
+  });

@@ -47,7 +47,7 @@ pub fn faults(audit: &PreAudit, locale: Locale) -> Markup {
                     @if group.is_quick_win() { " " span.badge.C { (locale.pick("gain rapide", "quick win")) } }
                     " " (group.reference(locale)) ", " (words::counted(group.page_numbers().len(), "page", "page", locale))
                 }
-                @if let Some(problem) = wording::problem(fault, locale) { p.written { (problem) } }
+                @if let Some(problem) = wording::problem(fault, locale).filter(|it| *it != fault.title.get(locale)) { p.written { (problem) } }
                 @if !fault.fix.fr.is_empty() {
                     p { strong { (locale.pick("Correction", "Fix")) (words::colon(locale)) } " " (fault.fix.get(locale)) }
                 }

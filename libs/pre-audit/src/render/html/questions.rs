@@ -20,7 +20,7 @@ pub fn questions(audit: &PreAudit, questions: &[Shown], locale: Locale) -> Marku
     html! { @for theme in Theme::all() {
         @let own: Vec<_> = questions.iter().filter(|question| question.theme == theme.key).collect();
         @let open = own.iter().filter(|question| question.is_open).count();
-        @if !own.is_empty() { details.card.theme {
+        @if !own.is_empty() { details.card {
             summary {
                 (theme.title.get(locale)) ", " (words::counted(own.len(), "question", "question", locale))
                 (locale.pick(format!(", dont {open} sans réponse"), format!(", {open} unanswered")))
@@ -34,7 +34,7 @@ pub fn questions(audit: &PreAudit, questions: &[Shown], locale: Locale) -> Marku
 
 fn question(audit: &PreAudit, question: &Shown, crops: &Crops, locale: Locale) -> Markup {
     let Shown { id, about, pages, criteria, seldom, proposal, .. } = question;
-    html! { article.question id={ "q-" (id) } {
+    html! { article.question.unanswered[question.is_open] id={ "q-" (id) } {
         h3 { bdi { (about) } }
         p.quiet {
             (words::list(pages.iter().map(|page| format!("P{page}")))) " – "
@@ -56,9 +56,8 @@ fn question(audit: &PreAudit, question: &Shown, crops: &Crops, locale: Locale) -
 }
 
 fn element(element: &ShownElement, crops: &Crops, locale: Locale) -> Markup {
-    let is_tag = !element.what.contains(' ');
     html! { li {
-        p { @if is_tag { code { "<" (element.what) ">" } } @else { bdi { (words::capitalised(&element.what)) } } }
+        p { bdi { (words::capitalised(&element.what)) } }
         @if let Some(jpeg) = element.picture.and_then(|(page, rect)| crops.get(page, rect)) {
             (picture(jpeg, &locale.pick(format!("Capture de l’élément {}", element.n), format!("Screenshot of element {}", element.n))))
         }
