@@ -110,7 +110,7 @@ fn a_retest_asks_about_the_new_link_alone() {
     let retest = pool(&["Horaires", "ici"]);
     let listed = retest.under(&book).list(&Query::default()).unwrap().answer;
     assert_eq!(listed["openQuestions"], 1);
-    assert_eq!(listed["questions"][0]["elements"], json!([{ "n": 2, "what": "a", "nom accessible": "ici" }]));
+    assert_eq!(listed["questions"][0]["elements"], json!([{ "n": 2, "what": "le lien", "nom accessible": "ici" }]));
     assert_eq!(statuses(&retest, &book, "6.1"), "NT C");
 }
 

@@ -72,26 +72,43 @@ export const tableFacts = (table) => ({
 const MIN_DRAWN_ROWS = 3;
 const MAX_CELL_CHARACTERS = 80;
 
-/** Its cells, row by row, if it has the looks of a table. @param {Element} box */
-function drawnRowsOf(box) {
-  const childrenOf = (/** @type {Element} */ one) => [...one.children].filter(isRendered);
-  const children = childrenOf(box);
-  const lines = groupBy(children, (child) => Math.round(boxOf(child).top));
-  const isFlatGrid = styleOf(box).display.endsWith("grid") && lines.length < children.length;
-  const rows = isFlatGrid ? lines : children.map(childrenOf);
-  const [first] = rows;
-  if (rows.length < MIN_DRAWN_ROWS || first.length < 2) return undefined;
+/** @param {Element} box */
+const cellsOf = (box) => [...box.children].filter(isRendered);
+
+/** @param {Element[]} row @param {Element[]} top */
+function isUnder(row, top) {
   const isInColumn = (/** @type {Element} */ cell, /** @type {number} */ x) =>
-    Math.abs(boxOf(cell).left - boxOf(first[x]).left) <= 2 &&
-    (x === 0 || boxOf(cell).left >= boxOf(first[x - 1]).right - 2) &&
-    textOf(cell).length <= MAX_CELL_CHARACTERS;
-  return rows.every((row) => row.length === first.length && row.every(isInColumn)) ? rows : undefined;
+    Math.abs(boxOf(cell).left - boxOf(top[x]).left) <= 2 &&
+    (x === 0 || boxOf(cell).left >= boxOf(top[x - 1]).right - 2) &&
+    textOf(cell).length <= MAX_CELL_CHARACTERS &&
+    !cell.querySelector(`${TABLES}, h1, h2, h3, input, select`);
+  return top.length > 1 && row.length === top.length && row.every(isInColumn);
 }
 
-/** Boxes that are laid out as rows and columns of data, with no markup of a table. */
-export const drawnTables = () =>
-  all("div, section, ul, ol").filter((box) => {
-    const mayBe = box.childElementCount >= MIN_DRAWN_ROWS && !within(box, `${TABLES}, nav`) && isRendered(box);
-    const rows = mayBe && !box.querySelector(`${TABLES}, h1, h2, h3, input, select`) && drawnRowsOf(box);
-    return rows && (hasBoldTop(rows) || hasFigures(rows));
-  });
+/** The rows of a grid, which has no box for each. @param {Element} box */
+function gridRowsOf(box) {
+  if (!styleOf(box).display.endsWith("grid")) return [];
+  const rows = groupBy(cellsOf(box), (cell) => Math.round(boxOf(cell).top));
+  return rows.every((row) => isUnder(row, rows[0])) ? rows : [];
+}
+
+/** The rows that start with this one, among its siblings. @param {Element} box */
+function rowsFrom(box) {
+  const [top, previous] = [cellsOf(box), box.previousElementSibling];
+  if (previous && isUnder(cellsOf(previous), top)) return [];
+  const rows = [];
+  /** @type {Element | null} */
+  let next = box;
+  for (; next && isUnder(cellsOf(next), top); next = next.nextElementSibling) rows.push(cellsOf(next));
+  return rows;
+}
+
+/** Data that is laid out in rows and columns with no markup of a table: each by its grid, or its first row. */
+export function drawnTables() {
+  const holdsData = (/** @type {Element[][]} */ rows) =>
+    rows.length >= MIN_DRAWN_ROWS && (hasBoldTop(rows) || hasFigures(rows));
+  const boxes = all("div, p, li, section, ul").filter(
+    (box) => box.childElementCount > 1 && !within(box, `${TABLES}, nav`),
+  );
+  return boxes.filter((box) => holdsData(gridRowsOf(box)) || holdsData(rowsFrom(box)));
+}
