@@ -49,5 +49,5 @@ async fn an_audit_that_goes_to_a_file_still_says_why_it_has_no_browser() {
     let (app, site) = (App::new().with("AXE_CHROME_PATH", "/nowhere/chrome"), Site::new().await);
     let output = app.run(&["audit", &site.page("/", ""), "--format", "html", "--output", "audit.html"]).await;
     assert_eq!(output.code, 3);
-    assert_contains(output.stderr, "AXE_CHROME_PATH is /nowhere/chrome");
+    assert_contains(output.stderr, "AXE_CHROME_PATH vaut /nowhere/chrome");
 }

@@ -12,6 +12,9 @@ use crate::harness::*;
 #[derive(Deserialize)]
 struct Fixture {
     html: String,
+    /// Whether the sample has a second page with the same markup.
+    #[serde(default)]
+    twice: bool,
     /// By Ara's short name for a status, the criteria that must have it.
     #[serde(flatten)]
     expected: BTreeMap<String, String>,
@@ -60,17 +63,20 @@ async fn each_fixture_gets_its_verdicts() {
     let (app, fixtures, mut wrong) = (App::new(), Vec::from_iter(fixtures()), Vec::new());
     for some in fixtures.chunks(6) {
         // A site for each, or they would be compared as one sample.
-        let (mut sites, mut urls) = (Vec::new(), Vec::new());
+        let (mut sites, mut urls, mut twins) = (Vec::new(), Vec::new(), Vec::new());
         for (_, fixture) in some {
             let site = Site::new().await;
             site.serve("/sound.wav", ([("content-type", "audio/wav")], sound()));
             urls.push(site.serve("/", Html(fixture.document())));
+            twins.extend(fixture.twice.then(|| site.serve("/second.html", Html(fixture.document()))));
+            site.page("/plan.html", "<h1>Plan du site</h1>");
             sites.push(site);
         }
+        urls.append(&mut twins);
         let arguments: Vec<_> =
             ["audit", "--format", "json"].into_iter().chain(urls.iter().map(String::as_str)).collect();
         let report = app.run(&arguments).await.json();
-        assert_eq!(report["pages"].as_array().unwrap().len(), some.len(), "{}", report["unscanned"]);
+        assert_eq!(report["pages"].as_array().unwrap().len(), urls.len(), "{}", report["unscanned"]);
         for ((name, fixture), page) in some.iter().zip(report["pages"].as_array().unwrap()) {
             for (id, verdict) in CriterionId::all().zip(page["criteria"].as_array().unwrap()) {
                 let missed = Status::ALL

@@ -138,9 +138,11 @@ impl Explorer<'_> {
     }
 
     /// Once the phone has been seen too. These switches hold no verdict back any more, but a text that a setting mends,
-    /// or that was not measured under them, is left to a person.
+    /// and a text or a field that was not measured under them, are left to a person.
     pub(super) fn discount(&mut self, Operated { switches, unmended }: Operated) {
-        let weak = self.weak_texts();
+        let findings = self.response.observed.iter().flat_map(|observed| &observed.findings);
+        let fields = findings.filter(|it| it.rule == "advanced/field-contrast").map(|it| it.selector.clone());
+        let weak: Vec<_> = self.weak_texts().into_iter().chain(fields).collect();
         let Some(top) = self.top() else { return };
         if let Some(listing) = top.listing_mut(Subject::ContrastSwitches) {
             listing.items.retain(|item| switches.iter().all(|tried| tried.fact("name") != item.fact("name")));
