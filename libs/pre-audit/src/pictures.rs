@@ -65,7 +65,7 @@ impl Pictures {
     }
 
     pub fn has(&self, page: usize, kind: ViewKind) -> bool {
-        self.views(page).contains(&kind)
+        self.stored(page, kind).is_some()
     }
 
     fn own(&self, page: usize) -> Option<Arc<DynamicImage>> {

@@ -1,5 +1,6 @@
 // What a page tells apart by colour, and what its look is made of.
 
+import { colourOf } from "../dom/colour.js";
 import { firstWordsOf } from "../dom/markup.js";
 import { boxOf, styleOf } from "../dom/style.js";
 import { all, groupBy } from "../dom/tree.js";
@@ -13,7 +14,7 @@ const MAX_TOLD = 8;
 /** Its own fill if that has a hue, else its ink if that has. @param {Element} element */
 function hueOf(element) {
   const hasHue = (/** @type {string} */ colour) => {
-    const [red, green, blue, alpha = 1] = colour.match(/[\d.]+/g)?.map(Number) ?? [];
+    const { red, green, blue, alpha } = colourOf(colour);
     return alpha > 0 && Math.max(red, green, blue) - Math.min(red, green, blue) >= MIN_HUE;
   };
   return [styleOf(element).backgroundColor, styleOf(element).color].find(hasHue) ?? "";

@@ -97,7 +97,10 @@ export function* listTexts() {
   yield count("contrast-unproven", audited(unmeasured).length);
   const texts = textsByBlock();
   const passageFacts = (/** @type {Element} */ block) => ({
-    text: texts.get(block)?.join(block.matches("tr") ? " | " : "\n"),
+    text: texts
+      .get(block)
+      ?.map(({ text }) => text)
+      .join(block.matches("tr") ? " | " : "\n"),
     lang: languageCodeOf(languageOwnerOf(block) ?? block),
     marked: [...block.querySelectorAll("[lang], q")].map((one) => `<${markOf(one)}> ${wordingOf(one)}`).join(" | "),
     in: within(block, "li, dl, blockquote, table, figcaption")?.localName,
@@ -116,14 +119,11 @@ const pictured = () => all("*").filter((one) => hasBackgroundPicture(one) || gen
 function textsByBlock() {
   const shown = passages().map(({ block, text }) => ({ block, text }));
   const hidden = textHolders().filter((holder) => !isRendered(holder) && !holder.closest("select, head"));
-  /** @type {Map<Element, string[]>} */
-  const texts = new Map();
-  for (const { block, text } of [...shown, ...hidden.map((block) => ({ block, text: ownTextOf(block) }))]) {
-    if (within(block, "pre")) continue;
-    const holder = block.closest("tr") ?? block;
-    texts.set(holder, [...(texts.get(holder) ?? []), text]);
-  }
-  return texts;
+  const texts = [...shown, ...hidden.map((block) => ({ block, text: ownTextOf(block) }))];
+  return Map.groupBy(
+    texts.filter(({ block }) => !within(block, "pre")),
+    ({ block }) => block.closest("tr") ?? block,
+  );
 }
 
 /** The prose under the page's own language code, for a detector. Null if most of the page is under other codes. */
