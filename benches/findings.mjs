@@ -3,15 +3,13 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 
-import { PASSWORD, serveApp, USERNAME } from "../tests/app/server.mjs";
+import { PASSWORD, ROUTES, serveApp, USERNAME } from "../tests/app/server.mjs";
 import { Harness } from "../tests/clients/harness.mjs";
 import { serveRealPages } from "../tests/clients/real-pages.mjs";
 
 const USAGE = `usage: findings record FOLDER [--only scan|audit] [--site real|faulty|correct]... [-- flags of scan]
        findings compare BEFORE AFTER [--all]`;
 const SITES = ["real", "faulty", "correct"];
-/** A list and not a crawl, so that a change to the crawler changes nothing here. */
-const ROUTES = ["/", "/orders", "/orders/1001", "/customers/new", "/settings", "/reports"];
 const SHOWN_PER_GROUP = 8;
 
 /** Resolves with the site's pages, and the flags that get into them. */
@@ -30,6 +28,7 @@ async function serve(harness, site) {
     { action: "click", selector: "button[type=submit]" },
   ];
   await writeFile(login, JSON.stringify({ url: `${url}/login`, steps }));
+  // A list and not a crawl, so that a change to the crawler changes nothing here.
   return { urls: ROUTES.map((route) => url + route), access: ["--login", login] };
 }
 

@@ -3,8 +3,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { ROUTES, serveApp } from "../tests/app/server.mjs";
 import { Harness, REVISIONS, binary, listen } from "../tests/clients/harness.mjs";
 import { serveRealPages } from "../tests/clients/real-pages.mjs";
 import { FAULTS, WIDGETS_PAGE } from "../tests/clients/widgets.mjs";
@@ -13,11 +15,13 @@ import { Tools } from "./lib/tools.mjs";
 
 /** @typedef {import("./lib/farm.mjs").Farm} Farm */
 /** @typedef {import("./lib/tools.mjs").Run} Run */
-/** @typedef {{farm: Farm, tools: Tools, urls: string[]}} Bench */
+/** @typedef {{farm: Farm, tools: Tools, real: string[], app: string[], urls: string[]}} Bench `urls` are both lists. */
 
 const ROUNDS = 3;
 /** An agent reads an answer before it calls again. */
 const THINKING_MS = 300;
+const AXE_ALONE = ["--advanced-rules", "disabled"];
+const AUDITED_PAGES = 10;
 
 const median = (/** @type {number[]} */ numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 const round = (/** @type {number} */ value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
@@ -41,43 +45,59 @@ const peakMegabytes = (pid) => Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/pro
 
 /** @type {Record<string, (bench: Bench) => Promise<void>>} */
 const PARTS = {
-  async peers({ tools, urls }) {
-    const [pa11y, playwright, off, on] = await interleaved([
+  async peers({ farm, tools, urls }) {
+    const cache = ["--cache", join(farm.folder, "cache")];
+    const filling = await tools.scan(urls, cache);
+    const [pa11y, playwright, on, off, again] = await interleaved([
       () => tools.pa11y(urls),
       () => tools.playwright(urls),
-      () => tools.a11yfarm(urls, "disabled"),
-      () => tools.a11yfarm(urls, "balanced"),
+      () => tools.scan(urls, []),
+      () => tools.scan(urls, AXE_ALONE),
+      () => tools.scan(urls, cache),
     ]);
     const figures = (/** @type {Run} */ run) => `${round(run.seconds)} s, ${run.findings} findings`;
     const speed = (/** @type {Run} */ run) =>
       `${round(pa11y.seconds / run.seconds)} times pa11y-ci, ${round(playwright.seconds / run.seconds)} times Playwright`;
+    const unlike = (/** @type {Run} */ one, /** @type {Run} */ other) =>
+      one.listed?.filter((finding) => !other.listed?.includes(finding)).length ?? NaN;
     row("pa11y-ci", figures(pa11y), "");
     row("@axe-core/playwright", figures(playwright), "");
+    row("`scan`, default settings", figures(on), speed(on));
     row("`scan`, Advanced Rules off", figures(off), speed(off));
-    row("`scan`, Advanced Rules `balanced`", figures(on), speed(on));
+    row("`scan --cache`, the first time", figures(filling), speed(filling));
+    const reuse = `${again.reused} of ${urls.length} pages reused, ${unlike(again, on) + unlike(on, again)} findings differ`;
+    row("`scan --cache`, nothing changed", `${figures(again)}, ${reuse}`, speed(again));
   },
 
-  async latency({ tools, urls }) {
+  async latency({ tools, app }) {
     const harness = new Harness({ AXE_CHROME_PATH: tools.browser });
     /** @type {number[][]} */
     const [ours, theirs] = [[], []];
     try {
       const mcp = await harness.connect(REVISIONS[0]);
-      for (let done = 0; done < ROUNDS; done += 1) {
-        for (const url of urls) {
+      for (let done = 0; done < 2 * ROUNDS; done += 1) {
+        for (const url of app) {
           await sleep(THINKING_MS);
           const started = performance.now();
-          const result = await mcp.call("analyze", { url, bestPractices: true, advancedRules: "disabled" });
+          const result = await mcp.call("analyze", { url, bestPractices: true });
           if (result.isError) throw new Error(result.content[0].text);
           ours.push(performance.now() - started);
         }
-        theirs.push(...((await tools.playwright(urls, 1)).pageMs ?? []));
+        await sleep(THINKING_MS);
+        theirs.push(...((await tools.playwright(app, 1)).pageMs ?? []));
       }
     } finally {
       await harness.close();
     }
     const share = `${round(median(ours) / median(theirs))} of Playwright's ${round(median(theirs))} ms`;
-    row("One `analyze` on a running MCP server", `${round(median(ours))} ms`, share);
+    row("One `analyze` of the test application on a running MCP server", `${round(median(ours))} ms`, share);
+  },
+
+  async audit({ tools, real }) {
+    const spread = Array.from({ length: AUDITED_PAGES }, (_, at) => real[Math.floor((at * real.length) / AUDITED_PAGES)]);
+    const [pa11y, audit] = await interleaved([() => tools.pa11y(spread), () => tools.audit(spread)]);
+    const ratio = `${round(audit.seconds / pa11y.seconds)} times pa11y-ci's ${round(pa11y.seconds)} s`;
+    row(`\`audit\` of ${AUDITED_PAGES} real pages`, `${round(audit.seconds)} s`, ratio);
   },
 
   async explore({ tools }) {
@@ -99,8 +119,8 @@ const PARTS = {
     await farm.startServices();
     const [gateway, worker] = [await farm.startGateway(), await farm.startWorker()];
     const [embedded, through] = await interleaved([
-      () => tools.a11yfarm(urls, "disabled"),
-      () => tools.a11yfarm(urls, "disabled", { gateway: gateway.port }),
+      () => tools.scan(urls, AXE_ALONE),
+      () => tools.scan(urls, AXE_ALONE, { gateway: gateway.port }),
     ]);
     const share = `${round(through.seconds / embedded.seconds)} times the embedded ${round(embedded.seconds)} s`;
     row("The scan through a farm with one worker", `${round(through.seconds)} s`, share);
@@ -125,8 +145,8 @@ const PARTS = {
 
   async scale({ tools, urls }) {
     const list = (/** @type {number} */ length) => Array.from({ length }, (_, at) => `${urls[at % urls.length]}?${at}`);
-    const short = await tools.a11yfarm(list(240), "disabled", { weighs: true });
-    const long = await tools.a11yfarm(list(2400), "disabled", { weighs: true });
+    const short = await tools.scan(list(240), AXE_ALONE, { weighs: true });
+    const long = await tools.scan(list(2400), AXE_ALONE, { weighs: true });
     const figures = (/** @type {Run} */ run, /** @type {number} */ pages) =>
       `${round((1000 * run.seconds) / pages)} ms a page, ${round(run.peakBytes / 1e6)} MB at most`;
     const ratios = [long.seconds / 10 / short.seconds, long.peakBytes / short.peakBytes].map(round);
@@ -145,7 +165,9 @@ await main(binary, 3 * 3600, async (farm) => {
   console.log(`${cpus().length} x ${cpus()[0].model}, ${round(totalmem() / 2 ** 30)} GiB ${versions}\n`);
   row("Work", "Measured", "Ratio");
   row("---", "---", "---");
-  const bench = { farm, tools: new Tools(binary, browser, farm.folder), urls: (await serveRealPages()).urls };
+  const [{ urls: real }, { url }] = [await serveRealPages(), await serveApp({ build: "faulty", isOpen: true })];
+  const app = ROUTES.map((route) => url + route);
+  const bench = { farm, tools: new Tools(binary, browser, farm.folder), real, app, urls: [...real, ...app] };
   for (const part of wanted) await PARTS[part](bench);
   return true;
 });

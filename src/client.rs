@@ -14,6 +14,7 @@ use a11yfarm_gateway::{
     Api, Ara, AraToken, Caller, DEFAULT_ORGANISATION, Desk, IsLocal, Local, Remote, Screenshots, Service, Split,
     page_url,
 };
+use a11yfarm_scan::Cache;
 use a11yfarm_source::Sources;
 use a11yfarm_worker::Worker;
 use anyhow::{Context, Result};
@@ -58,6 +59,7 @@ pub struct Usage {
     pub concurrency: Option<NonZeroUsize>,
     pub source_root: Option<PathBuf>,
     pub attach: Option<Endpoint>,
+    pub cache: Option<Cache>,
     /// A model makes the calls, and not the user.
     pub is_for_agent: bool,
     /// Its jobs on a farm go on without it.
@@ -130,6 +132,7 @@ impl Client {
         }));
         let mut worker = settings.worker(farm.clone(), Callers::ThisUser, None, usage.concurrency)?;
         (worker.scanner.sources, worker.attachment) = (sources, usage.attach.map(Attachment::new));
+        worker.scanner.cache = usage.cache;
         let (worker, stop) = (Arc::new(worker), CancellationToken::new());
         let work = worker.clone().run(stop.clone());
         let running = tokio::spawn(async move {

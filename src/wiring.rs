@@ -304,7 +304,7 @@ impl Settings {
                 versions_dir: self.path(names::AXE_VERSIONS_DIR),
                 rules_url: self.url(names::RULES_URL, ["http", "https"])?.map(String::from),
                 model_client: ModelClient::new(self.direct_client()?),
-                sources: None,
+                ..Scanner::default()
             },
             http: self.direct_client()?,
             concurrency,

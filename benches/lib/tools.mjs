@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 
@@ -17,6 +17,14 @@ export const PEERS = join(ROOT, "benches/peers");
  * @property {number} findings
  * @property {number} peakBytes Of all its processes, if that was asked for.
  * @property {number[]} [pageMs]
+ * @property {string[]} [listed] Each finding as its page, its rule and its element.
+ * @property {number} [reused] Pages that the cache gave.
+ */
+
+/**
+ * @typedef {object} Report What is read of a11yfarm's.
+ * @property {{findings: number, reused?: number}} summary
+ * @property {{url: string, error?: object, data: {rule: string, selector: string[]}[]}[]} pages
  */
 
 export class Tools {
@@ -52,21 +60,44 @@ export class Tools {
   }
 
   /**
+   * @param {"scan" | "audit"} command
    * @param {string[]} urls
-   * @param {string} preset
+   * @param {string[]} flags
+   * @param {{env?: Record<string, string>, weighs?: boolean}} [options]
+   */
+  async #report(command, urls, flags, options) {
+    const [list, file] = [join(this.folder, "urls.txt"), join(this.folder, "report.json")];
+    writeFileSync(list, urls.join("\n"));
+    rmSync(file, { force: true });
+    const args = [command, "--no-local", "--urls", list, "--format", "json", "--output", file, ...flags];
+    const run = await this.#time(this.binary, args, options);
+    /** @type {Report | undefined} */
+    const report = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+    if (report?.pages.filter(({ error }) => !error).length !== urls.length) {
+      throw new Error(`a11yfarm did not scan every page: ${run.stderr}`);
+    }
+    return { run, report };
+  }
+
+  /**
+   * @param {string[]} urls
+   * @param {string[]} flags
    * @param {{gateway?: number, weighs?: boolean}} [options] The port of a farm's gateway.
    * @returns {Promise<Run>}
    */
-  async a11yfarm(urls, preset, { gateway, weighs } = {}) {
-    const [list, report] = [join(this.folder, "urls.txt"), join(this.folder, "report.json")];
-    writeFileSync(list, urls.join("\n"));
-    writeFileSync(report, "{}");
-    const flags = ["--best-practices", "--advanced-rules", preset, "--format", "json", "--output", report];
+  async scan(urls, flags, { gateway, weighs } = {}) {
     const env = gateway ? { AXE_SERVER_URL: `http://127.0.0.1:${gateway}` } : undefined;
-    const run = await this.#time(this.binary, ["scan", "--no-local", "--urls", list, ...flags], { env, weighs });
-    const { summary } = JSON.parse(readFileSync(report, "utf8"));
-    if (summary?.scanned !== urls.length) throw new Error(`a11yfarm did not scan every page: ${run.stderr}`);
-    return { ...run, findings: summary.findings };
+    const { run, report } = await this.#report("scan", urls, ["--best-practices", ...flags], { env, weighs });
+    const listed = report.pages.flatMap(({ url, data }) => data.map(({ rule, selector }) => `${url} ${rule} ${selector}`));
+    return { ...run, findings: report.summary.findings, reused: report.summary.reused, listed: listed.sort() };
+  }
+
+  /**
+   * @param {string[]} urls
+   * @returns {Promise<Run>}
+   */
+  async audit(urls) {
+    return { ...(await this.#report("audit", urls, [])).run, findings: NaN };
   }
 
   /**

@@ -7,9 +7,11 @@ import { extname, join } from "node:path";
 import process from "node:process";
 import { text } from "node:stream/consumers";
 import { startVite } from "../frameworks/vite.mjs";
-import { createApi } from "./api.mjs";
+import { createApi, PASSWORD, USERNAME } from "./api.mjs";
 
-export { PASSWORD, USERNAME } from "./api.mjs";
+export { PASSWORD, USERNAME };
+/** The pages behind the login. */
+export const ROUTES = ["/", "/orders", "/orders/1001", "/customers/new", "/settings", "/reports"];
 
 const BUILDS = ["correct", "faulty"];
 const CONTENT_TYPES = { ".html": "text/html; charset=utf-8", ".js": "text/javascript", ".svg": "image/svg+xml" };
@@ -26,17 +28,24 @@ async function serveApi(api, path, request, response) {
 }
 
 /** A path without an extension is a route, which the application's router resolves. */
-async function serveFile(root, path, response) {
+async function serveFile(root, path, response, prelude) {
   const file = extname(path) ? path : "index.html";
-  const content = await readFile(join(root, file)).catch(() => null);
+  const bytes = await readFile(join(root, file)).catch(() => null);
+  const content = prelude && file === "index.html" ? String(bytes).replace("<title>", `${prelude}<title>`) : bytes;
   if (content) send(response, 200, CONTENT_TYPES[extname(file)] ?? "application/octet-stream", content);
   else send(response, 404, "text/plain", "Not found");
 }
 
-function serveBuilt(build) {
+/** What logs a visitor in as the page loads. */
+function loginScript(api) {
+  const { token } = api({ method: "POST", path: "/api/login", body: { username: USERNAME, password: PASSWORD } }).body;
+  return `<script>localStorage.setItem("token", "${token}")</script>`;
+}
+
+function serveBuilt(build, prelude) {
   const root = join(import.meta.dirname, "dist", build);
   if (!existsSync(root)) throw new Error(`${root} is missing: run "npm ci && npm run build" in tests/app.`);
-  return { answer: (path, _request, response) => serveFile(root, path, response) };
+  return { answer: (path, _request, response) => serveFile(root, path, response, prelude) };
 }
 
 /** Links each package, not their folder, so that a copy of the application has its own cache. */
@@ -70,13 +79,16 @@ async function serveSources(build, folder, server) {
   return { answer, close: () => vite.close() };
 }
 
-/** Resolves to `{ url, requests, close }`. `url` has no final slash; `requests` grows by a "METHOD PATH" a request. */
-export async function serveApp({ build, edition, port = 0, development = false, folder = import.meta.dirname }) {
+/**
+ * Resolves to `{ url, requests, close }`. `url` has no final slash; `requests` grows by a "METHOD PATH" a request.
+ * With `isOpen`, a built application logs every visitor in, so that tools which cannot do that see the same pages.
+ */
+export async function serveApp({ build, edition, port = 0, development, isOpen, folder = import.meta.dirname }) {
   if (!BUILDS.includes(build)) throw new Error(`The build must be ${BUILDS.join(" or ")}, not ${build}.`);
   const server = createServer();
-  const files = development ? await serveSources(build, folder, server) : serveBuilt(build);
-
   const api = createApi(edition);
+  const files = development ? await serveSources(build, folder, server) : serveBuilt(build, isOpen && loginScript(api));
+
   const requests = [];
   server.on("request", async (request, response) => {
     try {

@@ -104,8 +104,13 @@ impl Run<'_> {
                 .and_then(|()| if is_original { Ok(()) } else { self.admit_as_original(landing) });
             admitted.map_err(|why| refusal.get_or_init(|| why).failure(&landing.document.url))
         };
-        let within =
-            Within { login, admit: Some(&admit), wants_links: self.work.task.depth.is_some(), crew: Some(self) };
+        let within = Within {
+            scan: Some(&self.attempt.claim.job),
+            login,
+            admit: Some(&admit),
+            wants_links: self.work.task.depth.is_some(),
+            crew: Some(self),
+        };
         let (mut result, links) =
             self.worker.scanner.scan(&tab, &self.request(), &self.work.policy, &within, self.on_phase).await;
         let applied = result.analysis.as_mut().and_then(|analysis| analysis.applied.as_mut());

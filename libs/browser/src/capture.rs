@@ -30,6 +30,17 @@ impl Area {
         Self { x: self.x + x, y: self.y + y, ..self }
     }
 
+    /// By `margin` on each side.
+    pub fn grown(self, margin: f64) -> Self {
+        Self { width: self.width + 2.0 * margin, height: self.height + 2.0 * margin, ..self.moved(-margin, -margin) }
+    }
+
+    /// The smallest that holds both.
+    pub fn joined(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+    }
+
     /// Empty if they do not meet.
     pub fn shared(self, other: Self) -> Self {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
@@ -50,9 +61,10 @@ impl Page {
         self.capture(in_format(jpeg.then_some(JPEG_QUALITY))).await
     }
 
-    /// The viewport as a PNG that is quick to make, for measuring.
-    pub async fn pixels(&self) -> Result<Vec<u8>> {
-        self.capture(CaptureScreenshotParams { optimize_for_speed: Some(true), ..in_format(None) }).await
+    /// The viewport, or that part of the document, as a PNG that is quick to make, for measuring.
+    pub async fn pixels(&self, part: Option<Area>) -> Result<Vec<u8>> {
+        let clip = part.map(|Area { x, y, width, height }| Viewport { x, y, width, height, scale: 1.0 });
+        self.capture(CaptureScreenshotParams { clip, optimize_for_speed: Some(true), ..in_format(None) }).await
     }
 
     /// A part of the document, in view or not, as a JPEG of that quality, in CSS pixels.

@@ -65,6 +65,8 @@ const FLAGS: &[&str] = &[
     "--disable-breakpad",
     "--disable-crash-reporter",
     "--disable-field-trial-config",
+    // A screenshot then waits for one frame, not for two.
+    "--enable-features=CDPScreenshotNewSurface",
     // The first leaves a copy of the browser on macOS each time that it is killed. The last two rebuild a tab's
     // compositor at each navigation, and pass each download between threads.
     "--disable-features=MacAppCodeSignClone,Translate,MediaRouter,DialMediaRouteProvider,OptimizationHints,\

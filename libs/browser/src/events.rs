@@ -22,11 +22,15 @@ use crate::{
     intercept::Interception,
     lock,
     state::{Document, Navigation, PageState, Request, RequestKind},
+    traffic::Traffic,
     visitor::Visitor,
 };
 
 /// Of a request's body, by which one query is told from another.
-pub const MAX_POST_BYTES: i64 = 64 << 10;
+const MAX_POST_BYTES: i64 = 64 << 10;
+/// Of the responses that the browser is asked to keep: each, and all of a document's.
+pub const MAX_BODY_BYTES: usize = 16 << 20;
+const MAX_KEPT_BYTES: i64 = 64 << 20;
 const KEPT_HEADERS: &[&str] = &["content-language", "content-type", "refresh", "retry-after"];
 
 pub struct Events {
@@ -37,6 +41,7 @@ pub struct Events {
     pub state: watch::Sender<PageState>,
     pub interception: Mutex<Interception>,
     pub visitor: Mutex<Visitor>,
+    pub traffic: Mutex<Traffic>,
     /// The scripts and style sheets that a session has been told of since they were last taken.
     pub announced: Mutex<Vec<(Option<String>, Value)>>,
     /// What to run before a tab that is not ours is left.
@@ -47,13 +52,18 @@ pub struct Events {
 pub fn subscribe(session: &Session) {
     session.send(page::EnableParams::default());
     session.send(inspector::EnableParams::default());
-    // We never read bodies back, so the browser need not keep them.
+    // Most scans read no body back, so the browser need not keep them.
     let buffers = network::EnableParams::builder().max_total_buffer_size(0).max_resource_buffer_size(0);
     session.send(buffers.max_post_data_size(MAX_POST_BYTES).build());
     session.send(SetAutoAttachParams { flatten: Some(true), ..SetAutoAttachParams::new(true, true) });
 }
 
-fn text(value: &Value) -> &str {
+pub fn keep_bodies() -> network::EnableParams {
+    let buffers = network::EnableParams::builder().max_total_buffer_size(MAX_KEPT_BYTES);
+    buffers.max_resource_buffer_size(MAX_BODY_BYTES as i64).max_post_data_size(MAX_POST_BYTES).build()
+}
+
+pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
@@ -90,7 +100,10 @@ impl Listener for Events {
     fn event(&self, session: &Session, method: &str, params: &Value) {
         match method.split_once('.').unwrap_or_default() {
             ("Fetch", name) => lock(&self.interception).answer(session, name, params),
-            ("Network", name) => self.state.send_modify(|state| self.network(state, name, params)),
+            ("Network", name) => {
+                lock(&self.traffic).hear(session, name, params);
+                self.state.send_modify(|state| self.network(state, name, params));
+            }
             ("Page", name) => self.state.send_modify(|state| self.page(state, session, name, params)),
             ("Target", name) => self.state.send_modify(|state| self.target(state, session, name, params)),
             ("Media", "playersCreated" | "playerCreated") | ("WebAudio", "contextCreated") => {
@@ -127,6 +140,7 @@ impl Events {
             state: watch::Sender::new(PageState::new()),
             interception: Mutex::default(),
             visitor: Mutex::default(),
+            traffic: Mutex::default(),
             announced: Mutex::default(),
             farewells: Mutex::default(),
         }
@@ -170,6 +184,7 @@ impl Events {
                     is_unreachable: unreachable.is_some(),
                     ..Document::default()
                 };
+                lock(&self.traffic).start_over(text(&frame["loaderId"]));
                 state.requests.clear();
                 state.asked_for.clear();
                 state.end_navigation();
@@ -261,10 +276,17 @@ impl Events {
                     state.frame_sessions.insert(target.to_owned(), child.to_owned());
                     state.origins.insert(text(&info["url"]).to_owned());
                     subscribe(&child_session);
+                    if lock(&self.traffic).is_recorded {
+                        child_session.send(keep_bodies());
+                    }
                     let visitor = lock(&self.visitor);
                     if !visitor.is_usual() {
                         visitor.introduce(&child_session);
                     }
+                }
+                // What a service worker fetches reaches the page as responses.
+                if !matches!(text(&info["type"]), "iframe" | "service_worker") {
+                    lock(&self.traffic).unread = Some("a worker");
                 }
                 state.child_sessions.insert(child.to_owned());
                 let interception = lock(&self.interception);

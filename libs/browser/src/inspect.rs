@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use chromiumoxide_cdp::cdp::browser_protocol::{
-    dom::{BackendNodeId, DescribeNodeParams, ResolveNodeParams},
+    dom::{BackendNodeId, DescribeNodeParams, GetOuterHtmlParams, ResolveNodeParams},
     dom_debugger::GetEventListenersParams,
     log, media, network, web_audio,
 };
@@ -12,7 +12,7 @@ use futures::future::join_all;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
-use crate::{Handle, Page, Result, World, connection::Session, events::MAX_POST_BYTES};
+use crate::{Handle, Page, Result, World, connection::Session, events::keep_bodies};
 
 #[derive(Deserialize)]
 struct Listeners {
@@ -48,9 +48,7 @@ impl Page {
     pub async fn watch_closely(&self) -> Result<()> {
         self.session.send(media::EnableParams::default());
         self.session.send(web_audio::EnableParams::default());
-        let buffers =
-            network::EnableParams::builder().max_total_buffer_size(64 << 20).max_resource_buffer_size(8 << 20);
-        self.session.call(buffers.max_post_data_size(MAX_POST_BYTES).build()).await.map(drop)
+        self.session.call(keep_bodies()).await.map(drop)
     }
 
     /// The top document as it was served. It needs [`Page::watch_closely`].
@@ -156,6 +154,12 @@ impl World {
         let node = ResolveNodeParams::builder().backend_node_id(BackendNodeId::new(node));
         let found: Value = self.session.call_as(node.execution_context_id(self.context).build()).await.ok()?;
         Some(Handle(found["object"]["objectId"].as_str()?.to_owned()))
+    }
+
+    /// With every shadow root, closed ones too.
+    pub async fn markup_of(&self, node: &Handle) -> Result<String> {
+        let whole = GetOuterHtmlParams::builder().object_id(node.0.clone()).include_shadow_dom(true).build();
+        Ok(self.session.call(whole).await?.outer_html)
     }
 
     /// The shadow roots of this frame into which scripts cannot see, each before those that it holds.

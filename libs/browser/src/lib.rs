@@ -26,6 +26,7 @@ mod pool;
 mod ready;
 mod state;
 mod storage;
+mod traffic;
 mod tree;
 mod visitor;
 mod world;
@@ -44,6 +45,7 @@ pub use page::Page;
 pub use pool::{Pool, Tab, default_concurrency};
 pub use ready::Ready;
 pub use state::Document;
+pub use traffic::{Answer, Request};
 pub use tree::{Exposure, RoleHolder, TreeNode};
 pub use world::{Argument, Handle, Script, World};
 

@@ -7,13 +7,14 @@ use chromiumoxide_cdp::cdp::{
     browser_protocol::{
         browser::{BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams},
         network::{CookieParam, TimeSinceEpoch},
-        page::NavigateParams,
+        page::{GetFrameTreeParams, NavigateParams},
         storage::SetCookiesParams,
         target::{AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams},
     },
     js_protocol::runtime::EvaluateParams,
 };
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use tokio::{
     sync::{OwnedMutexGuard, watch},
     time::timeout,
@@ -226,5 +227,22 @@ impl Page {
     /// Our isolated world in the top frame.
     pub async fn world(&self) -> Result<World> {
         World::enter(self.events.clone(), self.session.clone(), self.events.top_frame.clone()).await
+    }
+
+    /// Our world in every frame, shown or not, in no set order.
+    pub async fn worlds(&self) -> Result<Vec<World>> {
+        let others: Vec<_> =
+            self.state().frame_sessions.values().map(|id| self.session.connection.session(id)).collect();
+        let mut worlds = Vec::new();
+        for session in others.into_iter().chain([self.session.clone()]) {
+            let answer: Value = session.call_as(GetFrameTreeParams::default()).await?;
+            let mut trees = vec![&answer["frameTree"]];
+            while let Some(tree) = trees.pop() {
+                trees.extend(tree["childFrames"].as_array().into_iter().flatten());
+                let frame = events::text(&tree["frame"]["id"]).to_owned();
+                worlds.push(World::enter(self.events.clone(), session.clone(), frame).await?);
+            }
+        }
+        Ok(worlds)
     }
 }

@@ -227,6 +227,9 @@ impl Report {
         *(if page.error.is_some() { &mut self.summary.failed } else { &mut self.summary.scanned }) += 1;
         self.summary.states += page.states.len();
         self.summary.closed_widgets += page.closed_widgets as usize;
+        if let Some(is_reused) = page.reused {
+            *self.summary.reused.get_or_insert(0) += usize::from(is_reused);
+        }
         self.summary.omitted += page.omitted_issues as usize;
         self.summary.with_gaps += usize::from(!page.gaps.is_empty());
         for message in notes(&page.messages, &page.gaps).collect::<BTreeSet<_>>() {

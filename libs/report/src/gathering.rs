@@ -143,6 +143,7 @@ fn page(url: String, name: String, analysis: AnalyzeResponse, error: Option<Fail
         conditions: applied.conditions,
         states: analysis.states,
         closed_widgets: analysis.closed_widgets,
+        reused: analysis.is_reused,
         selector: applied.selector,
         reached_by: applied.reached_by,
         script_errors: analysis.script_errors,

@@ -49,6 +49,9 @@ pub struct Page {
     /// Without exploring: the menus, tabs, dialogs and disclosures that were left closed.
     #[serde(default)]
     pub closed_widgets: u32,
+    /// Where `--cache` applies: whether nothing had changed, so that this is the result of an earlier scan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reused: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Failure>,
     pub messages: Vec<String>,

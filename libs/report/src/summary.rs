@@ -35,6 +35,9 @@ pub struct Summary {
     /// Scanned, failed and, in a partial scan, not reached.
     pub pages: usize,
     pub scanned: usize,
+    /// Where `--cache` applies: the scanned pages whose results are those of an earlier scan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reused: Option<usize>,
     pub failed: usize,
     pub skipped: usize,
     /// Scanned pages that were not measured whole.
@@ -115,7 +118,8 @@ impl Summary {
     /// Such as "3 of 4 pages scanned, 1 failed, 7 findings."
     pub(crate) fn sentence(&self) -> String {
         let (pages, findings) = (counted(self.pages, "page"), counted(self.findings, "finding"));
-        let mut text = format!("{} of {pages} scanned, {} failed, {findings}", self.scanned, self.failed);
+        let reused = self.reused.map(|count| format!(" ({count} reused from the cache)")).unwrap_or_default();
+        let mut text = format!("{} of {pages} scanned{reused}, {} failed, {findings}", self.scanned, self.failed);
         if self.waived > 0 {
             text += &format!(" ({} waived)", self.waived);
         }

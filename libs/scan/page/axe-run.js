@@ -1,7 +1,7 @@
 // Runs axe-core in one frame, and in the top frame turns all the partial results into findings.
 
 import { pause } from "./act/time.js";
-import { forgetTree, utils } from "./dom/axe.js";
+import { dropTree, utils } from "./dom/axe.js";
 import { all } from "./dom/tree.js";
 import { hideFrame, isRendered, isSeen } from "./dom/visibility.js";
 import { describe, inScope, scope, select } from "./elements.js";
@@ -109,7 +109,7 @@ export const axeRules = () => axe.getRules();
  */
 export async function runAxe(context, choice, locale, internals, hiddenFrames) {
   replaceTimers();
-  forgetTree();
+  dropTree();
   if (locale) axe.configure({ locale });
   if (internals) /** @type {any} */ (axe).externalAPIs({ getElementInternals: async () => internals });
   options = runOptions(choice);

@@ -58,12 +58,13 @@ async function checkOf(id) {
  * @param {string} stage
  * @param {{ controls: number[], unreached: number[], wasHeld: boolean | null }} given
  * @param {Audit | null} audit
+ * @param {boolean} wantsDoubts
  */
-export async function runChecks(rules, stage, { controls, unreached, wasHeld }, audit) {
+export async function runChecks(rules, stage, { controls, unreached, wasHeld }, audit, wantsDoubts) {
   const checks = await Promise.all(rules.map(({ id }) => checkOf(id)));
   const press = wasHeld === null || stage === "explore" ? null : lastPress(wasHeld);
   const attempt = wasHeld !== null && stage === "explore" ? lastAttempt(wasHeld) : null;
-  const occasion = { stage, controls: controls.map(elementAt), unreached: unreached.map(elementAt), press, attempt, audit };
+  const occasion = { stage, controls: controls.map(elementAt), unreached: unreached.map(elementAt), press, attempt, audit, wantsDoubts };
   forgetTree();
   return inOneLook(() =>
     checks.map((check, at) => {

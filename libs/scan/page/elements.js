@@ -1,6 +1,6 @@
 // How elements and frames are named outside the page, and which of them the scan is about.
 
-import { forgetTree, nodeOf, utils } from "./dom/axe.js";
+import { asReported, forgetTree, nodeOf, utils } from "./dom/axe.js";
 import { inOneLook, remembered } from "./dom/look.js";
 import { standIns } from "./dom/markup.js";
 import { nameOf, roleOf, statesOf } from "./dom/name.js";
@@ -76,11 +76,10 @@ export const isExcluded = (element) => scope.exclude.length > 0 && lineage(eleme
 
 /** In axe-core's form, on which fingerprints rest. @param {Element} element */
 export function describe(element) {
-  nodeOf(element);
   const gone = element.isConnected ? undefined : followed.get(idOf(element));
   const { selector, source } = gone
     ? { selector: gone.path, source: shortened(quote(element)) }
-    : new /** @type {any} */ (utils).DqElement(element);
+    : asReported(element);
   const { x, y, width, height } = boxOf(element);
   described.set(selector.flat(Infinity).join("\n"), element);
   return {

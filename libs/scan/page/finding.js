@@ -18,6 +18,7 @@
  * @property {Press | null} press In the interactive-elements test, once a control has been pressed.
  * @property {Attempt | null} attempt In exploring, once a button has been pressed or a form submitted.
  * @property {Audit | null} audit In a pre-audit.
+ * @property {boolean} wantsDoubts Whether anyone reads what a check cannot tell. If not, it may spare itself the work.
  *
  * @typedef {{ states: Record<string, string>, words: string, marks: string }} Snapshot Of a control.
  * @typedef {object} Press A control before, after one press and after another, and what each press showed or hid.

@@ -8,7 +8,7 @@ use a11yfarm_site::{
     crawl::Guard,
     login::{Form, Wall, wall},
 };
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
@@ -37,7 +37,7 @@ pub struct Canonical {
     pub title: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 pub struct Link {
     pub url: String,
     pub names: Vec<String>,

@@ -6,6 +6,7 @@ mod album;
 mod arrive;
 mod attached;
 mod axe;
+mod cache;
 mod choice;
 mod explore;
 mod finding;
@@ -29,6 +30,7 @@ mod visit;
 
 pub use arrive::prepare;
 pub use axe::AXE_CORE_VERSION;
+pub use cache::Cache;
 pub use landing::{Canonical, Landing, Link};
 pub use login::log_in;
 pub use redact::Redactor;

@@ -28,6 +28,10 @@ impl Scanner {
         let mut visit = Visit::new(self, page, (request, policy), within, on_phase);
         let error = visit.run().await.err();
         let (redactor, links) = (visit.redactor(), take(&mut visit.links));
+        let lookup = match visit.lookup.take().filter(|_| error.is_none()) {
+            Some(lookup) => Box::pin(lookup.close(&links, &redactor)).await,
+            None => None,
+        };
         let result =
             PageResult { url: request.url.clone(), analysis: Some(visit.into_response()), error, ..Default::default() };
         // On a large page this would hold up the lease's heartbeat, which shares our task.
@@ -37,7 +41,11 @@ impl Scanner {
             error: Some(FailureCode::Internal.because(error.to_string())),
             ..PageResult::default()
         };
-        (finished.unwrap_or_else(lost), links)
+        let result = finished.unwrap_or_else(lost);
+        if let Some((lookup, analysis)) = lookup.zip(result.analysis.as_ref()) {
+            Box::pin(lookup.keep(analysis)).await;
+        }
+        (result, links)
     }
 }
 

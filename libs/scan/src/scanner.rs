@@ -7,7 +7,11 @@ use a11yfarm_proto::{LoginState, Policy, Result};
 use a11yfarm_source::Sources;
 use futures::future::BoxFuture;
 
-use crate::{landing::Landing, stages::ModelClient};
+use crate::{
+    cache::Cache,
+    landing::Landing,
+    stages::{FocusMemory, ModelClient},
+};
 
 const DEFAULT_BROWSER_TIMEOUT_MS: u32 = 30_000;
 
@@ -23,6 +27,8 @@ pub struct Scanner {
     pub model_client: ModelClient,
     /// Set where the worker runs on its user's own machine.
     pub sources: Option<Arc<Sources>>,
+    pub cache: Option<Cache>,
+    pub focus_memory: FocusMemory,
 }
 
 pub type Admit<'a> = dyn Fn(&Landing) -> Result<()> + Sync + 'a;
@@ -30,6 +36,8 @@ pub type Admit<'a> = dyn Fn(&Landing) -> Result<()> + Sync + 'a;
 /// What a page gets from the scan that it is part of.
 #[derive(Default)]
 pub struct Within<'a> {
+    /// The scan's id.
+    pub scan: Option<&'a str>,
     pub login: Option<&'a LoginState>,
     /// May refuse the page once it has loaded.
     pub admit: Option<&'a Admit<'a>>,

@@ -4,6 +4,7 @@ use std::{mem::take, time::Duration};
 
 use a11yfarm_browser::Result;
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Policy};
+use prost::Message;
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -48,6 +49,7 @@ impl Surveyor<'_> {
         response: &'c mut AnalyzeResponse,
         extent: Extent,
     ) -> Context<'c> {
+        let conditions = self.request.conditions().encode_to_vec();
         Context {
             scene,
             choice: self.choice,
@@ -55,6 +57,7 @@ impl Surveyor<'_> {
             policy: self.policy,
             model_client: &self.scanner.model_client,
             redactor: &self.redactor,
+            recall: self.scanner.focus_memory.of(self.within.scan.map(|scan| (scan, conditions))),
             response,
             rules: Vec::new(),
             soft_end: self.end,

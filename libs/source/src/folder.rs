@@ -1,7 +1,9 @@
 //! A built site, served on loopback as a static host would: clean addresses, and a fallback for an application's routes.
 
 use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io,
+    net::{Ipv4Addr, SocketAddr},
     path::{Component, Path, PathBuf},
     sync::Arc,
 };
@@ -39,10 +41,16 @@ fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") && name != ".well-known"
 }
 
+/// The same each time, so that a cache knows the folder's pages again. Linux hands out no port this high by itself.
+fn usual_port(folder: &Path) -> u16 {
+    61_000 + (BuildHasherDefault::<DefaultHasher>::new().hash_one(folder) % 4500) as u16
+}
+
 impl Folder {
     /// Until the process ends.
     pub(crate) fn serve(path: PathBuf) -> io::Result<Arc<Self>> {
-        let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
+        let choices = [usual_port(&path), 0].map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+        let listener = std::net::TcpListener::bind(&choices[..])?;
         listener.set_nonblocking(true)?;
         let address = Url::parse(&format!("http://{}/", listener.local_addr()?)).map_err(io::Error::other)?;
         let folder = Arc::new(Self { path, address });

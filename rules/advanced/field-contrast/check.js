@@ -76,15 +76,17 @@ function edgeContrastOf(field) {
 }
 
 /** @type {Check} */
-export default function* () {
+export default function* ({ wantsDoubts }) {
   for (const field of fieldsLike(TYPED_FIELDS)) {
     // The browser draws an icon in a field for a date or a time.
     if (field.readOnly || field.matches(":disabled, [type^=date], [type=time], [type=month], [type=week]")) continue;
+    // Text within a field also shows where it is.
+    const isWorded = Boolean(field.value || tidy(field.placeholder));
+    if (isWorded && !wantsDoubts) continue;
     const edge = boxOf(field).height > 8 && edgeContrastOf(field);
     // A field with no edge at all is text that is edited in place.
     if (!edge || edge.ratio <= 1 || edge.ratio >= LEAST_EDGE_CONTRAST || !isSeen(field)) continue;
-    // Text within a field also shows where it is.
-    if (field.value || tidy(field.placeholder)) yield cantTell(field, "worded", edge);
+    if (isWorded) yield cantTell(field, "worded", edge);
     else yield failed(field, "faint", isPlainBox(field) && edge.ratio < 2.95 ? 0.9 : 0.8, edge);
   }
 }

@@ -12,6 +12,7 @@ use std::{
 use a11yfarm_gateway::{Reference, destination, page_url, parts, write_report};
 use a11yfarm_proto::{Failure, FailureCode, ScanRequest, Site};
 use a11yfarm_report::{Baseline, Format, Report, words::plain};
+use a11yfarm_scan::Cache;
 use anyhow::{Context, Result, ensure};
 use url::Url;
 
@@ -65,6 +66,9 @@ pub struct Arguments {
     /// An earlier JSON report: only findings that it lacks fail the run
     #[arg(long, value_name = "FILE", conflicts_with = "since")]
     baseline: Option<PathBuf>,
+    /// Keep results in this folder, and reuse those of pages in which nothing has changed
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["job", "detach"])]
+    cache: Option<PathBuf>,
     /// Pages under way at a time [default: what the machine or the farm can take]
     #[arg(long, value_name = "N")]
     concurrency: Option<NonZeroU32>,
@@ -203,7 +207,12 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
 
     let concurrency = arguments.concurrency.and_then(|pages| NonZeroUsize::try_from(pages).ok());
     let (source_root, is_detached) = (arguments.root.source_root.clone(), arguments.detach);
-    let usage = Usage { concurrency, source_root, is_detached, ..Usage::default() };
+    let open_cache = |folder: &PathBuf| {
+        Cache::open(folder)
+            .with_context(|| format!("--cache: {} must be a folder that can be written", folder.display()))
+    };
+    let cache = arguments.cache.as_ref().map(open_cache).transpose()?;
+    let usage = Usage { concurrency, source_root, cache, is_detached, ..Usage::default() };
     let client = Client::start(settings, &arguments.placement, usage)?;
     if is_detached {
         let exit = detach(request, &arguments, &client).await;
@@ -243,6 +252,11 @@ pub async fn run(arguments: Arguments, settings: &Settings) -> Result<Exit> {
     let report = gathering.finish(&jobs, baseline.as_ref(), &settings.file.waivers)?;
     write(&arguments, &report)?;
     let summary = report.summary();
+    if arguments.cache.is_some() && summary.reused.is_none() && summary.scanned > 0 {
+        say!(
+            "note: --cache was of no use: it is for pages scanned on this machine, with no exploring, guided test or model."
+        );
+    }
     Ok(if summary.failed > 0 || summary.partial || summary.scanned == 0 {
         Exit::NotScanned
     } else if arguments.options.threshold().is_some_and(|threshold| report.fails(threshold)) {

@@ -21,6 +21,9 @@ impl View<'_> {
                 (locale.pick("Pages analysées\u{a0}: ", "Pages scanned: "))
                 (number(summary.scanned, locale)) (locale.pick(" sur ", " of ")) (number(summary.pages, locale))
             }
+            @if let Some(reused) = summary.reused {
+                li { (locale.pick("Reprises du cache\u{a0}: ", "Reused from the cache: ")) (number(reused, locale)) }
+            }
         }
     }
 

@@ -21,28 +21,39 @@ function cssInkOf(lettering) {
   return `rgb(${red} ${green} ${blue} / ${alpha})`;
 }
 
-/** A highlight changes no element, so it starts no transition and wakes no observer. @param {Lettering[]} texts @param {(text: Lettering) => string} fillOf */
-function highlight(texts, fillOf) {
-  const byFill = [...Map.groupBy(texts, fillOf)];
-  const rules = byFill.map(([fill, some], at) => {
-    const whole = (/** @type {Text} */ node) =>
-      new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: node.length });
-    CSS.highlights.set(`a11yfarm${at}`, new Highlight(...some.flatMap(({ nodes }) => nodes.map(whole))));
-    undoings.push(() => CSS.highlights.delete(`a11yfarm${at}`));
-    return `::highlight(a11yfarm${at}) { color: transparent; background-color: ${fill} }`;
-  });
+/** The name of the highlight that draws each fill, and the undoing of their styles. @type {{ names: Map<string, string>, undo: () => void } | null} */
+let palette = null;
+
+/** Each change of style sheets restyles the whole page, so one has the fills of both repaints. @param {Lettering[]} texts @param {Iterable<string>} inks */
+function paletteOf(texts, inks) {
+  const names = new Map([...new Set(["transparent", ...inks])].map((fill, at) => [fill, `a11yfarm${at}`]));
+  const rules = [...names].map(([fill, name]) => `::highlight(${name}) { color: transparent; background-color: ${fill} }`);
   const roots = texts.flatMap(({ holder, nodes }) => [holder, ...nodes].map((node) => node.getRootNode()));
-  undoings.push(addStyle(roots, rules.join("\n")));
+  return { names, undo: addStyle(roots, rules.join("\n")) };
 }
 
-export function undoRepaint() {
+/** A highlight changes no element, so it starts no transition and wakes no observer. @param {Lettering[]} texts @param {string} name */
+function highlight(texts, name) {
+  const whole = (/** @type {Text} */ node) =>
+    new StaticRange({ startContainer: node, startOffset: 0, endContainer: node, endOffset: node.length });
+  CSS.highlights.set(name, new Highlight(...texts.flatMap(({ nodes }) => nodes.map(whole))));
+  undoings.push(() => CSS.highlights.delete(name));
+}
+
+function undoOverrides() {
   for (const undo of undoings.reverse()) undo();
   undoings = [];
 }
 
+export function undoRepaint() {
+  undoOverrides();
+  palette?.undo();
+  palette = null;
+}
+
 /** @param {Lettering[]} texts @param {boolean} isSolid */
 export function repaint(texts, isSolid) {
-  undoRepaint();
+  undoOverrides();
   // Read before anything is overridden.
   const inks = new Map(texts.map((text) => [text, cssInkOf(text)]));
   const stencils = new Set(texts.flatMap(({ holder }) => stencilOf(holder) ?? []));
@@ -50,7 +61,12 @@ export function repaint(texts, isSolid) {
   const drawings = texts.filter(({ holder }) => holder instanceof SVGElement);
 
   const flowing = texts.filter((text) => !fields.includes(text) && !drawings.includes(text));
-  highlight(flowing, (text) => (isSolid && inks.get(text)) || "transparent");
+  const byFill = Map.groupBy(flowing, (text) => (isSolid && inks.get(text)) || "transparent");
+  if (![...byFill.keys()].every((fill) => palette?.names.has(fill))) {
+    palette?.undo();
+    palette = paletteOf(flowing, inks.values());
+  }
+  for (const [fill, some] of byFill) highlight(some, palette?.names.get(fill) ?? "");
   for (const stencil of stencils)
     override(
       stencil,

@@ -1,5 +1,6 @@
 // Keeps the page from leaving, and puts it back as it was found.
 
+import { expectActs } from "../dom/axe.js";
 import { active } from "../dom/tree.js";
 import { rememberScroll } from "./scroll.js";
 
@@ -29,6 +30,7 @@ const closesDialog = ({ target, submitter }) =>
 /** Stops the page from leaving, which the browser's own hold would only do after `beforeunload` had run. */
 export function holdStill() {
   rememberPlace();
+  expectActs();
   isHeld = true;
   // The page's own handlers have run by the time an event has bubbled up to the window.
   addEventListener("submit", (event) => closesDialog(event) || stop(event));

@@ -1,12 +1,11 @@
 // Waiting for the page, and skipping the wait.
 
-import { roots } from "../dom/tree.js";
+import { ANY_CHANGE, roots } from "../dom/tree.js";
 
 /** A longer animation is content that moves, not a transition. */
 const LONGEST_TRANSITION_MS = 5000;
 /** Beyond its longest timer, for a page that never comes to rest. */
 const GRACE_MS = 1000;
-export const ANY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
 
 /** Timers do not fire where scripts are sandboxed away. @param {number} ms */
 export const pause = (ms) =>

@@ -1,15 +1,15 @@
 // Scrolls through the window and its panes as a visitor would, so that what waits for that is there to be scanned.
 
 import { CONTROLS } from "../dom/controls.js";
-import { floatingLayerOf, pageCover } from "../dom/cover.js";
+import { floatingLayerOf, layerOverAll, pageCover } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import { boxOf, floats, styleOf } from "../dom/style.js";
-import { all, below, holds, lineage, parentOf, pathOf, roots } from "../dom/tree.js";
+import { ANY_CHANGE, all, below, holds, lineage, parentOf, pathOf, roots } from "../dom/tree.js";
 import { exposedPoint, isRendered, isSeen } from "../dom/visibility.js";
 import { frameAt } from "../elements.js";
 import { addStyle } from "./restyle.js";
 import { rememberScroll, scrollsAlong, windowScroller } from "./scroll.js";
-import { ANY_CHANGE, awaitImages, pause } from "./time.js";
+import { awaitImages, pause } from "./time.js";
 
 const MAX_STOPS = 150;
 /** A scroller that has grown this often as its end came near is a feed. */
@@ -81,11 +81,15 @@ function findLegs() {
 /** A screen that covers the page and offers no control usually goes by itself. */
 async function awaitLoadingScreen() {
   const deadline = performance.now() + LOADING_SCREEN_MS;
-  const isLoading = () => {
+  const loadingScreen = () => {
     const cover = pageCover();
-    return cover && !cover.isDeclared && !all(CONTROLS).some(exposedPoint);
+    return cover && !cover.isDeclared && !all(CONTROLS).some(exposedPoint) ? cover.element : null;
   };
-  while (inOneLook(isLoading) && performance.now() < deadline) await pause(50);
+  for (let screen; performance.now() < deadline && (screen = inOneLook(loadingScreen)); ) {
+    // Telling a loading screen is slow, so that is done again only once the same layer is no longer over all.
+    do await pause(50);
+    while (performance.now() < deadline && layerOverAll() === screen && !screen.querySelector(CONTROLS));
+  }
 }
 
 /** Menus and tooltips often close when the page scrolls. */

@@ -19,6 +19,8 @@ export const colourOf = remembered((css) => {
 /** @param {Colour} top @param {Colour} bottom @returns {Colour} */
 export const over = (top, bottom) => commons.color.flattenColors(top, bottom);
 
+export const hasForcedColours = once(() => matchMedia("(forced-colors: active)").matches);
+
 /** What a page with no background of its own is drawn on, in its colour scheme. */
 const canvasColour = once(() => {
   const probe = document.documentElement.animate({ columnRuleColor: ["Canvas", "Canvas"] }, 1e9);

@@ -59,7 +59,7 @@ export function opaqueCoverOf(element) {
 }
 
 /** The fixed layer that the mouse meets all over the viewport. */
-function layerOverAll() {
+export function layerOverAll() {
   const corners = [0.1, 0.9].flatMap((down) =>
     [0.1, 0.9].map((across) => hitAt(innerWidth * across, innerHeight * down)),
   );

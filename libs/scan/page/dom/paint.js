@@ -1,11 +1,11 @@
 // The texts that need contrast, and whether their styles tell all of how they are drawn.
 
 import { commons, nodeOf } from "./axe.js";
-import { backgroundOf, colourOf, contrastOf, downToOpaque } from "./colour.js";
+import { backgroundOf, colourOf, contrastOf, downToOpaque, hasForcedColours } from "./colour.js";
 import { CONTROLS } from "./controls.js";
 import { fillsViewport, floatingLayerOf, paints } from "./cover.js";
 import { once, remembered } from "./look.js";
-import { boxOf, hasImageFill, hintsOf, lineBoxesOf, styleOf } from "./style.js";
+import { boxOf, hasBackgroundPicture, hasImageFill, hintsOf, lineBoxesOf, styleOf } from "./style.js";
 import { holderOf, passages } from "./text.js";
 import { all, below, holds, lineage, parentOf, referenced, within } from "./tree.js";
 import { isDisabled, isPainted } from "./visibility.js";
@@ -22,7 +22,7 @@ import { tidy } from "./words.js";
 
 const WORDED_FIELDS = `textarea, select:not([multiple], [size]),
   input:not([type=hidden], [type=checkbox], [type=radio], [type=range], [type=color], [type=image], [type=file])`;
-const PICTURES = "img, svg, video, canvas, iframe, object, embed";
+export const PICTURES = "img, svg, video, canvas, iframe, object, embed";
 const LETTERS = /[\p{L}\p{N}]/u;
 const BAND = 200;
 const MAX_LOGO_LENGTH = 40;
@@ -59,7 +59,7 @@ export function linesOf({ holder, nodes }) {
 export function inkOf(lettering) {
   const style = letterStyleOf(lettering);
   // Forced colours replace the fill that is painted, but not the one that is computed.
-  const isForced = style.forcedColorAdjust === "auto" && matchMedia("(forced-colors: active)").matches;
+  const isForced = style.forcedColorAdjust === "auto" && hasForcedColours();
   const fill = isForced ? style.color : style.webkitTextFillColor;
   const { red, green, blue, alpha } = colourOf(lettering.holder instanceof SVGElement ? style.fill : fill);
   const opacity = lettering.isPlaceholder ? Number(style.opacity) : 1;
@@ -114,13 +114,16 @@ const bandsOf = ({ top, bottom }) =>
     (_, at) => Math.floor(top / BAND) + at,
   );
 
-/** By band of the page, and apart, the backdrops: fixed, and so behind whatever is scrolled over them. */
-const patches = once(() => {
+/**
+ * By band of the page, and apart, the backdrops: fixed, and so behind whatever is scrolled over them.
+ * @param {(element: Element) => boolean} isWanted
+ */
+function patchesOf(isWanted) {
   /** @type {Map<number, Patch[]>} */
   const byBand = new Map();
   /** @type {Patch[]} */
   const backdrops = [];
-  for (const element of below(document).filter((one) => !one.matches("svg *") && isPainted(one))) {
+  for (const element of below(document).filter((one) => isPainted(one) && isWanted(one) && !one.matches("svg *"))) {
     const parts = drawnPartsOf(element);
     /** @type {Patch[]} */
     const own = parts.map((part) => ({ element, box: boxOfPart(element, part), isPart: true }));
@@ -133,15 +136,22 @@ const patches = once(() => {
       for (const band of bandsOf(patch.box)) (byBand.get(band) ?? byBand.set(band, []).get(band))?.push(patch);
   }
   return { byBand, backdrops };
-});
+}
+
+const allPatches = once(() => patchesOf(() => true));
+/** Reading every element's pseudo-elements is slow, so those that hold a picture are listed apart. */
+const picturePatches = once(() => patchesOf((one) => one.matches(PICTURES) || hasBackgroundPicture(one)));
 
 /** @param {DOMRect} one @param {DOMRect} other */
 const overlap = (one, other) =>
   Math.min(one.right, other.right) - Math.max(one.left, other.left) > 2 &&
   Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top) > one.height / 4;
 
-/** What is painted where the text is, beside the backgrounds of the elements that hold it. @param {Lettering} lettering @param {DOMRect[]} lines */
-export function patchesAt({ holder }, lines) {
+/**
+ * What is painted in these areas, beside the backgrounds of the element and of those that hold it.
+ * @param {Element} holder @param {DOMRect[]} lines
+ */
+export function patchesAt(holder, lines, patches = allPatches) {
   const layers = downToOpaque(lineage(holder));
   const floor = layers[layers.length - 1];
   const isOnPage = floor.matches("html, body");
@@ -159,6 +169,9 @@ export function patchesAt({ holder }, lines) {
     return !isBar && !(holds(holder, element) && styleOf(element).position === "static");
   });
 }
+
+/** The elements with a picture that are painted where the text is. @param {Lettering} lettering @param {DOMRect[]} lines */
+export const picturesAt = ({ holder }, lines) => patchesAt(holder, lines, picturePatches).map(({ element }) => element);
 
 /** Its contrast by its styles; null if they may mislead. @param {Lettering} lettering */
 export function plainContrastOf(lettering) {
@@ -179,7 +192,7 @@ export function plainContrastOf(lettering) {
     style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth) > 0 || holder instanceof SVGElement;
   // A frame with no background shows its parent's.
   if (isLettered || isAltered(holder) || (!isFloored && window !== window.top) || !layers.every(isFlat)) return null;
-  if (patchesAt(lettering, lines).length > 0) return null;
+  if (patchesAt(holder, lines).length > 0) return null;
   return contrastOf(backgroundOf(layers), inkOf(lettering));
 }
 

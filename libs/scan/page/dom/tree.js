@@ -2,6 +2,8 @@
 
 import { isLooking, once, remembered } from "./look.js";
 
+export const ANY_CHANGE = { subtree: true, childList: true, attributes: true, characterData: true };
+
 /** Every element below, each host followed by its shadow root's. @param {ParentNode} root @param {HTMLElement[]} found */
 export function below(root, found = []) {
   if (root instanceof Element && root.shadowRoot) below(root.shadowRoot, found);

@@ -1,12 +1,12 @@
 // What exploring asks of the keyboard beyond opening a widget: arrows, shortcuts and skip links.
 
-import { ANY_CHANGE, idle } from "../act/time.js";
+import { idle } from "../act/time.js";
 import { forgetTree } from "../dom/axe.js";
 import { CONTROLS, isTabbable } from "../dom/controls.js";
 import { inOneLook } from "../dom/look.js";
 import { nameOf } from "../dom/name.js";
 import { targetOf } from "../dom/navigation.js";
-import { active, all, holds, roots, shownBelow, within } from "../dom/tree.js";
+import { ANY_CHANGE, active, all, holds, roots, shownBelow, within } from "../dom/tree.js";
 import { isDisabled, isRendered, isSeen } from "../dom/visibility.js";
 import { elementAt, idOf } from "../elements.js";
 import { partsOf } from "./sight.js";

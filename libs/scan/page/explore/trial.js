@@ -1,7 +1,7 @@
 // One act on a widget: what it changed, and whether that has been undone.
 
 import { contextChanges, takeDestination } from "../act/stay.js";
-import { ANY_CHANGE, finishAnimations } from "../act/time.js";
+import { finishAnimations } from "../act/time.js";
 import { forgetTree } from "../dom/axe.js";
 import { DIALOG, FOCUSABLE, clickability, compositeOf, drivenBy, isControl, isTabbable } from "../dom/controls.js";
 import { fillsViewport, paints } from "../dom/cover.js";
@@ -11,7 +11,7 @@ import { roleOf, statesOf } from "../dom/name.js";
 import { repeatsNeighbour } from "../dom/neighbours.js";
 import { boxOf, floats, styleOf } from "../dom/style.js";
 import { textOf } from "../dom/text.js";
-import { active, commonAncestor, holds, lineage, pathOf, roots, shownBelow, within } from "../dom/tree.js";
+import { ANY_CHANGE, active, commonAncestor, holds, lineage, pathOf, roots, shownBelow, within } from "../dom/tree.js";
 import { isSeen } from "../dom/visibility.js";
 import { elementAt, follow, idOf, isExcluded } from "../elements.js";
 import { dialogAmong } from "../stages/modal.js";

@@ -6,7 +6,7 @@ import { awaitImages } from "../act/time.js";
 import { restyledOnScroll } from "../act/tour.js";
 import { forgetTree } from "../dom/axe.js";
 import { isLargeText } from "../dom/colour.js";
-import { floatingCoverAt, floatingLayerOf, isBehindCover } from "../dom/cover.js";
+import { fillsViewport, floatingCoverAt, floatingLayerOf, isBehindCover, pageCover, staysInPlace } from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import {
   inkOf,
@@ -16,7 +16,7 @@ import {
   linesOf,
   mayNeedNoContrast,
   needsNoContrast,
-  patchesAt,
+  picturesAt,
   plainContrastOf,
   stencilOf,
 } from "../dom/paint.js";
@@ -30,6 +30,8 @@ const IMAGE_WAIT_MS = 1500;
 
 /** A suspect's number is its place here. @type {Lettering[]} */
 let suspects = [];
+/** The dialog or the screen that covered the page as they were picked. @type {Element | undefined} */
+let cover;
 
 /** @param {Element} element */
 const followsScroll = (element) =>
@@ -67,7 +69,7 @@ export function findSuspectTexts(byAxe, isEnhanced, showsReview) {
       return { text, axePath, isLarge, look, rank: weak.has(element) || isWeak ? 0 : 1 };
     });
     found.sort((one, other) => one.rank - other.rank);
-    suspects = found.map(({ text }) => text);
+    [suspects, cover] = [found.map(({ text }) => text), pageCover()?.element];
     return found.map(({ axePath, isLarge, look }) => ({ axePath, isLarge, look }));
   });
 }
@@ -85,6 +87,15 @@ export const isTextCovered = (number) =>
   linesOf(suspects[number]).some(({ x, y, width, height }) =>
     floatingCoverAt(suspects[number].holder, x + width / 2, y + height / 2),
   );
+
+/** Whether it stays under that screen once it is scrolled to, so that there is nothing to wait for. @param {number} number */
+export function isUnderPageCover(number) {
+  if (!cover || !staysInPlace(cover) || !fillsViewport(cover)) return false;
+  const text = suspects[number];
+  centre(text.element);
+  const covers = linesOf(text).map(({ x, y, width, height }) => floatingCoverAt(text.holder, x + width / 2, y + height / 2));
+  return covers.length > 0 && covers.every((one) => one === cover);
+}
 
 /** What the panes around an element leave of an area. @param {Element} element @param {DOMRect} area */
 function clipped(element, { left, top, right, bottom }) {
@@ -128,7 +139,7 @@ const backgrounds = new Map();
 
 /** The images and other media that the text is drawn on. @param {Lettering} text @param {DOMRect[]} lines */
 function mediaBehind(text, lines) {
-  const elements = patchesAt(text, lines).map(({ element }) => element);
+  const elements = picturesAt(text, lines);
   const addresses = [...lineage(text.holder), ...elements].flatMap((one) =>
     [...styleOf(one).backgroundImage.matchAll(/url\("(http[^"]*)"\)/g)].map(([, address]) => address),
   );

@@ -1,15 +1,17 @@
 // Focuses every control, and sorts them by what that does to their look. Pixels then settle one control of each look.
 
 import { dropFocus, endStruggle, expose } from "../act/move.js";
-import { ANY_CHANGE, finishAnimations, nextFrame, timerCount } from "../act/time.js";
+import { finishAnimations, nextFrame, pause, timerCount } from "../act/time.js";
 import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
 import { isTabStop } from "../dom/controls.js";
 import { fillsViewport, floatingCoverAt, isBehindCover, opaqueCoverOf, pageCover, staysInPlace } from "../dom/cover.js";
+import { changesPlainly, paintOf } from "../dom/indicator.js";
 import { inOneLook } from "../dom/look.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
-import { active, below, holds, roots } from "../dom/tree.js";
-import { isSeen, surfaceOf } from "../dom/visibility.js";
+import { ANY_CHANGE, active, below, holds, lineage, roots } from "../dom/tree.js";
+import { exposedPoint, isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf, inScope } from "../elements.js";
+/** @import { Paint } from "../dom/indicator.js" */
 
 /** Focus goes on to what they hold. */
 const HOLDS_STOPS = "iframe, frame, audio, video, area, object, embed";
@@ -17,10 +19,19 @@ const HOLDS_STOPS = "iframe, frame, audio, video, area, object, embed";
 const SHOWS_FOCUS_ITSELF = 'textarea:read-write, [contenteditable]:read-write, input:read-write, input[type="file" i]';
 /** The styles of a thumb or a swatch cannot be read. */
 const HAS_OWN_PARTS = "input:is([type=range], [type=color])";
+/** Nor can their transitions be seen or skipped. By then, a usual one is well under way. */
+const OWN_TRANSITION_MS = 150;
 /** Past this many controls, one that was tried stands for its kind. */
 const MAX_TRIED_SINGLY = 300;
 
-/** @typedef {{ id: number, look: string | null, isRestyled: boolean, isScripted: boolean }} Reaction No look: its ring needs no pixels. */
+/**
+ * @typedef {object} Reaction
+ * @property {number} id
+ * @property {string | null} look None if its focus shows without a doubt, and needs no pixels.
+ * @property {boolean} isRestyled
+ * @property {boolean} isScripted
+ * @property {[resting: Paint, focused: Paint]} [paints]
+ */
 
 let mutations = 0;
 const observer = new MutationObserver(() => (mutations += 1));
@@ -34,10 +45,13 @@ async function tryStyles(focused, before, awaitsFrames) {
   finishAnimations(focused);
   const [styles, isHidden, size] = [surroundingsOf(focused), !surfaceOf(focused), below(focused).length];
   const scripted = activity().map((count, at) => count > before[at]);
+  const paint = paintOf(focused);
   await dropFocus(focused);
   const resting = surroundingsOf(focused);
   const changes = styles.flatMap((value, at) => (value === resting[at] ? [] : `${at}:${resting[at]}>${value}`));
-  return { changes, scripted, isHidden, size };
+  /** @type {[Paint, Paint]} */
+  const paints = [paintOf(focused), paint];
+  return { changes, scripted, isHidden, size, paints };
 }
 
 /** Null if it takes no focus. @param {HTMLElement} element @returns {Promise<Reaction | null>} */
@@ -62,12 +76,35 @@ async function reactionOf(element) {
     landed.focus({ preventScroll: true });
     trial = await tryStyles(landed, again, true);
   }
-  const { changes, scripted, isHidden, size } = trial;
+  const { changes, scripted, isHidden, size, paints } = trial;
   const place = isHidden
     ? kindOf(landed)
     : [backdropOf(landed).toHexString(), isHemmedIn(landed), Boolean(landed.innerText?.trim())];
   const look = [lookOf(landed), changes, scripted, size, place, landed.matches(HAS_OWN_PARTS) && id].join();
-  return { id, look, isRestyled: changes.length > 0, isScripted: scripted.includes(true) };
+  return { id, look, isRestyled: changes.length > 0, isScripted: scripted.includes(true), paints };
+}
+
+/** Its markup and that of its ancestors, as far as selectors are likely to read it. @param {Element} element */
+function identityOf(element) {
+  const attributesOf = (/** @type {Element} */ one) => [...one.attributes].map(({ name, value }) => [name, value]);
+  const around = lineage(element).slice(1).map((one) => [one.localName, one.id, one.getAttribute("class")]);
+  return JSON.stringify([attributesOf(element), element.textContent.slice(0, 100), around]);
+}
+
+/** Once every control is at rest. @param {Reaction} reaction */
+function concluded({ id, look, isRestyled, isScripted, paints }) {
+  const element = elementAt(id);
+  const isPlain = isRestyled && !isScripted && paints && changesPlainly(element, ...paints);
+  const identity = isRestyled || isScripted ? null : identityOf(element);
+  return { id, look: isPlain ? null : look, isRestyled, isScripted, identity };
+}
+
+/** The same in frames of one size that have the same style sheets. */
+function styling() {
+  const sheets = new Set(roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]));
+  const sourceOf = (/** @type {CSSStyleSheet} */ sheet) =>
+    sheet.href ?? (sheet.ownerNode?.textContent || [...sheet.cssRules].map(({ cssText }) => cssText));
+  return JSON.stringify([innerWidth, innerHeight, [...sheets].map(sourceOf)]);
 }
 
 /** @type {HTMLElement[]} */
@@ -106,7 +143,10 @@ export async function tryFocus(budgetMs) {
   observer.disconnect();
   await dropFocus();
   if (timerCount() > timers) await endStruggle();
-  return { controls: [...found.values()], untried };
+  return inOneLook(() => {
+    const all = [...found.values()].map(concluded);
+    return { controls: all, untried, styling: all.some(({ identity }) => identity) ? styling() : "" };
+  });
 }
 
 /** Whether a bar may hide a control that Tab has scrolled to. Only a real walk can tell for sure. */
@@ -132,14 +172,17 @@ export function mayHideFocus() {
 export async function showUnfocused(id) {
   const element = elementAt(id);
   const surface = surfaceOf(element);
+  const mayHaveScrolled = !surface || !exposedPoint(surface);
   if (surface) expose(surface);
   else element.focus();
   await dropFocus(element);
+  return { area: surface && areaOf(boxOf(surface)), mayHaveScrolled };
 }
 
 /** Where it shows, now that it has focus. Null if it has not, or if a bar or a dialog lies over it. @param {number} id */
-export function placeOfFocus(id) {
+export async function placeOfFocus(id) {
   const element = elementAt(id);
+  if (element.matches(HAS_OWN_PARTS)) await pause(OWN_TRANSITION_MS);
   const surface = surfaceOf(element);
   const box = boxOf(surface ?? element);
   const isCovered = surface && floatingCoverAt(surface, box.x + box.width / 2, box.y + box.height / 2);

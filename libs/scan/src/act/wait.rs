@@ -8,8 +8,8 @@ use crate::scene::{Bundle, Frame, calls};
 /// An answer may lead to another request, as code that is loaded late then asks for its data.
 const MAX_ROUNDS: usize = 3;
 
-/// Which of the page's timers are waited for.
-#[derive(Clone, Copy)]
+/// Which of the page's timers are waited for, from the fewest to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Patience {
     /// Only a framework's own render.
     Glance,

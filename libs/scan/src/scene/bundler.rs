@@ -4,7 +4,7 @@ use std::{io, path::Path, process::Command, time::UNIX_EPOCH};
 
 pub const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/page");
 pub const RULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../rules");
-pub const ENTRIES: [&str; 10] = [
+pub const ENTRIES: [&str; 11] = [
     "bundles/scan.js",
     "bundles/landing.js",
     "bundles/confirmed.js",
@@ -12,6 +12,7 @@ pub const ENTRIES: [&str; 10] = [
     "bundles/origins.js",
     "bundles/live.js",
     "bundles/story.js",
+    "bundles/settled.js",
     "act/steps.js",
     "act/hold.js",
     "act/timers.js",

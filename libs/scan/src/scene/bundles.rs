@@ -22,6 +22,7 @@ pub enum Bundle {
     Origins,
     Live,
     Story,
+    Settled,
     Steps,
     Hold,
     Timers,

@@ -49,14 +49,16 @@ struct Report {
 }
 
 calls! {
-    run_checks = "runChecks"(rules: &[Wanted<'_>], stage: Stage, occasion: &Occasion, audit: Option<&Audit>) -> Vec<Result<Report, String>>;
+    run_checks = "runChecks"(rules: &[Wanted<'_>], stage: Stage, occasion: &Occasion, audit: Option<&Audit>, wants_doubts: bool) -> Vec<Result<Report, String>>;
 }
 
 pub async fn in_frame(cx: &Context<'_>, at: usize, stage: Stage, occasion: Occasion) -> Result<Outcome> {
     let frame = &cx.scene.frames[at];
     let limit = |rule: &Rule| if rule.kind() == Kind::Audit { MAX_LISTED } else { cx.policy.max_findings };
     let wanted: Vec<_> = cx.rules.iter().map(|rule| Wanted { id: &rule.id, limit: limit(rule) }).collect();
-    let run = || frame.run_checks(&wanted, stage, &occasion, cx.known.audits.get(at).and_then(Option::as_ref));
+    let (audit, wants_doubts) =
+        (cx.known.audits.get(at).and_then(Option::as_ref), cx.choice.is_audit || cx.request.needs_review());
+    let run = || frame.run_checks(&wanted, stage, &occasion, audit, wants_doubts);
     let mut reports = run().await?;
     let unconfirmed: BTreeSet<_> = reports.iter().flatten().flat_map(|report| report.unconfirmed.clone()).collect();
     if frame.look_up(&Vec::from_iter(unconfirmed)).await? {
@@ -111,5 +113,5 @@ pub async fn resized(cx: &Context<'_>, stage: Stage, width: i32, height: i32) ->
 pub async fn rehearse(frame: &Frame, choice: &Choice) -> Result<()> {
     let wanted: Vec<_> =
         choice.of_stage(Stage::Page).into_iter().map(|rule| Wanted { id: &rule.id, limit: 1 }).collect();
-    frame.run_checks(&wanted, Stage::Page, &Occasion::default(), None).await.map(drop)
+    frame.run_checks(&wanted, Stage::Page, &Occasion::default(), None, true).await.map(drop)
 }

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::{
     facts::{Audit, Served},
-    focus::Focus,
+    focus::{Focus, Recall},
     model_client::ModelClient,
     walk::Walk,
 };
@@ -30,6 +30,7 @@ pub struct Context<'a> {
     pub policy: &'a Policy,
     pub model_client: &'a ModelClient,
     pub redactor: &'a Redactor,
+    pub recall: Recall<'a>,
     pub response: &'a mut AnalyzeResponse,
     /// The chosen rules of the stage under way.
     pub rules: Vec<&'static Rule>,

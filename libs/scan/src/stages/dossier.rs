@@ -60,7 +60,7 @@ pub async fn focus_sheet(cx: &mut Context<'_>) -> Result<Outcome> {
         if !met.insert(kind) || cells.len() == MAX_CELLS || Instant::now() >= cx.soft_end {
             continue;
         }
-        top.show_unfocused(id).await?;
+        top.bring_unfocused(id).await?;
         scene.tab_to(0, Some(id)).await?;
         top.rest(Patience::Glance).await?;
         let Some(place) = top.place_of_focus(id).await?.filter(|place| !place.is_hidden) else { continue };

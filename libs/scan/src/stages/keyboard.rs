@@ -36,7 +36,7 @@ async fn measure_focus(cx: &mut Context<'_>, rule: &str) -> Result<Vec<Gap>> {
     if cx.known.focus.is_none() {
         let (mut focus, mut lost) = (Focus::default(), Vec::new());
         for (at, frame) in cx.scene.frames.iter().enumerate() {
-            cx.in_frame(frame, &mut lost, focus.survey(cx.scene, at, cx.soft_end)).await?;
+            cx.in_frame(frame, &mut lost, focus.survey(cx.scene, at, cx.recall, cx.soft_end)).await?;
         }
         focus.gaps = lost;
         cx.scene.put_back().await?;

@@ -36,6 +36,7 @@ use crate::{attached, explore::Depth, issues::add_gap, place::Placer};
 use Extent::{Glimpse, Page, State};
 pub use checks::rehearse;
 pub use context::{Context, Extent, Known, Outcome, reason};
+pub use focus::FocusMemory;
 pub use model_client::ModelClient;
 pub use record::Purpose;
 use record::Purpose::{Picture, Rules, Whole};

@@ -13,14 +13,14 @@ use tokio::time::Instant;
 use super::{
     context::{Context, Outcome, degraded},
     ink::{Reading, Text},
-    shots,
+    shots::{self, Part},
 };
 use crate::{
     act::Patience,
     axe::Contrast,
     finding::{CANT_TELL, Element, Finding},
     issues,
-    scene::{Scene, calls},
+    scene::{Frame, Scene, calls},
 };
 
 const USUAL: &str = "advanced/text-contrast";
@@ -53,6 +53,7 @@ calls! {
     find_suspect_texts = "findSuspectTexts"(by_axe: Contrast, is_enhanced: bool, shows_review: bool) -> Vec<Suspect>;
     scroll_to_text = "scrollToText"(number: usize, is_centred: bool) -> ();
     is_text_covered = "isTextCovered"(number: usize) -> bool;
+    is_under_page_cover = "isUnderPageCover"(number: usize) -> bool;
     texts_in_view = "textsInView"(numbers: &[usize], area: Area, aimed_at: Option<usize>) -> Vec<Text>;
     state_of_texts = "stateOfTexts"(numbers: &[usize]) -> Vec<String>;
     repaint_texts = "repaintTexts"(numbers: &[usize], is_solid: bool) -> ();
@@ -100,6 +101,8 @@ pub async fn run(cx: &mut Context<'_>) -> Result<Outcome> {
     }
     if has_scrolled {
         scene.put_back().await?;
+        // What scrolling back sets off must not pass for a reaction to focus.
+        scene.top().rest(Patience::Scroll).await?;
     }
     Ok(outcome)
 }
@@ -125,6 +128,10 @@ async fn look_at_all(scene: &Scene<'_>, at: usize, suspects: &[Suspect], deadlin
             continue;
         }
         views += 1;
+        if scene.frames[at].is_under_page_cover(next).await? {
+            sights[next] = Sight::Covered;
+            continue;
+        }
         for is_centred in [false, true] {
             let since = Instant::now();
             scene.frames[at].scroll_to_text(next, is_centred).await?;
@@ -161,11 +168,17 @@ async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Opti
     frame.freeze().await?;
     let mut texts = frame.texts_in_view(&wanted, shown, aimed_at).await?;
     let numbers: Vec<_> = texts.iter().map(|text| text.number).collect();
-    let shot = if numbers.is_empty() { None } else { Some(shoot(scene, at, &numbers).await) };
+    let Some(all) = texts.iter().flat_map(|text| text.lines.iter().copied()).reduce(Area::joined) else {
+        return frame.thaw().await;
+    };
+    let part = Part::around(scene, all.moved(window.x, window.y)).await?;
+    let shot = shoot(frame, &part, at, &numbers).await;
     frame.thaw().await?;
-    let Some((pictures, are_still)) = shot.transpose()? else { return Ok(()) };
+    let (pictures, are_still) = shot?;
 
-    texts.iter_mut().flat_map(|text| &mut text.lines).for_each(|line| *line = line.moved(window.x, window.y));
+    for line in texts.iter_mut().flat_map(|text| &mut text.lines) {
+        *line = part.within(line.moved(window.x, window.y));
+    }
     let read = move |images: &_| Vec::from_iter(texts.iter().map(|text| text.read(images)));
     let readings = shots::compare(pictures, read).await?;
     for ((number, reading), is_still) in numbers.into_iter().zip(readings).zip(are_still) {
@@ -180,14 +193,13 @@ async fn look(scene: &Scene<'_>, at: usize, sights: &mut [Sight], aimed_at: Opti
 }
 
 /// The three screenshots, and whether each text stayed as it was meanwhile.
-async fn shoot(scene: &Scene<'_>, at: usize, numbers: &[usize]) -> Result<([Vec<u8>; 3], Vec<bool>)> {
-    let frame = &scene.frames[at];
+async fn shoot(frame: &Frame, part: &Part<'_>, at: usize, numbers: &[usize]) -> Result<([Vec<u8>; 3], Vec<bool>)> {
     let before = frame.state_of_texts(numbers).await?;
-    let shown = shots::take(scene, at).await?;
+    let shown = part.take(at).await?;
     frame.repaint_texts(numbers, false).await?;
-    let bare = shots::take(scene, at).await;
+    let bare = part.take(at).await;
     frame.repaint_texts(numbers, true).await?;
-    let solid = shots::take(scene, at).await;
+    let solid = part.take(at).await;
     frame.undo_repaint().await?;
     let after = frame.state_of_texts(numbers).await?;
     Ok(([shown, bare?, solid?], before.iter().zip(&after).map(|(one, other)| one == other).collect()))

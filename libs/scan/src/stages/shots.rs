@@ -10,6 +10,9 @@ use image::{
 
 use crate::scene::{Scene, calls};
 
+/// Of the viewport. The browser resizes its surface for a clip, which only a small one pays for.
+const MAX_CLIPPED_SHARE: f64 = 0.7;
+
 calls! {
     freeze = "freeze"() -> ();
     thaw = "thaw"() -> ();
@@ -33,15 +36,47 @@ pub async fn compare<T: Send + 'static, const N: usize>(
     outcome.map_err(|error| unreadable(error.to_string()))
 }
 
-/// The viewport, once the frame at `at` has drawn: one in another process does so in its own time.
-pub async fn take(scene: &Scene<'_>, at: usize) -> Result<Vec<u8>> {
-    if at > 0 {
-        for _ in 0..2 {
-            scene.frames[at].rest(crate::act::Patience::Glance).await?;
-        }
+/// A part of the viewport. Encoding is most of a screenshot's cost, so a small one takes a third of the time.
+pub struct Part<'a> {
+    scene: &'a Scene<'a>,
+    /// In the viewport, and in the document. None for the whole viewport.
+    clip: Option<(Area, Area)>,
+}
+
+impl<'a> Part<'a> {
+    /// One that holds what is in view of `wanted`, for as long as the page is not scrolled.
+    pub async fn around(scene: &'a Scene<'a>, wanted: Area) -> Result<Self> {
+        let viewport = scene.top().viewport().await?;
+        let part = wanted.in_whole_pixels().shared(Area { x: 0.0, y: 0.0, ..viewport });
+        let share = part.width * part.height / (viewport.width * viewport.height);
+        // A clip of any other page would be moved, scaled or blended, or wait for a frame in another process.
+        let is_plain =
+            !scene.page.may_be_dense() && scene.frames.len() == 1 && viewport.x == 0.0 && viewport.y.fract() == 0.0;
+        let is_worth_it = share > 0.0 && share < MAX_CLIPPED_SHARE;
+        Ok(Self { scene, clip: (is_plain && is_worth_it).then(|| (part, part.moved(viewport.x, viewport.y))) })
     }
-    let png = scene.page.pixels().await?;
-    if scene.page.may_be_dense() { in_css_pixels(png, scene.top().viewport().await?).await } else { Ok(png) }
+
+    /// Where an area of the viewport is on its screenshots.
+    pub fn within(&self, area: Area) -> Area {
+        self.clip.map_or(area, |(part, _)| area.moved(-part.x, -part.y))
+    }
+
+    /// Once the frame at `at` has drawn: one in another process does so in its own time.
+    pub async fn take(&self, at: usize) -> Result<Vec<u8>> {
+        let Self { scene, clip } = self;
+        if at > 0 {
+            for _ in 0..2 {
+                scene.frames[at].rest(crate::act::Patience::Glance).await?;
+            }
+        }
+        let png = scene.page.pixels(clip.map(|(_, in_document)| in_document)).await?;
+        if scene.page.may_be_dense() { in_css_pixels(png, scene.top().viewport().await?).await } else { Ok(png) }
+    }
+}
+
+/// The whole viewport.
+pub async fn take(scene: &Scene<'_>, at: usize) -> Result<Vec<u8>> {
+    Part { scene, clip: None }.take(at).await
 }
 
 /// Blending pixels would make up colours.

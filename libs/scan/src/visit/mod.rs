@@ -5,7 +5,7 @@ mod arrival;
 use std::{mem::take, time::Duration};
 
 use a11yfarm_browser::{
-    Error, Page,
+    Error, Page, Ready,
     guard::{is_loopback, parse_host},
 };
 use a11yfarm_proto::{
@@ -20,6 +20,7 @@ use crate::{
     act::steps,
     attached,
     axe::{self, Axe, Engine, Frames, Report},
+    cache::Lookup,
     choice::Choice,
     explore::{self, Explorer},
     issues,
@@ -61,6 +62,8 @@ pub struct Visit<'a> {
     capture_failure: Option<String>,
     timings: Timings,
     pub links: Vec<Link>,
+    /// Set while the cache may be of use to this page.
+    pub lookup: Option<Lookup<'a>>,
 }
 
 fn milliseconds(since: Instant) -> u32 {
@@ -118,6 +121,7 @@ impl<'a> Visit<'a> {
             capture_failure: None,
             timings: Timings::default(),
             links: Vec::new(),
+            lookup: Lookup::begin(scanner, page, (request, policy), within),
             scanner,
             within,
             plain_fills: Vec::new(),
@@ -146,7 +150,7 @@ impl<'a> Visit<'a> {
         let started = Instant::now();
         let whole = Duration::from_secs(self.policy.page_timeout_seconds.into())
             + steps::allowance(&self.request.before, self.limit);
-        let outcome = timeout(whole, self.stages(&axe, started + whole - MARGIN)).await.unwrap_or_else(|_| {
+        let outcome = timeout(whole, self.stages(&engine, &axe, started + whole - MARGIN)).await.unwrap_or_else(|_| {
             let message = format!("The page took more than {} s in all (limits.pageTimeoutSeconds).", whole.as_secs());
             Err(FailureCode::PageTimeout.because(message).into())
         });
@@ -166,6 +170,9 @@ impl<'a> Visit<'a> {
     }
 
     pub fn into_response(mut self) -> AnalyzeResponse {
+        if self.response.is_reused() {
+            return AnalyzeResponse { timings: Some(self.timings), ..self.response };
+        }
         issues::narrow(&mut self.response, self.request);
         let closed = self.response.closed_widgets as usize;
         // A scan of many pages says so once.
@@ -182,9 +189,14 @@ impl<'a> Visit<'a> {
         (self.on_phase)(&self.step);
     }
 
-    async fn stages(&mut self, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
+    async fn stages(&mut self, engine: &Engine, axe: &Axe<'_>, end: Instant) -> Result<(), Error> {
         let (Arrival { mut ready, mut content, first, may_end_on_wall, windows_opened }, deadline) =
             Box::pin(self.arrive()).await?;
+        if let Some((earlier, links)) = Box::pin(self.look_up(engine, &ready)).await {
+            self.check_ending(first, may_end_on_wall).await?;
+            (self.response, self.links) = (AnalyzeResponse { is_reused: Some(true), ..earlier }, links);
+            return Ok(());
+        }
 
         // A page may still move on by itself; what is reported must be where it ended up.
         let started = Instant::now();
@@ -218,6 +230,9 @@ impl<'a> Visit<'a> {
                 .await;
         }
         let redactor = self.redactor();
+        if let Some(lookup) = &mut self.lookup {
+            Box::pin(lookup.note_dom(&redactor)).await;
+        }
         if self.request.sketch() {
             self.response.sketch = Some(sketch::of(self.page, &self.links, &redactor).await?);
             return Ok(());
@@ -272,6 +287,15 @@ impl<'a> Visit<'a> {
         }
         self.timings.scan_ms = milliseconds(started);
         Ok(())
+    }
+
+    /// The result and the links of an earlier scan, if they still hold.
+    async fn look_up(&mut self, engine: &Engine, ready: &Ready) -> Option<(AnalyzeResponse, Vec<Link>)> {
+        self.response.is_reused = self.lookup.is_some().then_some(false);
+        let mut lookup = self.lookup.take().filter(|_| ready.unsettled.is_empty())?;
+        let found = lookup.find(engine, &self.redactor()).await.filter(|_| !self.page.has_left(&ready.document));
+        self.lookup = found.is_none().then_some(lookup);
+        found
     }
 
     async fn measure(&mut self, axe: &Axe<'_>) -> Result<(Report, Frames), Error> {

@@ -7,7 +7,7 @@ mod skip;
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 pub use shape::{Shape, route, shape};
 pub use skip::Skip;
 use url::{Origin, Url};
@@ -30,7 +30,7 @@ pub struct Link<'a> {
 }
 
 /// How the page itself shows that a link is an action.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Guard {
     /// It asks before it is followed.
