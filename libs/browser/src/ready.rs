@@ -25,6 +25,7 @@ const CHURN_LIMIT: Duration = Duration::from_millis(2500);
 /// How long a page with scripts must leave its DOM and the network alone.
 const QUIET: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(35);
+const LEAST_POLL: Duration = Duration::from_millis(5);
 /// More documents than this in one wait is a loop rather than a chain of redirects.
 const MAX_DOCUMENTS: u32 = 5;
 
@@ -146,7 +147,10 @@ impl Page {
                     unsettled: unsettled.into_iter().chain(churn).collect(),
                 });
             }
-            sleep(POLL).await;
+            let quiet_for = Duration::from_secs_f64(page.quiet_ms.max(0.0) / 1000.0);
+            let quiet_for = quiet_for.min(last_pending.elapsed()).min(self.state().last_request.elapsed());
+            // Any change meanwhile starts the wait again, so there is nothing to learn before it can end.
+            sleep(if is_worth_waiting { POLL } else { QUIET.saturating_sub(quiet_for).max(LEAST_POLL) }).await;
         }
     }
 }

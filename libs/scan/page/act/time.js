@@ -18,7 +18,7 @@ const runningIn = (within) =>
     .filter((animation) => animation.playState === "running" && animation.playbackRate !== 0);
 
 /** @param {Iterable<Document | ShadowRoot>} within */
-function finishIn(within) {
+export function finishIn(within) {
   for (const animation of runningIn(within)) {
     const end = animation.effect?.getComputedTiming().endTime;
     if (typeof end === "number" && end <= LONGEST_TRANSITION_MS) animation.finish();
@@ -35,8 +35,8 @@ export function finishAnimations(near) {
 const frozen = new Map();
 
 /** Stops what moves by itself, so that two screenshots can be compared. */
-export function freeze() {
-  for (const animation of runningIn(roots()).filter(({ timeline }) => timeline === document.timeline)) {
+export function freeze(within = roots()) {
+  for (const animation of runningIn(within).filter(({ timeline }) => timeline === document.timeline)) {
     frozen.set(animation, animation.playbackRate);
     animation.playbackRate = 0;
   }

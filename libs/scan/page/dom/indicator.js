@@ -3,10 +3,11 @@
 import { backdropOf, isHemmedIn } from "./appearance.js";
 import { colourOf, downToOpaque, hasForcedColours, over } from "./colour.js";
 import { fillsViewport, paints } from "./cover.js";
+import { once, remembered } from "./look.js";
 import { PICTURES, isAltered, patchesAt } from "./paint.js";
-import { boxOf, hasImageFill, styleOf } from "./style.js";
-import { lineage, shownBelow } from "./tree.js";
-import { isSeen } from "./visibility.js";
+import { boxOf, floats, hasImageFill, styleOf } from "./style.js";
+import { below, lineage, shownBelow } from "./tree.js";
+import { isPainted, isSeen } from "./visibility.js";
 /** @import { Colour } from "./colour.js" */
 
 /** In a channel: four times what screenshots take for a change. */
@@ -53,6 +54,24 @@ const showsFill = (element) =>
   !styleOf(element).boxShadow.includes("inset") &&
   !shownBelow(element).some((one) => one.matches(PICTURES) || paints(styleOf(one)));
 
+/** @type {(element: Element) => boolean} */
+const hasFloatingPart = remembered((element) =>
+  ["::before", "::after"]
+    .map((part) => getComputedStyle(element, part))
+    .some(({ content, position }) => content !== "none" && /absolute|fixed/.test(position)),
+);
+
+const floatingElements = once(() => below(document).filter((one) => isPainted(one) && floats(one)));
+
+/** Whether something is laid over it, which may draw a border or a shadow where its own change. @param {Element} element */
+function isOverlaid(element) {
+  const [{ x, y, width, height }, line] = [boxOf(element), lineage(element)];
+  const [middleX, middleY] = [x + width / 2, y + height / 2];
+  const holdsMiddle = (/** @type {DOMRect} */ { left, top, right, bottom }) =>
+    left < middleX && middleX < right && top < middleY && middleY < bottom;
+  return line.some(hasFloatingPart) || floatingElements().some((one) => holdsMiddle(boxOf(one)) && !line.includes(one));
+}
+
 /** Whether nothing but its own styles decides how it and the space around it look. @param {Element} element */
 function isInTheClear(element) {
   const { x, y, width, height } = boxOf(element);
@@ -62,6 +81,7 @@ function isInTheClear(element) {
     isSeen(element) &&
     !(element.matches(NOT_BY_STYLES) || fillsViewport(element) || isAltered(element) || isHemmedIn(element)) &&
     ![element, ...downToOpaque(lineage(element).slice(1))].map(styleOf).some(hasImageFill) &&
+    !isOverlaid(element) &&
     patchesAt(element, [around]).length === 0
   );
 }

@@ -1,6 +1,6 @@
 // Whether an element is there: for the layout, for assistive technology, for the eye and for the mouse.
 
-import { remembered } from "./look.js";
+import { once, remembered } from "./look.js";
 import { boxOf, styleOf } from "./style.js";
 import { childNodesOf, childrenOf, holds, lineage, parentOf, within } from "./tree.js";
 
@@ -31,6 +31,7 @@ export const takesRoom = (element) => boxOf(element).width > 0 && boxOf(element)
 
 /** Whether `clip` or `clip-path` leaves nothing of it. @param {CSSStyleDeclaration} style */
 function isClippedAway({ position, clip, clipPath }) {
+  if (clip === "auto" && clipPath === "none") return false;
   const [top, right, bottom, left] = clip.match(/-?[\d.]+|auto/g)?.map(Number) ?? [];
   const isClipped = /absolute|fixed/.test(position) && (right - left <= 1 || bottom - top <= 1);
   return isClipped || /^(inset\(([5-9]\d|100)%\)|circle\(0(px|%)?[ )])/.test(clipPath);
@@ -47,9 +48,27 @@ function spillsContent(element) {
   );
 }
 
+/** @typedef {{ element: Element, position: string, clips: boolean, isClippedAway: boolean, outer: Framing | null }} Framing */
+
+/** How an element and its ancestors frame what they hold, `html` and `body` aside. @type {(element: Element) => Framing | null} */
+const framingOf = remembered((element) => {
+  const parent = parentOf(element);
+  const outer = parent && framingOf(parent);
+  if (element.localName === "html" || element.localName === "body") return outer;
+  const style = styleOf(element);
+  const clips = style.overflow !== "visible" && !/^(inline|contents)$/.test(style.display);
+  return { element, position: style.position, clips, isClippedAway: isClippedAway(style), outer };
+});
+
+/** The left edge of what can be scrolled to. */
+const leftEdge = once(() =>
+  styleOf(document.documentElement).direction === "rtl" ? innerWidth - document.documentElement.scrollWidth : 0,
+);
+const scrolled = once(() => ({ x: scrollX, y: scrollY }));
+
 /** Whether a sighted user can see it, after scrolling if need be. Costly: ask last. @param {Element} element @returns {boolean} */
 export function isSeen(element) {
-  if (element.matches("area")) return true;
+  if (element.localName === "area") return true;
   if (styleOf(element).display === "contents") {
     const parent = parentOf(element);
     const hasText = [...childNodesOf(element)].some((node) => node instanceof Text && node.data.trim());
@@ -62,13 +81,13 @@ export function isSeen(element) {
     [right, bottom] = [Math.max(right, left + 2), Math.max(bottom, top + 2)];
   }
   let position = "static";
-  for (const ancestor of lineage(element).filter((one) => !one.matches("html, body"))) {
-    const style = styleOf(ancestor);
-    if (isClippedAway(style)) return false;
-    if (position === "fixed" || (position === "absolute" && style.position === "static")) continue;
-    position = style.position;
-    if (ancestor === element || style.overflow === "visible" || /^(inline|contents)$/.test(style.display)) continue;
-    const box = boxOf(ancestor);
+  for (let frame = framingOf(element); frame; frame = frame.outer) {
+    if (frame.isClippedAway) return false;
+    if (position === "fixed" || (position === "absolute" && frame.position === "static")) continue;
+    position = frame.position;
+    const ancestor = frame.element;
+    if (ancestor === element || !frame.clips) continue;
+    const [box, style] = [boxOf(ancestor), styleOf(ancestor)];
     // What a pane holds can be brought anywhere in it, along an axis that scrolls.
     if (/auto|scroll/.test(style.overflowX) && ancestor.scrollWidth > ancestor.clientWidth) ({ left, right } = box);
     if (/auto|scroll/.test(style.overflowY) && ancestor.scrollHeight > ancestor.clientHeight) ({ top, bottom } = box);
@@ -77,9 +96,7 @@ export function isSeen(element) {
     if (right - left <= 1 || bottom - top <= 1) return false;
   }
   if (position === "fixed") return right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
-  const isRightToLeft = styleOf(document.documentElement).direction === "rtl";
-  const leftEdge = isRightToLeft ? innerWidth - document.documentElement.scrollWidth : 0;
-  return right + scrollX > leftEdge && bottom + scrollY > 0;
+  return right + scrolled().x > leftEdge() && bottom + scrolled().y > 0;
 }
 
 /** What shows for a control: a styled field hides behind its label, or lies transparent over its drawing. @param {Element} element */

@@ -1,7 +1,7 @@
 // Focuses every control, and sorts them by what that does to their look. Pixels then settle one control of each look.
 
 import { dropFocus, endStruggle, expose } from "../act/move.js";
-import { finishAnimations, nextFrame, pause, timerCount } from "../act/time.js";
+import { finishAnimations, finishIn, freeze, idle, nextFrame, pause, timerCount } from "../act/time.js";
 import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
 import { isTabStop } from "../dom/controls.js";
 import { fillsViewport, floatingCoverAt, isBehindCover, opaqueCoverOf, pageCover, staysInPlace } from "../dom/cover.js";
@@ -95,7 +95,7 @@ function identityOf(element) {
 function concluded({ id, look, isRestyled, isScripted, paints }) {
   const element = elementAt(id);
   const isPlain = isRestyled && !isScripted && paints && changesPlainly(element, ...paints);
-  const identity = isRestyled || isScripted ? null : identityOf(element);
+  const identity = isPlain || isScripted || look === null ? null : identityOf(element);
   return { id, look: isPlain ? null : look, isRestyled, isScripted, identity };
 }
 
@@ -179,10 +179,30 @@ export async function showUnfocused(id) {
   return { area: surface && areaOf(boxOf(surface)), mayHaveScrolled };
 }
 
+/** The page's `activity` before focus came. */
+let activityBefore = activity();
+
+/** Just before the first of two screenshots: ends the transitions, and stops what would go on moving. */
+export function stillForFocus() {
+  const all = roots();
+  finishIn(all);
+  freeze(all);
+  for (const root of all) observer.observe(root, ANY_CHANGE);
+  activityBefore = activity();
+}
+
+/** Whether a script has changed the page since then, or has put something off. */
+export async function hasReacted() {
+  await idle();
+  observer.disconnect();
+  return activity().some((count, at) => count > activityBefore[at]);
+}
+
 /** Where it shows, now that it has focus. Null if it has not, or if a bar or a dialog lies over it. @param {number} id */
 export async function placeOfFocus(id) {
   const element = elementAt(id);
   if (element.matches(HAS_OWN_PARTS)) await pause(OWN_TRANSITION_MS);
+  finishIn(roots());
   const surface = surfaceOf(element);
   const box = boxOf(surface ?? element);
   const isCovered = surface && floatingCoverAt(surface, box.x + box.width / 2, box.y + box.height / 2);

@@ -4,12 +4,12 @@
 use std::{collections::BTreeSet, fs, mem::take};
 
 use a11yfarm_browser::{Answer, Error, Page, Request, Result};
-use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, Policy};
+use a11yfarm_proto::{AnalyzeRequest, Policy};
 use a11yfarm_site::secret::masked;
 use a11yfarm_source::Sources;
 use prost::Message;
 
-use super::{Digest, digest_of};
+use super::{Digest, digest_of, store::Entry};
 use crate::{
     redact::Redactor,
     scanner::{Scanner, Within},
@@ -54,13 +54,11 @@ pub fn of_options(scanner: &Scanner, request: &AnalyzeRequest, policy: &Policy, 
     addresses.chain([&mut asked.url]).for_each(|url| redactor.address(url));
     asked.http_auth.iter_mut().for_each(|auth| auth.password.clear());
 
-    let root = scanner.sources.as_ref().map(|sources| sources.root().as_os_str().as_encoded_bytes());
     digest_of([
         &asked.encode_to_vec()[..],
         &policy.encode_to_vec(),
         &[within.login.is_some().into(), within.wants_links.into()],
         scanner.rules_url.as_deref().unwrap_or_default().as_bytes(),
-        root.unwrap_or_default(),
     ])
 }
 
@@ -102,7 +100,8 @@ pub async fn of_traffic(page: &Page, redactor: &Redactor) -> Result<Vec<Received
 }
 
 /// A line may move in a source file and leave the page as it was.
-pub fn of_sources(analysis: &AnalyzeResponse, sources: Option<&Sources>) -> Digest {
+pub fn of_sources(Entry { analysis, names_sources, .. }: &Entry, sources: Option<&Sources>) -> Digest {
+    let root = sources.filter(|_| *names_sources).map(|sources| sources.root().as_os_str().as_encoded_bytes());
     let of_rules = analysis.issues.iter().filter_map(|issue| issue.color_rule.as_ref()?.location.as_ref());
     let locations = analysis.issues.iter().filter_map(|issue| issue.location.as_ref()).chain(of_rules);
     let names: BTreeSet<_> = locations.map(|location| &location.file).collect();
@@ -111,5 +110,5 @@ pub fn of_sources(analysis: &AnalyzeResponse, sources: Option<&Sources>) -> Dige
         path.and_then(|path| fs::read(path).ok()).unwrap_or_default()
     };
     let files: Vec<_> = names.into_iter().map(read).collect();
-    digest_of(files.iter().map(Vec::as_slice))
+    digest_of(root.into_iter().chain(files.iter().map(Vec::as_slice)))
 }

@@ -139,6 +139,10 @@ impl<'a> Lookup<'a> {
         Ok(())
     }
 
+    pub fn note_sources(&mut self, names_sources: bool) {
+        self.entry.names_sources = names_sources;
+    }
+
     /// Once axe-core has run.
     pub async fn note_dom(&mut self, redactor: &Redactor) {
         if self.document.is_some() {
@@ -164,8 +168,8 @@ impl<'a> Lookup<'a> {
             }
             self.describe(redactor).await?;
         }
-        if earlier.sources != inputs::of_sources(&earlier.analysis, self.scanner.sources.as_deref()) {
-            return miss("a source file that its findings name has changed");
+        if earlier.sources != inputs::of_sources(earlier, self.scanner.sources.as_deref()) {
+            return miss("the source root, or a file that its findings name, has changed");
         }
         // Scrolling, focusing and resizing brought these in.
         let late = earlier.received.iter().filter(|one| !one.is_among(&self.entry.received));
@@ -210,8 +214,7 @@ impl<'a> Lookup<'a> {
         }
         let (store, sources) = (self.cache.store.clone(), self.scanner.sources.clone());
         let entry = Entry { analysis: analysis.clone(), ..self.entry };
-        let write =
-            move || store.write(&Entry { sources: inputs::of_sources(&entry.analysis, sources.as_deref()), ..entry });
+        let write = move || store.write(&Entry { sources: inputs::of_sources(&entry, sources.as_deref()), ..entry });
         if let Err(error) = off_thread(write).await {
             tracing::warn!(%error, "a page could not be written to the cache");
         }

@@ -42,6 +42,9 @@ pub struct Entry {
     /// In a crawl, as JSON.
     #[prost(bytes, tag = 7)]
     pub links: Vec<u8>,
+    /// The page says where its elements are written, so another source root would give other places.
+    #[prost(bool, tag = 8)]
+    pub names_sources: bool,
 }
 
 impl Entry {

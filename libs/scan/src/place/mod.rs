@@ -70,6 +70,11 @@ impl<'a> Placer<'a> {
         Self { scene, redactor, components, wants_texts: is_whole_page, written, is_alone: is_alone && is_whole_page }
     }
 
+    /// Whether the page has named a source file, found or not.
+    pub fn has_met_sources(&self) -> bool {
+        self.written.as_ref().is_some_and(|written| written.has_met_sources)
+    }
+
     /// For the findings that are new since the last call. A later stage may change the page, so it follows each.
     pub async fn place_new(&mut self, response: &mut AnalyzeResponse, deadline: Instant) -> Result<()> {
         let (scene, AnalyzeResponse { issues, guided_tests, observed, texts, messages, .. }) = (self.scene, response);

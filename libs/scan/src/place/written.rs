@@ -18,6 +18,7 @@ calls! {
 pub struct Written<'a> {
     pub sources: &'a Sources,
     pub finder: Finder,
+    pub has_met_sources: bool,
     /// By the path to their frame.
     scripts: HashMap<Vec<String>, Vec<LoadedScript>>,
     /// By the script's address.
@@ -34,7 +35,7 @@ pub async fn read_map(frame: &Frame, address: &str, map_url: &str) -> Option<Sou
 impl<'a> Written<'a> {
     pub fn new(sources: &'a Sources) -> Self {
         let (scripts, maps, verdicts) = Default::default();
-        Self { sources, finder: sources.finder(), scripts, maps, verdicts }
+        Self { sources, finder: sources.finder(), has_met_sources: false, scripts, maps, verdicts }
     }
 
     /// In the order of the selectors.
@@ -47,7 +48,9 @@ impl<'a> Written<'a> {
         for (location, chain) in locations.iter_mut().zip(said.as_array().into_iter().flatten()) {
             *location = self.follow(frame, Vec::deserialize(chain).unwrap_or_default()).await?;
         }
-        if let Some(file) = self.sources.served_file(&frame.served_from().await?) {
+        let address = frame.served_from().await?;
+        self.has_met_sources |= !self.verdicts.is_empty() || self.sources.serves(&address);
+        if let Some(file) = self.sources.served_file(&address) {
             let offsets = frame.offsets_in_file(selectors, with_offsets(&file.text)).await?;
             for (location, offset) in locations.iter_mut().zip(offsets).filter(|(location, _)| location.is_none()) {
                 *location = offset.map(|offset| file.at(offset));

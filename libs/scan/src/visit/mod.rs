@@ -267,6 +267,9 @@ impl<'a> Visit<'a> {
             let mut context = Context { known, ..surveyor.context(&scene, &mut self.response, Extent::Page) };
             stages::run(&mut context, &mut placer, limit, end, self.on_phase).await?;
         }
+        if let Some(lookup) = &mut self.lookup {
+            lookup.note_sources(placer.has_met_sources());
+        }
         // Before exploring changes the page.
         let own_links = if policy.audit_type.is_some() { landing::links(self.page, &[]).await.ok() } else { None };
         if let Some((depth, start, consent)) = plan {

@@ -1,10 +1,12 @@
-//! The controls whose focus has changed no pixel, for the other pages of their scan: a site's header is on them all.
+//! What pixels have said of a control's focus, for the other pages of their scan: a site's header is on them all.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     hash::{BuildHasher, Hash, RandomState},
     sync::{Mutex, MutexGuard, PoisonError},
 };
+
+use super::sight::Sight;
 
 /// Over all of a worker's scans. What is forgotten is only measured again.
 const MAX_CONTROLS: usize = 50_000;
@@ -12,10 +14,10 @@ const MAX_CONTROLS: usize = 50_000;
 #[derive(Default)]
 pub struct FocusMemory {
     hasher: RandomState,
-    unchanged: Mutex<HashSet<u64>>,
+    sights: Mutex<HashMap<u64, Sight>>,
 }
 
-/// The part of the memory that holds for some pages.
+/// The part of the memory that holds for some pages, or for one control on them.
 #[derive(Clone, Copy)]
 pub struct Recall<'a> {
     memory: &'a FocusMemory,
@@ -28,8 +30,8 @@ impl FocusMemory {
         Recall { memory: self, scope: scope.map(|scope| self.hasher.hash_one(scope)) }
     }
 
-    fn unchanged(&self) -> MutexGuard<'_, HashSet<u64>> {
-        self.unchanged.lock().unwrap_or_else(PoisonError::into_inner)
+    fn sights(&self) -> MutexGuard<'_, HashMap<u64, Sight>> {
+        self.sights.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -38,15 +40,17 @@ impl Recall<'_> {
         self.memory.of(self.scope.map(|scope| (scope, narrower)))
     }
 
-    pub fn knows(self, control: impl Hash) -> bool {
-        self.within(control).scope.is_some_and(|key| self.memory.unchanged().contains(&key))
+    pub(super) fn sight(self) -> Option<Sight> {
+        self.memory.sights().get(&self.scope?).copied()
     }
 
-    pub fn note(self, control: impl Hash) {
-        let (key, mut unchanged) = (self.within(control).scope, self.memory.unchanged());
-        if unchanged.len() >= MAX_CONTROLS {
-            unchanged.clear();
+    /// Another page may be calm enough to tell more than that nothing changes nearby.
+    pub(super) fn note(self, sight: Sight) {
+        let Some(key) = self.scope.filter(|_| !matches!(sight, Sight::UnchangedNear { .. })) else { return };
+        let mut sights = self.memory.sights();
+        if sights.len() >= MAX_CONTROLS {
+            sights.clear();
         }
-        unchanged.extend(key);
+        sights.insert(key, sight);
     }
 }

@@ -22,8 +22,6 @@ use sight::{Observer, Sight};
 pub const RULE: &str = "advanced/css-focus-visible";
 /// Controls of one look that are tried before the others are taken to be like them.
 const SAMPLE: usize = 3;
-/// The one sight that is remembered from page to page. Whether a change shows depends on what lies around it.
-const UNCHANGED: Sight = Sight::Unchanged { is_hidden: false };
 
 #[derive(Deserialize)]
 struct Survey {
@@ -42,7 +40,7 @@ struct Control {
     is_restyled: bool,
     /// A script reacts to its focus.
     is_scripted: bool,
-    /// The same for a control of a template on each of its pages. None if styles or a script react to its focus.
+    /// The same for a control of a template on each of its pages. None if a script reacts to its focus.
     identity: Option<String>,
 }
 
@@ -158,13 +156,14 @@ async fn sample<'a>(
             if !is_wanted || sights.contains_key(&control.id) || Instant::now() >= deadline {
                 continue;
             }
-            let is_expected = !look.is_mixed() && look.sights.first().is_some_and(|sight| !sight.shows());
-            let identity = control.identity.as_ref().map(|identity| (name, identity));
-            let sight = match identity.is_some_and(|identity| recall.knows(identity)) {
-                true => Some(UNCHANGED),
-                false => observer.sight_of(control, is_expected).await?,
+            let known = control.identity.as_ref().map(|identity| recall.within((name, identity)));
+            let sight = match known.and_then(Recall::sight) {
+                Some(sight) => Some(sight),
+                None => observer.sight_of(control).await?,
             };
-            identity.filter(|_| sight == Some(UNCHANGED)).into_iter().for_each(|identity| recall.note(identity));
+            if let Some((known, sight)) = known.zip(sight) {
+                known.note(sight);
+            }
             look.tries += 1;
             look.sights.extend(sight);
             sights.insert(control.id, sight);

@@ -53,6 +53,8 @@ impl Sight {
 calls! {
     show_unfocused = "showUnfocused"(id: usize) -> Unfocused;
     place_of_focus = "placeOfFocus"(id: usize) -> Option<Place>;
+    still_for_focus = "stillForFocus"() -> ();
+    has_reacted = "hasReacted"() -> bool;
     blur = "blurControl"(id: usize) -> ();
 }
 
@@ -80,72 +82,77 @@ impl<'a> Observer<'a> {
         &self.scene.frames[self.at]
     }
 
-    /// None if it takes no focus, or something covers it. `is_expected`: others of its look have shown nothing.
-    pub async fn sight_of(&mut self, control: &Control, is_expected: bool) -> Result<Option<Sight>> {
-        if control.is_scripted {
-            // What is not seen at a glance gets a second look, and time to draw.
-            return match self.compare(control.id, Patience::Glance).await? {
-                Some(Sight::Shows) => Ok(Some(Sight::Shows)),
-                _ => self.compare(control.id, Patience::Full).await,
-            };
-        }
+    /// None if it takes no focus, or something covers it.
+    pub async fn sight_of(&mut self, control: &Control) -> Result<Option<Sight>> {
         // What styles do ends with focus, so a cheap try that settles nothing leaves the page as it was.
-        let patience = if is_expected { Patience::Glance } else { Patience::Full };
-        let settled = match control.is_restyled {
-            true => self.shows_near(control.id).await?.then_some(Sight::Shows),
-            false => self.unchanged(control.id, patience).await?,
+        let settled = match control {
+            Control { is_scripted: true, .. } => None,
+            Control { is_restyled: true, .. } => self.shows_near(control.id).await?.then_some(Sight::Shows),
+            _ => self.unchanged(control.id).await?,
         };
-        if settled.is_some() { Ok(settled) } else { self.compare(control.id, patience).await }
+        if settled.is_some() {
+            return Ok(settled);
+        }
+        // What is not seen at a glance gets a second look, and time to draw, unless no script is at work.
+        match self.compare(control.id, Patience::Glance).await? {
+            Some(Sight::Shows) => Ok(Some(Sight::Shows)),
+            Some(sight @ Sight::Unchanged { .. }) if !control.is_scripted && !self.frame().has_reacted().await? => {
+                Ok(Some(sight))
+            }
+            _ => self.compare(control.id, Patience::Full).await,
+        }
     }
 
     /// Gives where it shows, in the top viewport.
-    async fn unfocus(&mut self, id: usize, patience: Patience) -> Result<Option<Area>> {
+    async fn unfocus(&mut self, id: usize, patience: Option<Patience>) -> Result<Option<Area>> {
         let Unfocused { area, may_have_scrolled } = self.frame().show_unfocused(id).await?;
         self.unfocused.take_if(|_| may_have_scrolled);
         // What a scroll fades in or out would pass for the control's doing.
-        self.frame().rest(if may_have_scrolled { patience.max(Patience::Scroll) } else { patience }).await?;
-        self.frame().freeze().await?;
+        if let Some(patience) = patience.max(may_have_scrolled.then_some(Patience::Scroll)) {
+            self.frame().rest(patience).await?;
+        }
+        self.frame().still_for_focus().await?;
         let window = self.scene.window(self.at).await?;
         Ok(area.map(|area| area.moved(window.x, window.y)))
     }
 
-    async fn focus(&self, id: usize, patience: Patience) -> Result<Option<Place>> {
+    /// With no patience, the next screenshot is the first frame to be drawn.
+    async fn focus(&self, id: usize, patience: Option<Patience>) -> Result<Option<Place>> {
         self.scene.tab_to(self.at, Some(id)).await?;
-        self.frame().rest(patience).await?;
+        if let Some(patience) = patience {
+            self.frame().rest(patience).await?;
+        }
         let (place, window) = (self.frame().place_of_focus(id).await?, self.scene.window(self.at).await?);
         Ok(place.map(|place| Place { area: place.area.moved(window.x, window.y), ..place }))
     }
 
     /// From two small screenshots. False proves nothing.
     async fn shows_near(&mut self, id: usize) -> Result<bool> {
-        let Some(area) = self.unfocus(id, Patience::Glance).await? else { return Ok(false) };
+        let Some(area) = self.unfocus(id, None).await? else { return Ok(false) };
         let part = shots::Part::around(self.scene, area.grown(NEAR)).await?;
         let before = part.take(self.at).await?;
-        if self.focus(id, Patience::Glance).await?.is_none_or(|place| place.is_hidden || place.area != area) {
+        if self.focus(id, None).await?.is_none_or(|place| place.is_hidden || place.area != area) {
             return Ok(false);
         }
         let change = change(part.within(area), false, [before, part.take(self.at).await?]).await?;
-        Ok(matches!(change, Change::Near))
+        Ok(matches!(change, Change::Near) && !self.frame().has_reacted().await?)
     }
 
-    /// From one screenshot, if an earlier control has left another to compare it with. None proves nothing.
-    async fn unchanged(&mut self, id: usize, patience: Patience) -> Result<Option<Sight>> {
+    /// Against the screenshot that an earlier control has left, if there is one. None proves nothing.
+    async fn unchanged(&mut self, id: usize) -> Result<Option<Sight>> {
+        self.unfocus(id, None).await?;
         if self.unfocused.is_none() {
-            return Ok(None);
+            self.unfocused = Some(shots::take(self.scene, self.at).await?);
         }
-        let Unfocused { may_have_scrolled: false, .. } = self.frame().show_unfocused(id).await? else {
-            self.unfocused = None;
-            return Ok(None);
-        };
-        let Some(Place { is_hidden, .. }) = self.focus(id, patience).await? else { return Ok(None) };
-        let focused = shots::take(self.scene, self.at).await?;
-        Ok((self.unfocused == Some(focused)).then_some(Sight::Unchanged { is_hidden }))
+        let Some(Place { is_hidden, .. }) = self.focus(id, None).await? else { return Ok(None) };
+        let is_same = self.unfocused == Some(shots::take(self.scene, self.at).await?);
+        Ok((is_same && !self.frame().has_reacted().await?).then_some(Sight::Unchanged { is_hidden }))
     }
 
     async fn compare(&mut self, id: usize, patience: Patience) -> Result<Option<Sight>> {
-        self.unfocus(id, patience).await?;
+        self.unfocus(id, Some(patience)).await?;
         let before = shots::take(self.scene, self.at).await?;
-        let Some(Place { area, is_hidden }) = self.focus(id, patience).await? else { return Ok(None) };
+        let Some(Place { area, is_hidden }) = self.focus(id, Some(patience)).await? else { return Ok(None) };
         let focused = shots::take(self.scene, self.at).await?;
         let sight = match change(area, is_hidden, [before.clone(), focused]).await? {
             Change::None => Sight::Unchanged { is_hidden },
