@@ -23,6 +23,7 @@ const HAS_OWN_PARTS = "input:is([type=range], [type=color])";
 const OWN_TRANSITION_MS = 150;
 /** Past this many controls, one that was tried stands for its kind. */
 const MAX_TRIED_SINGLY = 300;
+const MAX_SIBLINGS = 10;
 
 /**
  * @typedef {object} Reaction
@@ -84,11 +85,14 @@ async function reactionOf(element) {
   return { id, look, isRestyled: changes.length > 0, isScripted: scripted.includes(true), paints };
 }
 
-/** Its markup and that of its ancestors, as far as selectors are likely to read it. @param {Element} element */
+/** Its markup, and that of its ancestors and its next siblings as far as selectors are likely to read it. @param {Element} element */
 function identityOf(element) {
-  const attributesOf = (/** @type {Element} */ one) => [...one.attributes].map(({ name, value }) => [name, value]);
-  const around = lineage(element).slice(1).map((one) => [one.localName, one.id, one.getAttribute("class")]);
-  return JSON.stringify([attributesOf(element), element.textContent.slice(0, 100), around]);
+  const attributes = [...element.attributes].map(({ name, value }) => [name, value]);
+  const siblings = [];
+  for (let next = element.nextElementSibling; next && siblings.length < MAX_SIBLINGS; next = next.nextElementSibling)
+    siblings.push(next);
+  const around = [...lineage(element), ...siblings].map((one) => [one.localName, one.id, one.getAttribute("class")]);
+  return JSON.stringify([attributes, element.textContent.slice(0, 100).toWellFormed(), around]);
 }
 
 /** Once every control is at rest. @param {Reaction} reaction */

@@ -44,9 +44,8 @@ impl Recall<'_> {
         self.memory.sights().get(&self.scope?).copied()
     }
 
-    /// Another page may be calm enough to tell more than that nothing changes nearby.
     pub(super) fn note(self, sight: Sight) {
-        let Some(key) = self.scope.filter(|_| !matches!(sight, Sight::UnchangedNear { .. })) else { return };
+        let Some(key) = self.scope else { return };
         let mut sights = self.memory.sights();
         if sights.len() >= MAX_CONTROLS {
             sights.clear();

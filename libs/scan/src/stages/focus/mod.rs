@@ -44,6 +44,13 @@ struct Control {
     identity: Option<String>,
 }
 
+impl Control {
+    /// Whether its own styles account for that. Any other sight rests on what else its page has.
+    fn explains(&self, sight: Sight) -> bool {
+        if self.is_restyled { sight.shows() } else { matches!(sight, Sight::Unchanged { .. }) }
+    }
+}
+
 /// What pixels have said of the controls of one look.
 #[derive(Default)]
 struct Look {
@@ -161,7 +168,7 @@ async fn sample<'a>(
                 Some(sight) => Some(sight),
                 None => observer.sight_of(control).await?,
             };
-            if let Some((known, sight)) = known.zip(sight) {
+            if let Some((known, sight)) = known.zip(sight).filter(|(_, sight)| control.explains(*sight)) {
                 known.note(sight);
             }
             look.tries += 1;
