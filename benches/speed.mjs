@@ -94,7 +94,10 @@ const PARTS = {
   },
 
   async audit({ tools, real }) {
-    const spread = Array.from({ length: AUDITED_PAGES }, (_, at) => real[Math.floor((at * real.length) / AUDITED_PAGES)]);
+    const spread = Array.from(
+      { length: AUDITED_PAGES },
+      (_, at) => real[Math.floor((at * real.length) / AUDITED_PAGES)],
+    );
     const [pa11y, audit] = await interleaved([() => tools.pa11y(spread), () => tools.audit(spread)]);
     const ratio = `${round(audit.seconds / pa11y.seconds)} times pa11y-ci's ${round(pa11y.seconds)} s`;
     row(`\`audit\` of ${AUDITED_PAGES} real pages`, `${round(audit.seconds)} s`, ratio);
@@ -127,7 +130,8 @@ const PARTS = {
 
     const pages = Array.from({ length: 50_000 }, (_, page) => ({ url: `${urls[page % urls.length]}?${page}` }));
     const [{ jobId }] = await farm.call(gateway, "SubmitJob", { scan: { pages } });
-    const committed = () => worker.events.filter(({ message, span }) => message === "committed" && span?.job_id === jobId);
+    const committed = () =>
+      worker.events.filter(({ message, span }) => message === "committed" && span?.job_id === jobId);
     await until("the large scan to get going", 300, () => committed().length >= 100);
     await farm.call(gateway, "CancelJob", { jobId });
     row("A gateway holding a 50,000-page scan", `${round(peakMegabytes(gateway.pid))} MB at most`, "");

@@ -88,7 +88,9 @@ export class Tools {
   async scan(urls, flags, { gateway, weighs } = {}) {
     const env = gateway ? { AXE_SERVER_URL: `http://127.0.0.1:${gateway}` } : undefined;
     const { run, report } = await this.#report("scan", urls, ["--best-practices", ...flags], { env, weighs });
-    const listed = report.pages.flatMap(({ url, data }) => data.map(({ rule, selector }) => `${url} ${rule} ${selector}`));
+    const listed = report.pages.flatMap(({ url, data }) =>
+      data.map(({ rule, selector }) => `${url} ${rule} ${selector}`),
+    );
     return { ...run, findings: report.summary.findings, reused: report.summary.reused, listed: listed.sort() };
   }
 

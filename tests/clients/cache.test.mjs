@@ -42,16 +42,18 @@ const CHANGING = {
   "policy in a header": '<iframe title="Map" src="/policed/a.html"></iframe>',
   "frame of another site": '<iframe title="Map" src="OTHER/framed"></iframe>',
   "lazy image": `${FAR_DOWN}<img alt="Our back door" loading="lazy" width="9" height="9" src="/changing/c.svg">`,
+  "negotiated image": `${FAR_DOWN}<img alt="Our yard" loading="lazy" width="9" height="9" src="/changing/negotiated.svg">`,
   "API answer after a scroll": onScroll('fetch("/changing/c.json").then((answer) => answer.json())'),
   "background at 320 px": "<style>@media (width < 400px) { h1 { background: url(/changing/d.svg) } }</style>",
 };
 const STEADY = {
   steady: '<link rel="stylesheet" href="/steady/a.css"><img src="/steady/a.svg"><img alt="" src="/none.png">',
-  "with a beacon": '<script>navigator.sendBeacon(`/changing/a.json?${Math.random()}`)</script>',
+  "with a beacon": "<script>navigator.sendBeacon(`/changing/a.json?${Math.random()}`)</script>",
 };
 const UNSURE = {
   "random text": '<p id="p"></p><script>p.textContent = Math.random()</script>',
-  "random closed root": '<p id="p"></p><script>p.attachShadow({ mode: "closed" }).innerHTML = `<i title="${Math.random()}"></i>`</script>',
+  "random closed root":
+    '<p id="p"></p><script>p.attachShadow({ mode: "closed" }).innerHTML = `<i title="${Math.random()}"></i>`</script>',
   "random rule": "<style></style><script>document.styleSheets[0].insertRule(`h1 { --n: ${Math.random()} }`)</script>",
   socket: "<script>new WebSocket(`ws://${location.host}/`)</script>",
   worker: '<script>new Worker("/steady/a.js")</script>',
@@ -71,8 +73,12 @@ async function serveShop() {
     const headers = { "content-type": TYPES[ending] ?? "text/html", etag: '"1"', "cache-control": "max-age=999999" };
     if (folder === "policed" && shop.edition) headers["content-security-policy"] = "img-src 'none'";
     const isThere = folder === "arriving" ? shop.edition > 0 : ending in FILES;
-    const body = isThere ? FILES[ending](folder === "changing" ? shop.edition : 0) : bodies[folder] && page(bodies[folder]);
-    response.writeHead(body ? 200 : 404, headers).end(body?.replace("OTHER", origin.replace("127.0.0.1", "localhost")));
+    const body = isThere
+      ? FILES[ending](folder === "changing" ? shop.edition : 0)
+      : bodies[folder] && page(bodies[folder]);
+    const variant = rest === "/negotiated.svg" && request.headers.accept?.includes("webp") ? " " : "";
+    const other = origin.replace("127.0.0.1", "localhost");
+    response.writeHead(body ? 200 : 404, headers).end(body && body.replace("OTHER", other) + variant);
   });
   harness.defer(close);
   return Object.assign(shop, { urlsOf: (pages) => Object.keys(pages).map((name) => `${origin}/${encodeURI(name)}`) });
@@ -119,7 +125,12 @@ test("other options and a damaged entry are misses, and the reports count the hi
   const args = [shop.urlsOf(STEADY)[0], "--cache", cache];
   await scan(args, AXE_ONLY);
   const [entry] = await entriesOf(cache);
-  for (const other of [["--best-practices"], ["--viewport", "375"], ["--color-scheme", "dark"], ["--advanced-rules", "precise"]]) {
+  for (const other of [
+    ["--best-practices"],
+    ["--viewport", "375"],
+    ["--color-scheme", "dark"],
+    ["--advanced-rules", "precise"],
+  ]) {
     assert.deepEqual((await scan([...args, ...other], AXE_ONLY)).reused, [], other.join(" "));
   }
 
@@ -151,7 +162,10 @@ test("a folder's pages are reused, with their places in the source and their pic
   await writeFile(join(root, "site/b.html"), `\n${page("<input>")}`);
   const again = await scan(args, AXE_ONLY);
   assert.deepEqual(again.reused, ["a"]);
-  assert.deepEqual(again.pages.map(({ data: [{ location }] }) => `${location.file}:${location.line}`), ["site/a.html:1", "site/b.html:2"]);
+  assert.deepEqual(
+    again.pages.map(({ data: [{ location }] }) => `${location.file}:${location.line}`),
+    ["site/a.html:1", "site/b.html:2"],
+  );
   assert.ok(again.named("a").data[0].rect);
   assert.match(await readFile(html, "utf8"), /Reused from the cache: 1</);
   args[2] = join(root, "site");
@@ -161,7 +175,12 @@ test("a folder's pages are reused, with their places in the source and their pic
 test("a crawl behind a login is reused under a new token, and the cache holds no secret", patience, async () => {
   const [app, cache] = [await serveApp({ build: "faulty" }), await harness.folder()];
   harness.defer(app.close);
-  const { token } = await (await fetch(`${app.url}/api/login`, { method: "POST", body: JSON.stringify({ username: USERNAME, password: PASSWORD }) })).json();
+  const { token } = await (
+    await fetch(`${app.url}/api/login`, {
+      method: "POST",
+      body: JSON.stringify({ username: USERNAME, password: PASSWORD }),
+    })
+  ).json();
   const steps = [
     { action: "fill", selector: "#username", value: USERNAME },
     { action: "fill", selector: "#password", value: PASSWORD },
@@ -169,7 +188,10 @@ test("a crawl behind a login is reused under a new token, and the cache holds no
   ];
   const [login, state] = [join(cache, "login.json"), join(cache, "state.json")];
   await writeFile(login, JSON.stringify({ url: `${app.url}/login`, steps }));
-  await writeFile(state, JSON.stringify({ cookies: [], origins: [{ origin: app.url, localStorage: [{ name: "token", value: token }] }] }));
+  await writeFile(
+    state,
+    JSON.stringify({ cookies: [], origins: [{ origin: app.url, localStorage: [{ name: "token", value: token }] }] }),
+  );
   const args = ["--crawl", app.url, "--per-route", "1", "--cache", cache];
   const first = await scan([...args, "--storage-state", state], AXE_ONLY);
 
@@ -179,23 +201,32 @@ test("a crawl behind a login is reused under a new token, and the cache holds no
   }
   const second = await scan([...args, "--login", login], AXE_ONLY);
   assert.ok(first.pages.length >= 4, JSON.stringify(first.pages.map(({ url }) => url)));
-  assert.deepEqual(second.pages.map((one) => [one.url, one.reused, named(one.data)]), first.pages.map((one) => [one.url, true, named(one.data)]));
+  assert.deepEqual(
+    second.pages.map((one) => [one.url, one.reused, named(one.data)]),
+    first.pages.map((one) => [one.url, true, named(one.data)]),
+  );
 });
 
-test("a secret that a page echoes, in its text or in an address, stays out of the cache", patience, async () => {
-  const secret = "k7Qp2Zx9-sesame-4Lm8";
-  const site = await listen((request, response) => {
-    const given = request.headers["x-key"];
-    const body = `<button data-key="${given}"></button><img alt="" src="/pixel?key=${given}">`;
-    response.writeHead(200, { "content-type": "text/html" }).end(page(body));
-  });
-  harness.defer(site.close);
-  const cache = await harness.folder();
-  await writeFile(join(cache, "args.json"), JSON.stringify({ headers: { "X-Key": secret } }));
-  const args = [site.origin, "--args", join(cache, "args.json"), "--cache", cache];
-  await scan(args, AXE_ONLY);
-  const [entry] = await entriesOf(cache);
-  const kept = gunzipSync(await readFile(entry));
-  assert.ok(kept.includes("data-key") && !kept.includes(secret));
-  assert.equal((await scan(args, AXE_ONLY)).summary.reused, 1);
-});
+test(
+  "a secret that a page echoes stays out of the cache, and one that changes its look defeats it",
+  patience,
+  async () => {
+    const secret = "k7Qp2Zx9-sesame-4Lm8";
+    const site = await listen((request, response) => {
+      const given = request.headers["x-key"];
+      const body = `<style>[data-key^="dark"] { background: black }</style><button data-key="${given}"></button><img alt="" src="/pixel?key=${given}">`;
+      response.writeHead(200, { "content-type": "text/html" }).end(page(body));
+    });
+    harness.defer(site.close);
+    const cache = await harness.folder();
+    await writeFile(join(cache, "args.json"), JSON.stringify({ headers: { "X-Key": secret } }));
+    const args = [site.origin, "--args", join(cache, "args.json"), "--cache", cache];
+    await scan(args, AXE_ONLY);
+    const [entry] = await entriesOf(cache);
+    const kept = gunzipSync(await readFile(entry));
+    assert.ok(kept.includes("data-key") && !kept.includes(secret));
+    assert.equal((await scan(args, AXE_ONLY)).summary.reused, 1);
+    await writeFile(join(cache, "args.json"), JSON.stringify({ headers: { "X-Key": `dark-${secret}` } }));
+    assert.equal((await scan(args, AXE_ONLY)).summary.reused, 0);
+  },
+);

@@ -53,6 +53,8 @@ pub struct Request {
     pub method: String,
     /// Before any redirect.
     pub url: String,
+    /// After them. Empty if it had no answer.
+    pub final_url: String,
     /// For a document or a script's data, and not for a script, a style sheet, an image or a font.
     pub is_data: bool,
 }
@@ -67,6 +69,10 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn is_image(&self) -> bool {
+        self.status == 200 && self.headers.get("content-type").is_some_and(|kind| kind.starts_with("image/"))
+    }
+
     fn without_body(status: &Value, headers: &Value) -> Self {
         let all = headers.as_object().into_iter().flatten().map(|(name, value)| (name.to_lowercase(), text(value)));
         let telling = all.filter(|(name, _)| TELLING_HEADERS.contains(&name.as_str()));
@@ -85,6 +91,7 @@ impl Traffic {
         match (name, self.exchanges.get_mut(id)) {
             ("requestWillBeSent", None) => self.begin(id, params),
             ("responseReceived", Some(exchange)) => {
+                exchange.request.final_url = text(&params["response"]["url"]).to_owned();
                 exchange.answer = Answer::without_body(&params["response"]["status"], &params["response"]["headers"]);
             }
             ("loadingFinished", Some(exchange)) => exchange.ending = Some(Ending::Whole(session.clone())),
@@ -111,7 +118,7 @@ impl Traffic {
             "Media" => return self.unread = Some("a video or a sound"),
             kind => matches!(kind, "Document" | "XHR" | "Fetch"),
         };
-        let request = Request { method: method.to_owned(), url: url.to_owned(), is_data };
+        let request = Request { method: method.to_owned(), url: url.to_owned(), final_url: String::new(), is_data };
         self.exchanges.insert(id.to_owned(), Exchange { request, answer: Answer::default(), ending: None });
     }
 

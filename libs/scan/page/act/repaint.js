@@ -27,7 +27,9 @@ let palette = null;
 /** Each change of style sheets restyles the whole page, so one has the fills of both repaints. @param {Lettering[]} texts @param {Iterable<string>} inks */
 function paletteOf(texts, inks) {
   const names = new Map([...new Set(["transparent", ...inks])].map((fill, at) => [fill, `a11yfarm${at}`]));
-  const rules = [...names].map(([fill, name]) => `::highlight(${name}) { color: transparent; background-color: ${fill} }`);
+  const rules = [...names].map(
+    ([fill, name]) => `::highlight(${name}) { color: transparent; background-color: ${fill} }`,
+  );
   const roots = texts.flatMap(({ holder, nodes }) => [holder, ...nodes].map((node) => node.getRootNode()));
   return { names, undo: addStyle(roots, rules.join("\n")) };
 }

@@ -85,7 +85,7 @@ async function awaitLoadingScreen() {
     const cover = pageCover();
     return cover && !cover.isDeclared && !all(CONTROLS).some(exposedPoint) ? cover.element : null;
   };
-  for (let screen; performance.now() < deadline && (screen = inOneLook(loadingScreen)); ) {
+  for (let screen; performance.now() < deadline && (screen = inOneLook(loadingScreen));) {
     // Telling a loading screen is slow, so that is done again only once the same layer is no longer over all.
     do await pause(50);
     while (performance.now() < deadline && layerOverAll() === screen && !screen.querySelector(CONTROLS));

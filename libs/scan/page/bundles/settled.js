@@ -10,7 +10,13 @@ function sheetsOfScripts() {
   return new Set(roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets].filter(isFilledByScript)));
 }
 
-/** As one text. The sizes change with the machine's fonts, and as a dialog or a popover opens. */
+/** It changes with the machine's fonts, as a popover opens, and with a theme whose name is redacted as a cookie's value. @param {HTMLElement} element */
+function lookOf(element) {
+  const { color, backgroundColor } = getComputedStyle(element);
+  return [element.offsetWidth, element.offsetHeight, color, backgroundColor].join();
+}
+
+/** As one text. */
 export function unwrittenState() {
   const fields = /** @type {HTMLInputElement[]} */ (all("input:not([type=password i]), select, textarea"));
   return JSON.stringify({
@@ -18,6 +24,6 @@ export function unwrittenState() {
     scroll: [scrollX, scrollY],
     fields: fields.map(({ value, checked }) => [value, checked]),
     rules: [...sheetsOfScripts()].map((sheet) => [...sheet.cssRules].map(({ cssText }) => cssText)),
-    sizes: below(document).map(({ offsetWidth, offsetHeight }) => `${offsetWidth} ${offsetHeight}`),
+    looks: below(document).map(lookOf),
   });
 }

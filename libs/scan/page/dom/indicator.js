@@ -5,7 +5,7 @@ import { colourOf, downToOpaque, hasForcedColours, over } from "./colour.js";
 import { fillsViewport, paints } from "./cover.js";
 import { once, remembered } from "./look.js";
 import { PICTURES, isAltered, patchesAt } from "./paint.js";
-import { boxOf, floats, hasImageFill, styleOf } from "./style.js";
+import { boxOf, floats, hasBackgroundPicture, hasImageFill, styleOf } from "./style.js";
 import { below, lineage, shownBelow } from "./tree.js";
 import { isPainted, isSeen } from "./visibility.js";
 /** @import { Colour } from "./colour.js" */
@@ -72,19 +72,37 @@ function isOverlaid(element) {
   return line.some(hasFloatingPart) || floatingElements().some((one) => holdsMiddle(boxOf(one)) && !line.includes(one));
 }
 
-/** Whether nothing but its own styles decides how it and the space around it look. @param {Element} element */
-function isInTheClear(element) {
+/** Where a ring is drawn. @param {Element} element */
+function areaAround(element) {
   const { x, y, width, height } = boxOf(element);
-  const around = new DOMRect(x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN);
-  return (
-    Math.min(width, height) > 2 * MARGIN &&
-    isSeen(element) &&
-    !(element.matches(NOT_BY_STYLES) || fillsViewport(element) || isAltered(element) || isHemmedIn(element)) &&
-    ![element, ...downToOpaque(lineage(element).slice(1))].map(styleOf).some(hasImageFill) &&
-    !isOverlaid(element) &&
-    patchesAt(element, [around]).length === 0
-  );
+  return new DOMRect(x - MARGIN, y - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN);
 }
+
+/** Whether a box around it cuts that area on any side. @param {Element} element */
+function isCut(element) {
+  const { left, top, right, bottom } = areaAround(element);
+  const panes = lineage(element).filter(
+    (one) => one !== element && !one.matches("html, body") && styleOf(one).overflow !== "visible",
+  );
+  return panes
+    .map(boxOf)
+    .some((pane) => left < pane.left || top < pane.top || right > pane.right || bottom > pane.bottom);
+}
+
+/** Whether nothing is drawn behind it or over it, but the backgrounds of the elements that hold it. @param {Element} element */
+export const standsAlone = (element) =>
+  !lineage(element).some(hasBackgroundPicture) &&
+  !isOverlaid(element) &&
+  patchesAt(element, [areaAround(element)]).length === 0;
+
+/** Whether nothing but its own styles decides how it and the space around it look. @param {Element} element */
+const isInTheClear = (element) =>
+  Math.min(boxOf(element).width, boxOf(element).height) > 2 * MARGIN &&
+  isSeen(element) &&
+  !(element.matches(NOT_BY_STYLES) || fillsViewport(element) || isAltered(element)) &&
+  !(isHemmedIn(element) || isCut(element) || parseFloat(styleOf(element).marginBottom) < 0) &&
+  ![element, ...downToOpaque(lineage(element).slice(1))].map(styleOf).some(hasImageFill) &&
+  standsAlone(element);
 
 /** Call it in a look, with the control at rest. @param {Element} element @param {Paint} resting @param {Paint} focused */
 export function changesPlainly(element, resting, focused) {
@@ -93,7 +111,9 @@ export function changesPlainly(element, resting, focused) {
   const backdrop = backdropOf(element);
   const [fillBefore, fill] = [resting, focused].map((paint) => over(colourOf(paint.fill), backdrop));
   const changesEdge =
-    resting.edge && focused.edge && differ(over(colourOf(resting.edge), fillBefore), over(colourOf(focused.edge), fill));
+    resting.edge &&
+    focused.edge &&
+    differ(over(colourOf(resting.edge), fillBefore), over(colourOf(focused.edge), fill));
   const changesFill = () => differ(fillBefore, fill) && showsFill(element);
   return Boolean(changesEdge || gainsRing(resting, focused, backdrop) || changesFill()) && isInTheClear(element);
 }

@@ -6,7 +6,14 @@ import { awaitImages } from "../act/time.js";
 import { restyledOnScroll } from "../act/tour.js";
 import { forgetTree } from "../dom/axe.js";
 import { isLargeText } from "../dom/colour.js";
-import { fillsViewport, floatingCoverAt, floatingLayerOf, isBehindCover, pageCover, staysInPlace } from "../dom/cover.js";
+import {
+  fillsViewport,
+  floatingCoverAt,
+  floatingLayerOf,
+  isBehindCover,
+  pageCover,
+  staysInPlace,
+} from "../dom/cover.js";
 import { inOneLook } from "../dom/look.js";
 import {
   inkOf,
@@ -93,7 +100,9 @@ export function isUnderPageCover(number) {
   if (!cover || !staysInPlace(cover) || !fillsViewport(cover)) return false;
   const text = suspects[number];
   centre(text.element);
-  const covers = linesOf(text).map(({ x, y, width, height }) => floatingCoverAt(text.holder, x + width / 2, y + height / 2));
+  const covers = linesOf(text).map(({ x, y, width, height }) =>
+    floatingCoverAt(text.holder, x + width / 2, y + height / 2),
+  );
   return covers.length > 0 && covers.every((one) => one === cover);
 }
 

@@ -1,11 +1,11 @@
 // Focuses every control, and sorts them by what that does to their look. Pixels then settle one control of each look.
 
 import { dropFocus, endStruggle, expose } from "../act/move.js";
-import { finishAnimations, finishIn, freeze, idle, nextFrame, pause, timerCount } from "../act/time.js";
+import { finishAnimations, finishIn, freeze, idle, nextFrame, pause, thaw, timerCount } from "../act/time.js";
 import { backdropOf, hasPlainRing, isHemmedIn, kindOf, lookOf, outlineOf, surroundingsOf } from "../dom/appearance.js";
 import { isTabStop } from "../dom/controls.js";
 import { fillsViewport, floatingCoverAt, isBehindCover, opaqueCoverOf, pageCover, staysInPlace } from "../dom/cover.js";
-import { changesPlainly, paintOf } from "../dom/indicator.js";
+import { changesPlainly, paintOf, standsAlone } from "../dom/indicator.js";
 import { inOneLook } from "../dom/look.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
 import { ANY_CHANGE, active, below, holds, lineage, roots } from "../dom/tree.js";
@@ -99,7 +99,9 @@ function identityOf(element) {
 function concluded({ id, look, isRestyled, isScripted, paints }) {
   const element = elementAt(id);
   const isPlain = isRestyled && !isScripted && paints && changesPlainly(element, ...paints);
-  const identity = isPlain || isScripted || look === null ? null : identityOf(element);
+  // Whether a change shows depends on what else its page draws there.
+  const isAsOnOtherPages = look !== null && !isPlain && !isScripted && (!isRestyled || standsAlone(element));
+  const identity = isAsOnOtherPages ? identityOf(element) : null;
   return { id, look: isPlain ? null : look, isRestyled, isScripted, identity };
 }
 
@@ -198,8 +200,13 @@ export function stillForFocus() {
 /** Whether a script has changed the page since then, or has put something off. */
 export async function hasReacted() {
   await idle();
-  observer.disconnect();
   return activity().some((count, at) => count > activityBefore[at]);
+}
+
+/** Undoes `stillForFocus`. */
+export function endStillness() {
+  observer.disconnect();
+  thaw();
 }
 
 /** Where it shows, now that it has focus. Null if it has not, or if a bar or a dialog lies over it. @param {number} id */

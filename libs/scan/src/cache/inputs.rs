@@ -28,6 +28,11 @@ pub struct Received {
     pub url: Option<String>,
     #[prost(bool, tag = 4)]
     pub is_data: bool,
+    #[prost(bool, tag = 5)]
+    pub is_image: bool,
+    /// The answer that asking again gave at the time.
+    #[prost(bytes, optional, tag = 6)]
+    pub repeated: Option<Digest>,
 }
 
 impl Received {
@@ -86,11 +91,14 @@ pub fn of_answer(mut answer: Answer, is_data: bool, redactor: &Redactor) -> Dige
 
 /// What the page has received since the last call.
 pub async fn of_traffic(page: &Page, redactor: &Redactor) -> Result<Vec<Received>> {
-    let digest = |(Request { method, mut url, is_data }, answer)| {
+    let digest = |(Request { method, mut url, mut final_url, is_data }, answer): (_, Answer)| {
         let may_be_repeated = method == "GET" && is_public(&url, redactor);
         redactor.address(&mut url);
+        redactor.address(&mut final_url);
         Received {
-            request: digest_of([method.as_bytes(), url.as_bytes()]),
+            request: digest_of([&method, &url, &final_url].map(String::as_bytes)),
+            is_image: answer.is_image(),
+            repeated: None,
             answer: of_answer(answer, is_data, redactor),
             url: may_be_repeated.then_some(url),
             is_data,

@@ -6,8 +6,9 @@ mod store;
 
 use std::{fs, io, path::Path, sync::Arc, time::Duration};
 
-use a11yfarm_browser::{Error, Page, Result};
+use a11yfarm_browser::{Answer, Error, Page, Result};
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, GapKind, Policy};
+use a11yfarm_site::secret::masked;
 use futures::{StreamExt, TryStreamExt, stream};
 use ring::digest::{Context, SHA256};
 use tokio::{
@@ -22,6 +23,7 @@ use crate::{
     redact::Redactor,
     scanner::{Scanner, Within},
     scene::Bundle,
+    stages::CAPTURE_FAILED,
 };
 use inputs::Received;
 use store::{Entry, Store};
@@ -180,7 +182,11 @@ impl<'a> Lookup<'a> {
     async fn check_again(&self, earlier: &Received, redactor: &Redactor) -> Result<()> {
         let Some(url) = &earlier.url else { return miss("it had made a request that cannot be repeated for it") };
         let answer = inputs::of_answer(self.page.ask_again(url).await?, earlier.is_data, redactor);
-        if answer == earlier.answer { Ok(()) } else { miss(&format!("{url} has changed")) }
+        if answer == earlier.answer || Some(&answer) == earlier.repeated.as_ref() {
+            Ok(())
+        } else {
+            miss(&format!("{url} has changed"))
+        }
     }
 
     /// Once the page has been scanned, and while it is still there: notes what it has received meanwhile.
@@ -202,15 +208,26 @@ impl<'a> Lookup<'a> {
             Ok((within(READING_LIMIT, inputs::of_traffic(self.page, redactor)).await?, links))
         };
         let (late, links) = noted.await.inspect_err(|why| self.tell("not kept", why, redactor)).ok()?;
+        let late = late.into_iter().filter(|one| !one.is_among(&self.entry.received));
+        let repeats: Vec<_> = late.map(|one| self.with_repeat(one, redactor)).collect();
+        let late = timeout(ASKING_LIMIT, stream::iter(repeats).buffered(ASKED_AT_ONCE).collect()).await.ok()?;
         self.entry.receive(late);
         self.entry.links = links.into_bytes();
         Some(self)
     }
 
+    /// A server may give an image in another format when it is asked again, such as JPEG for WebP.
+    async fn with_repeat(&self, one: Received, redactor: &Redactor) -> Received {
+        let Some(url) = one.url.as_ref().filter(|_| one.is_image) else { return one };
+        let again = self.page.ask_again(url).await.ok().filter(Answer::is_image);
+        Received { repeated: again.map(|again| inputs::of_answer(again, false, redactor)), ..one }
+    }
+
     /// `analysis` must hold no secret any more.
     pub async fn keep(self, analysis: &AnalyzeResponse) {
-        if let Some(gap) = analysis.gaps.iter().find(|gap| !LASTING_GAPS.contains(&gap.kind())) {
-            return tracing::info!(url = analysis.page_url, why = gap.message, "not kept");
+        let gap = analysis.gaps.iter().find(|gap| !LASTING_GAPS.contains(&gap.kind())).map(|gap| &gap.message);
+        if let Some(why) = gap.or(analysis.messages.iter().find(|message| message.starts_with(CAPTURE_FAILED))) {
+            return tracing::info!(url = masked(&analysis.page_url), why = masked(why), "not kept");
         }
         let (store, sources) = (self.cache.store.clone(), self.scanner.sources.clone());
         let entry = Entry { analysis: analysis.clone(), ..self.entry };
@@ -223,6 +240,6 @@ impl<'a> Lookup<'a> {
     fn tell(&self, what: &str, why: &Error, redactor: &Redactor) {
         let mut url = self.page.url();
         redactor.address(&mut url);
-        tracing::info!(url = a11yfarm_site::secret::masked(&url), %why, "{what}");
+        tracing::info!(url = masked(&url), %why, "{what}");
     }
 }

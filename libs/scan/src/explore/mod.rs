@@ -30,7 +30,7 @@ use crate::{
     issues::add_gap,
     landing::Link,
     scene::{Scene, calls},
-    stages::{Extent, reason},
+    stages::{CAPTURE_FAILED, Extent, reason},
     survey::Surveyor,
 };
 pub use consent::Consent;
@@ -347,7 +347,7 @@ impl<'a> Explorer<'a> {
             .into_iter()
             .for_each(|gap| add_gap(self.response, gap));
         if let Err(error) = by(self.surveyor.end, self.album.join(&mut self.response.screenshot)).await {
-            self.response.messages.push(format!("Screenshot capture failed: {error}"));
+            self.response.messages.push(format!("{CAPTURE_FAILED}: {error}"));
         }
     }
 }

@@ -38,8 +38,9 @@ pub use checks::rehearse;
 pub use context::{Context, Extent, Known, Outcome, reason};
 pub use focus::FocusMemory;
 pub use model_client::ModelClient;
-pub use record::Purpose;
 use record::Purpose::{Picture, Rules, Whole};
+pub use record::{CAPTURE_FAILED, Purpose};
+pub use unseen::was_unlucky;
 
 struct Row {
     purpose: Purpose,

@@ -128,7 +128,9 @@ async fn look_at_all(scene: &Scene<'_>, at: usize, suspects: &[Suspect], deadlin
             continue;
         }
         views += 1;
-        if scene.frames[at].is_under_page_cover(next).await? {
+        // A screen may go once the page is scrolled, so the first such text is waited for.
+        let is_cover_lasting = sights.iter().any(|sight| matches!(sight, Sight::Covered));
+        if is_cover_lasting && scene.frames[at].is_under_page_cover(next).await? {
             sights[next] = Sight::Covered;
             continue;
         }

@@ -6,6 +6,9 @@ use a11yfarm_rules::{Stage, rule};
 use super::context::{Context, Outcome, degraded};
 use crate::issues::{self, add_gap};
 
+/// Starts the message for a picture that is missing, which is no gap.
+pub const CAPTURE_FAILED: &str = "Screenshot capture failed";
+
 /// What a stage is for. The text names it in the message of its failure.
 pub enum Purpose {
     Rules(Stage, &'static str),
@@ -68,7 +71,7 @@ impl Purpose {
             (_, Some(test)) => GapKind::Failed.because(format!("The guided test {test} could not finish: {why}.")),
             (Self::Rules(_, what), _) => degraded(GapKind::Failed, what, why),
             (Self::Whole(what, _), _) => GapKind::Failed.because(format!("The scan could not read {what}: {why}.")),
-            (Self::Picture, _) => return cx.response.messages.push(format!("Screenshot capture failed: {why}")),
+            (Self::Picture, _) => return cx.response.messages.push(format!("{CAPTURE_FAILED}: {why}")),
         };
         let gap = self.complete(cx, gap);
         if let Some(test) = test {

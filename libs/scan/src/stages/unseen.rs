@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::context::{Context, Outcome};
 use crate::{
     finding::Element,
-    scene::{Frame, SCAN, calls},
+    scene::{Frame, SCAN, Scene, calls},
 };
 
 /// What cannot be measured through a backdrop, though the markup behind it is read.
@@ -18,7 +18,7 @@ const NEED_SIGHT: [&str; 4] = [
     "advanced/focus-obscured",
 ];
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
 enum Part {
     Feed,
@@ -64,6 +64,19 @@ pub async fn run(cx: &Context<'_>) -> Result<Outcome> {
         outcome.gaps.extend(gaps.into_iter().flatten());
     }
     Ok(outcome)
+}
+
+/// At the end of a scan: whether it missed something only by being early or short of time.
+pub async fn was_unlucky(scene: &Scene<'_>, gaps: &[Gap]) -> Result<bool> {
+    for frame in scene.frames.iter().filter(|_| !gaps.is_empty()) {
+        let parts = frame.unseen_parts().await?;
+        let was_covered = gaps.contains(&gap_of(Part::Covered).within(&frame.selector));
+        let has_cleared = was_covered && !parts.contains(&Part::Covered);
+        if has_cleared || parts.contains(&Part::Long) || parts.contains(&Part::Unanswered) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Nobody asked for what they hold, so that is no gap.

@@ -30,7 +30,7 @@ use crate::{
     scanner::{Scanner, Within},
     scene::Scene,
     sketch,
-    stages::{self, Context, Extent, Known},
+    stages::{self, CAPTURE_FAILED, Context, Extent, Known},
     survey::Surveyor,
 };
 use arrival::Arrival;
@@ -269,6 +269,8 @@ impl<'a> Visit<'a> {
         }
         if let Some(lookup) = &mut self.lookup {
             lookup.note_sources(placer.has_met_sources());
+            let was_unlucky = timeout_at(surveyor.deadline(), stages::was_unlucky(&scene, &self.response.gaps)).await;
+            self.lookup.take_if(|_| !matches!(was_unlucky, Ok(Ok(false))));
         }
         // Before exploring changes the page.
         let own_links = if policy.audit_type.is_some() { landing::links(self.page, &[]).await.ok() } else { None };
@@ -339,7 +341,7 @@ impl<'a> Visit<'a> {
             Ok(image) => image.map_err(|error| error.to_string()),
             Err(_) => Err(format!("no image after {} ms", self.limit.as_millis())),
         };
-        self.capture_failure = image.as_ref().err().map(|reason| format!("Screenshot capture failed: {reason}"));
+        self.capture_failure = image.as_ref().err().map(|reason| format!("{CAPTURE_FAILED}: {reason}"));
         let mime_type = if is_jpeg { "image/jpeg" } else { "image/png" }.to_owned();
         self.response.screenshot = image.ok().map(|data| Screenshot { mime_type, data, ..Screenshot::default() });
     }

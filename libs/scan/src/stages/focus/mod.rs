@@ -40,7 +40,7 @@ struct Control {
     is_restyled: bool,
     /// A script reacts to its focus.
     is_scripted: bool,
-    /// The same for a control of a template on each of its pages. None if a script reacts to its focus.
+    /// The same for a control of a template on each of its pages. None if its focus may show otherwise there.
     identity: Option<String>,
 }
 
@@ -72,6 +72,7 @@ impl Look {
 
 calls! {
     find_focusable = "findFocusable"() -> usize;
+    end_stillness = "endStillness"() -> ();
     try_focus = "tryFocus"(budget_ms: u128) -> Survey;
 }
 
@@ -98,7 +99,7 @@ impl Focus {
         let Survey { controls, untried, styling } = frame.try_focus(budget.as_millis()).await?;
         self.untried += untried;
         let sampled = sample(Observer::new(scene, at), &controls, recall.within(&styling), deadline).await;
-        frame.thaw().await?;
+        frame.end_stillness().await?;
         let Sample { sights, looks } = sampled?;
 
         let mut unseen = Vec::new();

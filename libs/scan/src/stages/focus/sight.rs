@@ -65,7 +65,7 @@ impl Frame {
     }
 }
 
-/// Looks at the controls of one frame. It stops the frame's animations, which its user must thaw.
+/// Looks at the controls of one frame. It stops the frame's animations, until `end_stillness`.
 pub struct Observer<'a> {
     scene: &'a Scene<'a>,
     at: usize,
