@@ -187,6 +187,8 @@ export async function showUnfocused(id) {
 
 /** The page's `activity` before focus came. */
 let activityBefore = activity();
+/** As the second screenshot was about to be taken. */
+let mutationsAtShot = 0;
 
 /** Just before the first of two screenshots: ends the transitions, and stops what would go on moving. */
 export function stillForFocus() {
@@ -203,6 +205,13 @@ export async function hasReacted() {
   return activity().some((count, at) => count > activityBefore[at]);
 }
 
+/** Whether the second screenshot may have come too early: a script has put something off, or is still drawing. */
+export async function isReacting() {
+  await idle();
+  const [, timersBefore] = activityBefore;
+  return timerCount() > timersBefore || mutations > mutationsAtShot;
+}
+
 /** Undoes `stillForFocus`. */
 export function endStillness() {
   observer.disconnect();
@@ -214,6 +223,7 @@ export async function placeOfFocus(id) {
   const element = elementAt(id);
   if (element.matches(HAS_OWN_PARTS)) await pause(OWN_TRANSITION_MS);
   finishIn(roots());
+  mutationsAtShot = mutations;
   const surface = surfaceOf(element);
   const box = boxOf(surface ?? element);
   const isCovered = surface && floatingCoverAt(surface, box.x + box.width / 2, box.y + box.height / 2);

@@ -64,6 +64,10 @@ impl Look {
         self.sights.iter().any(|sight| sight.shows() != self.sights[0].shows())
     }
 
+    fn is_unseen(&self) -> bool {
+        !self.sights.is_empty() && !self.sights.iter().any(|sight| sight.shows())
+    }
+
     fn wants_more(&self, control: &Control) -> bool {
         let is_explained = control.is_restyled && self.sights.first().is_some_and(|sight| sight.shows());
         self.is_mixed() || (self.tries < SAMPLE && !is_explained)
@@ -167,7 +171,7 @@ async fn sample<'a>(
             let known = control.identity.as_ref().map(|identity| recall.within((name, identity)));
             let sight = match known.and_then(Recall::sight) {
                 Some(sight) => Some(sight),
-                None => observer.sight_of(control).await?,
+                None => observer.sight_of(control, look.is_unseen()).await?,
             };
             if let Some((known, sight)) = known.zip(sight).filter(|(_, sight)| control.explains(*sight)) {
                 known.note(sight);

@@ -55,6 +55,7 @@ calls! {
     place_of_focus = "placeOfFocus"(id: usize) -> Option<Place>;
     still_for_focus = "stillForFocus"() -> ();
     has_reacted = "hasReacted"() -> bool;
+    is_reacting = "isReacting"() -> bool;
     blur = "blurControl"(id: usize) -> ();
 }
 
@@ -82,23 +83,23 @@ impl<'a> Observer<'a> {
         &self.scene.frames[self.at]
     }
 
-    /// None if it takes no focus, or something covers it.
-    pub async fn sight_of(&mut self, control: &Control) -> Result<Option<Sight>> {
-        // What styles do ends with focus, so a cheap try that settles nothing leaves the page as it was.
-        let settled = match control {
-            Control { is_scripted: true, .. } => None,
-            Control { is_restyled: true, .. } => self.shows_near(control.id).await?.then_some(Sight::Shows),
-            _ => self.unchanged(control.id).await?,
+    /// None if it takes no focus, or something covers it. `are_twins_unseen`: others of its look have shown nothing.
+    pub async fn sight_of(&mut self, control: &Control, are_twins_unseen: bool) -> Result<Option<Sight>> {
+        // What styles do ends with focus, so a cheap try that settles nothing leaves the page as it was. A script's
+        // mark may stay, and then hide itself from the next try.
+        let settled = match (control.is_scripted, control.is_restyled) {
+            (false, true) => self.shows_near(control.id).await?.then_some(Sight::Shows),
+            (false, false) => self.unchanged(control.id, None).await?,
+            _ if are_twins_unseen => self.unchanged(control.id, Some(Patience::Glance)).await?,
+            _ => None,
         };
         if settled.is_some() {
             return Ok(settled);
         }
-        // What is not seen at a glance gets a second look, and time to draw, unless no script is at work.
+        // What is not seen at a glance gets a second look, and time to draw, unless the page has finished reacting.
         match self.compare(control.id, Patience::Glance).await? {
             Some(Sight::Shows) => Ok(Some(Sight::Shows)),
-            Some(sight @ Sight::Unchanged { .. }) if !control.is_scripted && !self.frame().has_reacted().await? => {
-                Ok(Some(sight))
-            }
+            Some(sight @ Sight::Unchanged { .. }) if !self.frame().is_reacting().await? => Ok(Some(sight)),
             _ => self.compare(control.id, Patience::Full).await,
         }
     }
@@ -139,14 +140,14 @@ impl<'a> Observer<'a> {
     }
 
     /// Against the screenshot that an earlier control has left, if there is one. None proves nothing.
-    async fn unchanged(&mut self, id: usize) -> Result<Option<Sight>> {
+    async fn unchanged(&mut self, id: usize, patience: Option<Patience>) -> Result<Option<Sight>> {
         self.unfocus(id, None).await?;
         if self.unfocused.is_none() {
             self.unfocused = Some(shots::take(self.scene, self.at).await?);
         }
-        let Some(Place { is_hidden, .. }) = self.focus(id, None).await? else { return Ok(None) };
+        let Some(Place { is_hidden, .. }) = self.focus(id, patience).await? else { return Ok(None) };
         let is_same = self.unfocused == Some(shots::take(self.scene, self.at).await?);
-        Ok((is_same && !self.frame().has_reacted().await?).then_some(Sight::Unchanged { is_hidden }))
+        Ok((is_same && !self.frame().is_reacting().await?).then_some(Sight::Unchanged { is_hidden }))
     }
 
     async fn compare(&mut self, id: usize, patience: Patience) -> Result<Option<Sight>> {
