@@ -1,5 +1,6 @@
 // `scan --cache`: what is reused, and that a change to anything which decides a result defeats it.
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -40,6 +41,8 @@ const CHANGING = {
   "redirected script": '<script src="/moved/changing/c.js"></script>',
   "script that was missing": '<script src="/arriving/a.js"></script>',
   "policy in a header": '<iframe title="Map" src="/policed/a.html"></iframe>',
+  "header of an API answer": '<script>fetch("/counted/a.json").then((answer) => answer.json())</script>',
+  "cookie that an answer sets": '<script src="/flagged/a.js"></script>',
   "frame of another site": '<iframe title="Map" src="OTHER/framed"></iframe>',
   "lazy image": `${FAR_DOWN}<img alt="Our back door" loading="lazy" width="9" height="9" src="/changing/c.svg">`,
   "negotiated image": `${FAR_DOWN}<img alt="Our yard" loading="lazy" width="9" height="9" src="/changing/negotiated.svg">`,
@@ -72,6 +75,11 @@ async function serveShop() {
     // Headers that promise no change must not be believed.
     const headers = { "content-type": TYPES[ending] ?? "text/html", etag: '"1"', "cache-control": "max-age=999999" };
     if (folder === "policed" && shop.edition) headers["content-security-policy"] = "img-src 'none'";
+    if (folder === "counted") headers["x-total-count"] = shop.edition;
+    if (folder === "flagged") headers["set-cookie"] = `variant=${shop.edition}; path=/`;
+    // Nor must what is new on each visit be taken for a change.
+    headers["x-request-id"] = randomUUID();
+    if (folder === "steady") headers["set-cookie"] = `visit=${randomUUID()}; path=/`;
     const isThere = folder === "arriving" ? shop.edition > 0 : ending in FILES;
     const body = isThere
       ? FILES[ending](folder === "changing" ? shop.edition : 0)
@@ -132,6 +140,17 @@ test("other options and a damaged entry are misses, and the reports count the hi
     ["--advanced-rules", "precise"],
   ]) {
     assert.deepEqual((await scan([...args, ...other], AXE_ONLY)).reused, [], other.join(" "));
+  }
+
+  const state = join(cache, "state.json");
+  for (const [role, reused] of [
+    ["administrator", 0],
+    ["administrator", 1],
+    ["contributor", 0],
+  ]) {
+    const origins = [{ origin: new URL(args[0]).origin, localStorage: [{ name: "role", value: role }] }];
+    await writeFile(state, JSON.stringify({ cookies: [], origins }));
+    assert.equal((await scan([...args, "--storage-state", state], AXE_ONLY)).summary.reused, reused, role);
   }
 
   const bytes = await readFile(entry);

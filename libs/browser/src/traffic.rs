@@ -27,6 +27,11 @@ const TELLING_HEADERS: &[&str] = &[
     "x-frame-options",
 ];
 
+/// A script may read any header of its data, such as a total. Those with one of these words tell only of the delivery.
+const DELIVERY_WORDS: &str = "accept age alive alt cache cf connection cookie cors correlation date duration encoding etag \
+    expires fastly id length modified nel origin pop pragma ratelimit ray report reporting runtime served server time timer \
+    timing trace traceparent tracestate transport vary via";
+
 #[derive(Default)]
 pub struct Traffic {
     pub is_recorded: bool,
@@ -73,9 +78,12 @@ impl Answer {
         self.status == 200 && self.headers.get("content-type").is_some_and(|kind| kind.starts_with("image/"))
     }
 
-    fn without_body(status: &Value, headers: &Value) -> Self {
+    fn without_body(status: &Value, headers: &Value, is_data: bool) -> Self {
         let all = headers.as_object().into_iter().flatten().map(|(name, value)| (name.to_lowercase(), text(value)));
-        let telling = all.filter(|(name, _)| TELLING_HEADERS.contains(&name.as_str()));
+        let is_of_delivery =
+            |name: &str| name.split('-').any(|word| DELIVERY_WORDS.split(' ').any(|known| known == word));
+        let telling =
+            all.filter(|(name, _)| TELLING_HEADERS.contains(&name.as_str()) || (is_data && !is_of_delivery(name)));
         let headers = telling.map(|(name, value)| (name, value.to_owned())).collect();
         Self { status: status.as_u64().unwrap_or_default(), headers, body: Vec::new() }
     }
@@ -91,8 +99,10 @@ impl Traffic {
         match (name, self.exchanges.get_mut(id)) {
             ("requestWillBeSent", None) => self.begin(id, params),
             ("responseReceived", Some(exchange)) => {
-                exchange.request.final_url = text(&params["response"]["url"]).to_owned();
-                exchange.answer = Answer::without_body(&params["response"]["status"], &params["response"]["headers"]);
+                let response = &params["response"];
+                exchange.request.final_url = text(&response["url"]).to_owned();
+                exchange.answer =
+                    Answer::without_body(&response["status"], &response["headers"], exchange.request.is_data);
             }
             ("loadingFinished", Some(exchange)) => exchange.ending = Some(Ending::Whole(session.clone())),
             ("loadingFailed", Some(exchange)) => {
@@ -169,11 +179,11 @@ impl Page {
     }
 
     /// Asks for `url` with GET, through the page's guard and with its cookies. The page knows nothing of it.
-    pub async fn ask_again(&self, url: &str) -> Result<Answer> {
+    pub async fn ask_again(&self, url: &str, is_data: bool) -> Result<Answer> {
         let load = LoadNetworkResourceParams::new(url, LoadNetworkResourceOptions::new(true, true));
         let load = LoadNetworkResourceParams { frame_id: Some(self.events.top_frame.clone().into()), ..load };
         let resource = self.session.call_as::<Value, _>(load).await?["resource"].take();
-        let mut answer = Answer::without_body(&resource["httpStatusCode"], &resource["headers"]);
+        let mut answer = Answer::without_body(&resource["httpStatusCode"], &resource["headers"], is_data);
         if let Some(stream) = resource["stream"].as_str() {
             answer.body = self.session.read_stream(stream.to_owned().into(), MAX_BODY_BYTES).await?;
         }

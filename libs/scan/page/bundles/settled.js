@@ -27,3 +27,14 @@ export function unwrittenState() {
     looks: below(document).map(lookOf),
   });
 }
+
+/** What the page's scripts may go by later, as when a part is scrolled to. */
+export function storedState() {
+  try {
+    const stores = [localStorage, sessionStorage].map((store) => Object.entries(store).sort());
+    return JSON.stringify([document.cookie.split("; ").sort(), stores]);
+  } catch {
+    // A sandboxed frame has none.
+    return "";
+  }
+}

@@ -1,13 +1,14 @@
 //! Digests of all that decides a page's result. The caller's secrets are taken out first, so that none can be guessed
 //! from a digest.
 
-use std::{collections::BTreeSet, fs, mem::take};
+use std::{collections::BTreeSet, fs, mem::take, sync::LazyLock};
 
 use a11yfarm_browser::{Answer, Error, Page, Request, Result};
-use a11yfarm_proto::{AnalyzeRequest, Policy};
-use a11yfarm_site::secret::masked;
+use a11yfarm_proto::{AnalyzeRequest, LoginState, Policy};
+use a11yfarm_site::secret::{is_token_like, masked};
 use a11yfarm_source::Sources;
 use prost::Message;
+use regex::{Captures, Regex};
 
 use super::{Digest, digest_of, store::Entry};
 use crate::{
@@ -67,13 +68,37 @@ pub fn of_options(scanner: &Scanner, request: &AnalyzeRequest, policy: &Policy, 
     ])
 }
 
-pub async fn of_dom(page: &Page, redactor: &Redactor) -> Result<Digest> {
+/// Takes out of cookies and storage what is new on each visit, and passwords. A flag or a role stays, though the
+/// caller gave it and a report would redact it.
+pub struct StorageCleaner(Redactor);
+
+impl StorageCleaner {
+    pub fn new(request: &AnalyzeRequest, login: Option<&LoginState>) -> Self {
+        let request = AnalyzeRequest { cookies: Vec::new(), ..request.clone() };
+        let login = login.map(|login| LoginState { storage_state: String::new(), ..login.clone() });
+        Self(Redactor::new(&request, login.as_ref()))
+    }
+
+    fn clean(&self, mut text: String) -> String {
+        static LONG_WORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"[\w-]{16,}|\d{9,}").expect("a valid pattern"));
+        self.0.text(&mut text);
+        let is_random =
+            |word: &str| is_token_like(word, 16) || word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+        LONG_WORD
+            .replace_all(&text, |word: &Captures| if is_random(&word[0]) { "*" } else { &word[0] }.to_owned())
+            .into()
+    }
+}
+
+pub async fn of_dom(page: &Page, redactor: &Redactor, storage: &StorageCleaner) -> Result<Digest> {
     let (script, mut frames) = (Bundle::Settled.script(), Vec::new());
     for world in page.worlds().await? {
         let document = world.handle(script, "ownDocument", vec![]).await?.ok_or(Error::Gone)?;
         let mut texts = [world.markup_of(&document).await?, world.call(script, "unwrittenState", vec![]).await?];
         texts.iter_mut().for_each(|text| redactor.text(text));
-        frames.push(digest_of(texts.iter().map(String::as_bytes)));
+        let stored = storage.clean(world.call(script, "storedState", vec![]).await?);
+        frames.push(digest_of(texts.iter().chain([&stored]).map(String::as_bytes)));
     }
     frames.sort();
     Ok(digest_of(frames.iter().map(Vec::as_slice)))
@@ -85,6 +110,7 @@ pub fn of_answer(mut answer: Answer, is_data: bool, redactor: &Redactor) -> Dige
         redactor.text(&mut text);
         answer.body = text.into_bytes();
     }
+    answer.headers.values_mut().for_each(|value| redactor.text(value));
     let (status, headers) = (answer.status.to_le_bytes(), answer.headers.iter().flat_map(|(name, text)| [name, text]));
     digest_of([&status[..], &answer.body].into_iter().chain(headers.map(String::as_bytes)))
 }
@@ -92,7 +118,9 @@ pub fn of_answer(mut answer: Answer, is_data: bool, redactor: &Redactor) -> Dige
 /// What the page has received since the last call.
 pub async fn of_traffic(page: &Page, redactor: &Redactor) -> Result<Vec<Received>> {
     let digest = |(Request { method, mut url, mut final_url, is_data }, answer): (_, Answer)| {
-        let may_be_repeated = method == "GET" && is_public(&url, redactor);
+        // A script can tell where its request was led, which asking again does not say.
+        let is_led_away = is_data && !final_url.is_empty() && final_url != url;
+        let may_be_repeated = method == "GET" && !is_led_away && is_public(&url, redactor);
         redactor.address(&mut url);
         redactor.address(&mut final_url);
         Received {

@@ -6,7 +6,7 @@ mod store;
 
 use std::{fs, io, path::Path, sync::Arc, time::Duration};
 
-use a11yfarm_browser::{Answer, Error, Page, Result};
+use a11yfarm_browser::{Answer, Error, Page, Ready, Result};
 use a11yfarm_proto::{AnalyzeRequest, AnalyzeResponse, GapKind, Policy};
 use a11yfarm_site::secret::masked;
 use futures::{StreamExt, TryStreamExt, stream};
@@ -25,7 +25,7 @@ use crate::{
     scene::Bundle,
     stages::CAPTURE_FAILED,
 };
-use inputs::Received;
+use inputs::{Received, StorageCleaner};
 use store::{Entry, Store};
 
 /// For a page's last requests to end, and for all to be read.
@@ -90,6 +90,7 @@ pub struct Lookup<'a> {
     cache: &'a Cache,
     scanner: &'a Scanner,
     page: &'a Page,
+    storage: StorageCleaner,
     /// Filled as the visit goes.
     entry: Entry,
     /// The number of the document that `entry` describes, once it does.
@@ -109,18 +110,26 @@ impl<'a> Lookup<'a> {
         let cache = scanner.cache.as_ref().filter(|_| is_plain && !page.is_attached())?;
         page.record_traffic();
         let entry = Entry { key: inputs::of_options(scanner, request, policy, within), ..Entry::default() };
-        Some(Self { cache, scanner, page, entry, document: None })
+        Some(Self { cache, scanner, page, storage: StorageCleaner::new(request, within.login), entry, document: None })
     }
 
     /// Once the page has settled: the earlier result and links, if they still hold.
-    pub async fn find(&mut self, engine: &Engine, redactor: &Redactor) -> Option<(AnalyzeResponse, Vec<Link>)> {
+    pub async fn find(
+        &mut self,
+        ready: &Ready,
+        engine: &Engine,
+        redactor: &Redactor,
+    ) -> Option<(AnalyzeResponse, Vec<Link>)> {
         let found = async {
+            if let Some(why) = ready.unsettled.first() {
+                return miss(why);
+            }
             let (axe_core, browser) = (engine.source.as_bytes(), self.page.browser_version().as_bytes());
             self.entry.tools = digest_of([self.cache.program().await?, axe_core, browser]);
             self.describe(redactor).await?;
             let (store, key) = (self.cache.store.clone(), self.entry.key.clone());
             let Some(earlier) = off_thread(move || Ok(store.read(&key))).await? else {
-                return miss("the cache has no entry for its address and options");
+                return miss("the cache has no sound entry for its address and options");
             };
             self.compare(&earlier, redactor).await?;
             let Ok(links) = serde_json::from_slice(&earlier.links) else { return miss("its entry is damaged") };
@@ -132,11 +141,9 @@ impl<'a> Lookup<'a> {
     /// If it fails, some responses are unaccounted for, and the page cannot be kept.
     async fn describe(&mut self, redactor: &Redactor) -> Result<()> {
         let document = self.document.take().unwrap_or(self.page.document().number);
-        let mut received = within(READING_LIMIT, inputs::of_traffic(self.page, redactor)).await?;
-        // The page asks for these by itself as it loads, so their addresses need not be kept.
-        received.iter_mut().filter(|one| one.is_data).for_each(|one| one.url = None);
+        let received = within(READING_LIMIT, inputs::of_traffic(self.page, redactor)).await?;
         self.entry.receive(received);
-        self.entry.doms = vec![within(READING_LIMIT, inputs::of_dom(self.page, redactor)).await?];
+        self.entry.doms = vec![within(READING_LIMIT, inputs::of_dom(self.page, redactor, &self.storage)).await?];
         self.document = Some(document);
         Ok(())
     }
@@ -148,7 +155,7 @@ impl<'a> Lookup<'a> {
     /// Once axe-core has run.
     pub async fn note_dom(&mut self, redactor: &Redactor) {
         if self.document.is_some() {
-            self.entry.doms.extend(within(READING_LIMIT, inputs::of_dom(self.page, redactor)).await);
+            self.entry.doms.extend(within(READING_LIMIT, inputs::of_dom(self.page, redactor, &self.storage)).await);
         }
     }
 
@@ -160,13 +167,13 @@ impl<'a> Lookup<'a> {
         let mut pauses = DOM_PAUSES_MS.into_iter().map(Duration::from_millis);
         loop {
             if let Some(new) = self.entry.received.iter().find(|one| !one.is_among(&earlier.received)) {
-                let what = new.url.as_deref().unwrap_or("a document or an answer");
+                let what = new.url.as_deref().unwrap_or("the answer to a POST, to a redirect or to a secret address");
                 return miss(&format!("{what} is new or has changed"));
             }
             match pauses.next() {
                 _ if earlier.doms.contains(&self.entry.doms[0]) => break,
                 Some(pause) => sleep(pause).await,
-                None => return miss("its DOM has changed"),
+                None => return miss("its DOM, its cookies or its storage has changed"),
             }
             self.describe(redactor).await?;
         }
@@ -181,11 +188,11 @@ impl<'a> Lookup<'a> {
 
     async fn check_again(&self, earlier: &Received, redactor: &Redactor) -> Result<()> {
         let Some(url) = &earlier.url else { return miss("it had made a request that cannot be repeated for it") };
-        let answer = inputs::of_answer(self.page.ask_again(url).await?, earlier.is_data, redactor);
+        let answer = inputs::of_answer(self.page.ask_again(url, earlier.is_data).await?, earlier.is_data, redactor);
         if answer == earlier.answer || Some(&answer) == earlier.repeated.as_ref() {
             Ok(())
         } else {
-            miss(&format!("{url} has changed"))
+            miss(&format!("{url} has changed, or answers otherwise without the page's headers"))
         }
     }
 
@@ -208,6 +215,8 @@ impl<'a> Lookup<'a> {
             Ok((within(READING_LIMIT, inputs::of_traffic(self.page, redactor)).await?, links))
         };
         let (late, links) = noted.await.inspect_err(|why| self.tell("not kept", why, redactor)).ok()?;
+        // The page asks for these by itself as it loads, so their addresses need not be kept.
+        self.entry.received.iter_mut().filter(|one| one.is_data).for_each(|one| one.url = None);
         let late = late.into_iter().filter(|one| !one.is_among(&self.entry.received));
         let repeats: Vec<_> = late.map(|one| self.with_repeat(one, redactor)).collect();
         let late = timeout(ASKING_LIMIT, stream::iter(repeats).buffered(ASKED_AT_ONCE).collect()).await.ok()?;
@@ -219,7 +228,7 @@ impl<'a> Lookup<'a> {
     /// A server may give an image in another format when it is asked again, such as JPEG for WebP.
     async fn with_repeat(&self, one: Received, redactor: &Redactor) -> Received {
         let Some(url) = one.url.as_ref().filter(|_| one.is_image) else { return one };
-        let again = self.page.ask_again(url).await.ok().filter(Answer::is_image);
+        let again = self.page.ask_again(url, false).await.ok().filter(Answer::is_image);
         Received { repeated: again.map(|again| inputs::of_answer(again, false, redactor)), ..one }
     }
 

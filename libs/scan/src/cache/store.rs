@@ -73,9 +73,13 @@ impl Store {
     fn with_limit(parent: &Path, max_bytes: u64) -> io::Result<Self> {
         let store = Self { folder: parent.join(FOLDER), max_bytes, used_bytes: AtomicU64::new(0) };
         // This also makes the folder, and tells at once if it cannot be written.
-        a11yfarm_files::write(&store.folder.join(".gitignore"), Readers::Usual, b"*\n")?;
+        store.hide_from_git()?;
         store.trim()?;
         Ok(store)
+    }
+
+    fn hide_from_git(&self) -> io::Result<()> {
+        a11yfarm_files::write(&self.folder.join(".gitignore"), Readers::Usual, b"*\n")
     }
 
     fn path_of(&self, key: &[u8]) -> PathBuf {
@@ -101,7 +105,12 @@ impl Store {
         let bytes = packer.finish()?;
         let is_private = entry.analysis.applied.as_ref().is_some_and(|applied| applied.is_private);
         let readers = if is_private { Readers::Owner } else { Readers::Usual };
-        a11yfarm_files::write(&self.path_of(&entry.key), readers, &bytes)?;
+        if !self.folder.exists() {
+            self.hide_from_git()?;
+        }
+        let path = self.path_of(&entry.key);
+        let named = |error| io::Error::other(format!("{}: {error}", path.display()));
+        a11yfarm_files::write(&path, readers, &bytes).map_err(named)?;
         let added = bytes.len() as u64;
         if self.used_bytes.fetch_add(added, Relaxed) + added > self.max_bytes { self.trim() } else { Ok(()) }
     }

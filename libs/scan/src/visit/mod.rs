@@ -297,8 +297,8 @@ impl<'a> Visit<'a> {
     /// The result and the links of an earlier scan, if they still hold.
     async fn look_up(&mut self, engine: &Engine, ready: &Ready) -> Option<(AnalyzeResponse, Vec<Link>)> {
         self.response.is_reused = self.lookup.is_some().then_some(false);
-        let mut lookup = self.lookup.take().filter(|_| ready.unsettled.is_empty())?;
-        let found = lookup.find(engine, &self.redactor()).await.filter(|_| !self.page.has_left(&ready.document));
+        let mut lookup = self.lookup.take()?;
+        let found = lookup.find(ready, engine, &self.redactor()).await.filter(|_| !self.page.has_left(&ready.document));
         self.lookup = found.is_none().then_some(lookup);
         found
     }
