@@ -1,14 +1,11 @@
 // What the markup of a settled frame does not tell of it, for the cache to compare.
 
-import { all, below, roots } from "../dom/tree.js";
+import { all, below, styleSheets } from "../dom/tree.js";
 
 export const ownDocument = () => document;
 
-/** Those whose rules neither a response nor the markup holds. */
-function sheetsOfScripts() {
-  const isFilledByScript = (/** @type {CSSStyleSheet} */ sheet) => !sheet.href && !sheet.ownerNode?.textContent?.trim();
-  return new Set(roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets].filter(isFilledByScript)));
-}
+/** Neither a response nor the markup holds its rules. @param {CSSStyleSheet} sheet */
+const isFilledByScript = (sheet) => !sheet.href && !sheet.ownerNode?.textContent?.trim();
 
 /** It changes with the machine's fonts, as a popover opens, and with a theme whose name is redacted as a cookie's value. @param {HTMLElement} element */
 function lookOf(element) {
@@ -23,7 +20,9 @@ export function unwrittenState() {
     address: location.href,
     scroll: [scrollX, scrollY],
     fields: fields.map(({ value, checked }) => [value, checked]),
-    rules: [...sheetsOfScripts()].map((sheet) => [...sheet.cssRules].map(({ cssText }) => cssText)),
+    rules: styleSheets()
+      .filter(isFilledByScript)
+      .map((sheet) => [...sheet.cssRules].map(({ cssText }) => cssText)),
     looks: below(document).map(lookOf),
   });
 }

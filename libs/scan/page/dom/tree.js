@@ -17,6 +17,11 @@ export function below(root, found = []) {
 /** The document and its shadow roots. */
 export const roots = once(() => [document, ...below(document).flatMap((element) => element.shadowRoot ?? [])]);
 
+/** Each once, though several roots may have adopted it. */
+export const styleSheets = () => [
+  ...new Set(roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets])),
+];
+
 export const all = remembered((/** @type {string} */ selector) =>
   roots().flatMap((root) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)])),
 );

@@ -89,20 +89,19 @@ export function scrollToText(number, isCentred) {
   (isCentred ? centre : bringNearTop)(lineage(element).find((one) => one.checkVisibility()) ?? element);
 }
 
-/** Whether a fixed or sticky layer is over it now. @param {number} number */
-export const isTextCovered = (number) =>
-  linesOf(suspects[number]).some(({ x, y, width, height }) =>
-    floatingCoverAt(suspects[number].holder, x + width / 2, y + height / 2),
-  );
+/** For each of its lines, the fixed or sticky layer that is over it now, if any. @param {Lettering} text */
+const coversOf = (text) =>
+  linesOf(text).map(({ x, y, width, height }) => floatingCoverAt(text.holder, x + width / 2, y + height / 2));
+
+/** @param {number} number */
+export const isTextCovered = (number) => coversOf(suspects[number]).some(Boolean);
 
 /** Whether it stays under that screen once it is scrolled to, so that there is nothing to wait for. @param {number} number */
 export function isUnderPageCover(number) {
   if (!cover || !staysInPlace(cover) || !fillsViewport(cover)) return false;
   const text = suspects[number];
   centre(text.element);
-  const covers = linesOf(text).map(({ x, y, width, height }) =>
-    floatingCoverAt(text.holder, x + width / 2, y + height / 2),
-  );
+  const covers = coversOf(text);
   return covers.length > 0 && covers.every((one) => one === cover);
 }
 

@@ -8,7 +8,7 @@ import { fillsViewport, floatingCoverAt, isBehindCover, opaqueCoverOf, pageCover
 import { changesPlainly, paintOf, standsAlone } from "../dom/indicator.js";
 import { inOneLook } from "../dom/look.js";
 import { areaOf, boxOf, styleOf } from "../dom/style.js";
-import { ANY_CHANGE, active, below, holds, lineage, roots } from "../dom/tree.js";
+import { ANY_CHANGE, active, below, holds, lineage, roots, styleSheets } from "../dom/tree.js";
 import { exposedPoint, isSeen, surfaceOf } from "../dom/visibility.js";
 import { elementAt, idOf, inScope } from "../elements.js";
 /** @import { Paint } from "../dom/indicator.js" */
@@ -107,10 +107,9 @@ function concluded({ id, look, isRestyled, isScripted, paints }) {
 
 /** The same in frames of one size that have the same style sheets. */
 function styling() {
-  const sheets = new Set(roots().flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]));
   const sourceOf = (/** @type {CSSStyleSheet} */ sheet) =>
     sheet.href ?? (sheet.ownerNode?.textContent || [...sheet.cssRules].map(({ cssText }) => cssText));
-  return JSON.stringify([innerWidth, innerHeight, [...sheets].map(sourceOf)]);
+  return JSON.stringify([innerWidth, innerHeight, styleSheets().map(sourceOf)]);
 }
 
 /** @type {HTMLElement[]} */

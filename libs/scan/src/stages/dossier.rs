@@ -60,14 +60,14 @@ pub async fn focus_sheet(cx: &mut Context<'_>) -> Result<Outcome> {
         if !met.insert(kind) || cells.len() == MAX_CELLS || Instant::now() >= cx.soft_end {
             continue;
         }
-        top.bring_unfocused(id).await?;
+        top.show_unfocused(id).await?;
         scene.tab_to(0, Some(id)).await?;
         top.rest(Patience::Glance).await?;
         let Some(place) = top.place_of_focus(id).await?.filter(|place| !place.is_hidden) else { continue };
-        let (window, margin) = (top.viewport().await?, f64::from(MARGIN));
-        let Area { x, y, width, height } = place.area.moved(window.x - margin, window.y - margin);
-        let (width, height) = ((width + 2.0 * margin).min(CELL.0.into()), (height + 2.0 * margin).min(CELL.1.into()));
-        let area = Area { x, y, width, height }.shared(window).in_whole_pixels();
+        let window = top.viewport().await?;
+        let around = place.area.moved(window.x, window.y).grown(MARGIN.into());
+        let (width, height) = (around.width.min(CELL.0.into()), around.height.min(CELL.1.into()));
+        let area = Area { width, height, ..around }.shared(window).in_whole_pixels();
         if area.width * area.height > 0.0 {
             cells.push(scene.page.picture(area, SHEET_QUALITY.into()).await?);
         }

@@ -35,7 +35,7 @@ struct Survey {
 #[serde(rename_all = "camelCase")]
 struct Control {
     id: usize,
-    /// None if it gets a ring that is sure to show.
+    /// None if its focus is sure to show.
     look: Option<String>,
     is_restyled: bool,
     /// A script reacts to its focus.

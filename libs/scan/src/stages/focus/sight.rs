@@ -25,7 +25,7 @@ pub struct Place {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Unfocused {
+pub struct Unfocused {
     /// None if it does not show.
     area: Option<Area>,
     may_have_scrolled: bool,
@@ -57,13 +57,6 @@ calls! {
     has_reacted = "hasReacted"() -> bool;
     is_reacting = "isReacting"() -> bool;
     blur = "blurControl"(id: usize) -> ();
-}
-
-impl Frame {
-    /// Brings a control into view, without focus.
-    pub async fn bring_unfocused(&self, id: usize) -> Result<()> {
-        self.show_unfocused(id).await.map(drop)
-    }
 }
 
 /// Looks at the controls of one frame. It stops the frame's animations, until `end_stillness`.
